@@ -1,0 +1,3 @@
+from id3gen.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Putting a model to the test: predict, evaluate, explain, diff and verify."""

@@ -1,0 +1,33 @@
+"""The `id3gen` command: thin wrappers over the library, which load heavy modules only when run."""
+
+import importlib
+import sys
+
+import typer
+
+from id3gen.model import Id3genError
+
+app = typer.Typer(
+    help="Compile a table into decision rules: Python, SQL and text that give one answer.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for name in ("compile", "inspect", "predict", "audit", "explain", "diff", "verify"):
+    try:
+        app.command(name)(importlib.import_module(f"id3gen.cli.{name}").command)
+    except ModuleNotFoundError:
+        continue
+
+
+@app.callback()
+def _root() -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except Id3genError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Rules into code and documents."""

@@ -1,0 +1,69 @@
+"""Columns, their values, and the spellings by which generated code knows them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+Label = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Other:
+    """A category that training never saw."""
+
+    text: str
+
+
+Value = str | float | Other | None
+"""A cell once read: a known category, a number, a new category, or None for missing."""
+
+# How Python, spreadsheets and SQL engines write a boolean as text.
+TRUTH_SPELLINGS = {
+    "false": ("false", "False", "FALSE", "0", "0.0"),
+    "true": ("true", "True", "TRUE", "1", "1.0"),
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    """One input column, as training saw it."""
+
+    name: str
+    kind: Literal["category", "number"]
+    values: tuple[str, ...] = ()  # categories, sorted, each in its commonest spelling
+    variants: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # their other spellings
+    missing: tuple[str, ...] = ()  # spellings of a gap, besides empty text
+    has_gaps: bool = False
+    decimal: Literal[".", ","] = "."  # with ",", text such as 1.200 is not a plain number
+
+    @property
+    def is_boolean(self) -> bool:
+        """Whether the values are true and false, or 1 and 0."""
+        folded = sorted(value.lower() for value in self.values)
+        return folded in (["false", "true"], ["0", "1"])
+
+    @cached_property
+    def spellings(self) -> dict[str, tuple[str, ...]]:
+        """Every text that means each value: those seen in training, then its typed forms."""
+        seen = {value: (value, *self.variants.get(value, ())) for value in self.values}
+        taken = {text for texts in seen.values() for text in texts} | set(self.missing)
+        return {
+            value: texts + tuple(text for text in self._typed_forms(value) if text not in taken)
+            for value, texts in seen.items()
+        }
+
+    def _typed_forms(self, value: str) -> tuple[str, ...]:
+        if self.is_boolean:
+            return TRUTH_SPELLINGS["true" if value.lower() in ("true", "1") else "false"]
+        # One gap turns a column of integers into floats, so category 1 also arrives as 1.0.
+        return (f"{value}.0",) if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", value) else ()
+
+
+@dataclass(frozen=True)
+class Target:
+    """The column to predict. Its labels are sorted and share one type."""
+
+    name: str
+    labels: tuple[Label, ...]

@@ -1,0 +1,89 @@
+"""Conditions on one column, and their algebra: intersection, emptiness and membership."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import inf
+
+from id3gen.model.columns import Column, Other, Value
+
+
+@dataclass(frozen=True)
+class Values:
+    """A set of categories, which may include gaps and values never seen in training."""
+
+    column: str
+    values: frozenset[str] = frozenset()
+    missing: bool = False
+    other: bool = False
+
+    def __and__(self, that: "Condition") -> "Values":
+        assert isinstance(that, Values)
+        missing, other = self.missing and that.missing, self.other and that.other
+        return Values(self.column, self.values & that.values, missing, other)
+
+    def __bool__(self) -> bool:
+        return bool(self.values) or self.missing or self.other
+
+    def __contains__(self, value: Value) -> bool:
+        if value is None:
+            return self.missing
+        return self.other if isinstance(value, Other) else value in self.values
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A range of doubles, which may include gaps. With `low > high` it holds no number."""
+
+    column: str
+    low: float = -inf
+    high: float = inf
+    low_closed: bool = True
+    high_closed: bool = True
+    missing: bool = False
+
+    @classmethod
+    def gaps(cls, column: str, missing: bool = True) -> "Interval":
+        """The condition that no number meets."""
+        return cls(column, inf, -inf, missing=missing)
+
+    @property
+    def has_numbers(self) -> bool:
+        closed = self.low_closed and self.high_closed
+        return self.low < self.high or (self.low == self.high and closed)
+
+    def __and__(self, that: "Condition") -> "Interval":
+        assert isinstance(that, Interval)
+        low, low_open = max((self.low, not self.low_closed), (that.low, not that.low_closed))
+        high, high_closed = min((self.high, self.high_closed), (that.high, that.high_closed))
+        missing = self.missing and that.missing
+        both = Interval(self.column, low, high, not low_open, high_closed, missing)
+        return both if both.has_numbers else Interval.gaps(self.column, missing)
+
+    def __bool__(self) -> bool:
+        return self.has_numbers or self.missing
+
+    def __contains__(self, value: Value) -> bool:
+        if value is None:
+            return self.missing
+        assert isinstance(value, int | float)
+        above = value >= self.low if self.low_closed else value > self.low
+        return above and (value <= self.high if self.high_closed else value < self.high)
+
+
+Condition = Values | Interval
+
+Region = Mapping[str, Condition]
+"""The rows that meet one condition on each of some columns, in the order first tested."""
+
+
+def anything(column: Column) -> Condition:
+    """The condition that every cell of a column meets."""
+    if column.kind == "number":
+        return Interval(column.name, missing=True)
+    return Values(column.name, frozenset(column.values), missing=True, other=True)
+
+
+def narrow(region: Region, condition: Condition) -> Region:
+    """The part of a region that also meets a condition."""
+    before = region.get(condition.column)
+    return {**region, condition.column: condition if before is None else before & condition}

@@ -1,0 +1,132 @@
+"""The decision tree, and its flattening into rules.
+
+Nodes sit in one flat tuple, parents first, so that nothing here recurses however deep the tree.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from id3gen.model.columns import Column, Target
+from id3gen.model.conditions import Condition, Interval, Region, Values, anything, narrow
+from id3gen.model.rules import ABSTAIN, Rule
+
+SHARE_DIGITS = 6  # shares are rounded once, here, so that every output holds the same number
+
+
+@dataclass(frozen=True)
+class Node:
+    """One node. Siblings test one column and never overlap among the rows that reach them."""
+
+    parent: int | None
+    condition: Condition | None  # what leads here from the parent
+    counts: tuple[float, ...]  # training rows per label
+    label: int  # an index into the target's labels
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The accuracy to expect on unseen rows."""
+
+    accuracy: float
+    baseline: float  # of always answering the commonest label
+    method: str
+
+
+@dataclass(frozen=True)
+class Training:
+    """How the tree came about. None of this changes an answer."""
+
+    rows: int
+    options: Mapping[str, Any] = field(default_factory=dict)  # those not at their default
+    unused: tuple[str, ...] = ()  # columns that the learner saw and did not need
+    left_out: Mapping[str, str] = field(default_factory=dict)  # column -> reason
+    positive: int | None = None  # the label whose probability matters
+    estimate: Estimate | None = None
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A whole model. `nodes` are in depth-first order; `columns` are those that it tests."""
+
+    target: Target
+    columns: tuple[Column, ...]
+    nodes: tuple[Node, ...]
+    training: Training
+
+    @cached_property
+    def column(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.nodes]
+        for index, node in enumerate(self.nodes):
+            if node.parent is not None:
+                children[node.parent].append(index)
+        return children
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        """For each node, the tests on its path, merged into one condition per column."""
+        regions: list[Region] = []
+        for node in self.nodes:
+            if node.parent is None or node.condition is None:
+                regions.append({})
+            else:
+                regions.append(narrow(regions[node.parent], node.condition))
+        return regions
+
+    def branches(self, index: int) -> list[tuple[Condition, int]]:
+        """A node's children, each with the condition that leads to it."""
+        tests = ((self.nodes[child].condition, child) for child in self.children[index])
+        return [(test, child) for test, child in tests if test is not None]
+
+    def refused(self, index: int) -> Condition | None:
+        """The gaps or new values that reach a node and that no branch takes: they match R0."""
+        tests = [test for test, _ in self.branches(index)]
+        if not tests:
+            return None
+        name = tests[0].column
+        reaching = self.regions[index].get(name, anything(self.column[name]))
+        missing = reaching.missing and not any(test.missing for test in tests)
+        if isinstance(reaching, Interval):
+            return Interval.gaps(name, missing) or None
+        other = reaching.other and not any(isinstance(t, Values) and t.other for t in tests)
+        return Values(name, missing=missing, other=other) or None
+
+    @cached_property
+    def abstains(self) -> bool:
+        return any(self.refused(index) for index in range(len(self.nodes)))
+
+    @cached_property
+    def rule_at(self) -> dict[int, Rule]:
+        """The flattening: each leaf's rule, by node."""
+        leaves = [index for index, children in enumerate(self.children) if not children]
+        return {leaf: self._rule(f"R{number}", leaf) for number, leaf in enumerate(leaves, 1)}
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        return (*self.rule_at.values(), *([ABSTAIN] if self.abstains else []))
+
+    def _rule(self, rule_id: str, leaf: int) -> Rule:
+        node = evidence = self.nodes[leaf]
+        while not any(evidence.counts) and evidence.parent is not None:
+            evidence = self.nodes[evidence.parent]
+        rows = sum(evidence.counts)
+        shares = tuple(round(count / rows, SHARE_DIGITS) for count in evidence.counts)
+        label, conditions = self.target.labels[node.label], tuple(self.regions[leaf].values())
+        return Rule(rule_id, label, conditions, node.counts, shares[node.label], shares)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A short hash of all that decides an answer, for matching one output to another."""
+        columns = [(c.name, c.spellings, c.missing, c.decimal) for c in self.columns]
+        nodes = [
+            (n.parent, n.condition and vars(n.condition), n.counts, n.label) for n in self.nodes
+        ]
+        text = json.dumps([vars(self.target), columns, nodes], default=sorted)
+        return hashlib.sha256(text.encode()).hexdigest()[:12]

@@ -1,0 +1,1 @@
+"""Files, DataFrames and databases into a typed table."""

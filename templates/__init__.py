@@ -1,0 +1,1 @@
+"""The Jinja templates, one per output format."""
