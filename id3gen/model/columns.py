@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from id3gen.model.errors import unknown_name
+
 Label = str | int | float | bool
 
 
@@ -67,3 +69,13 @@ class Target:
 
     name: str
     labels: tuple[Label, ...]
+
+    def index(self, label: object) -> int:
+        """The position of a label, given as itself or as a user types it."""
+        for spell in (str, lambda each: str(each).strip().casefold()):
+            matches = [i for i, each in enumerate(self.labels) if spell(each) == spell(label)]
+            if len(matches) == 1:
+                return matches[0]
+        if label in self.labels:
+            return self.labels.index(label)
+        raise unknown_name("label", label, self.labels)

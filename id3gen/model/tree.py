@@ -44,6 +44,7 @@ class Training:
     options: Mapping[str, Any] = field(default_factory=dict)  # those not at their default
     unused: tuple[str, ...] = ()  # columns that the learner saw and did not need
     left_out: Mapping[str, str] = field(default_factory=dict)  # column -> reason
+    gaps: Mapping[str, float] = field(default_factory=dict)  # tested column -> its share of gaps
     positive: int | None = None  # the label whose probability matters
     estimate: Estimate | None = None
 
