@@ -1,0 +1,141 @@
+"""Conditions, values and figures in plain words that can be read in only one way."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from math import inf
+
+from id3gen.model import Column, Condition, Interval, Values
+
+# Text that would read as part of the sentence around it.
+UNCLEAR_VALUE = re.compile(
+    r'^$|^ | $|  |[,"\\]|(^|[ (])or( |$)|^not( |$)|^(missing|new|anything|nothing|no answer)$',
+    re.IGNORECASE,
+)
+UNCLEAR_NAME = re.compile(r'^$|^ | $|  |[,"\\<>=]|(^| )is( |$)')
+# Cyrillic and Greek letters that are drawn as Latin ones are.
+AS_LATIN = str.maketrans(
+    "АВЕКМНОРСТХІаеорсухіѕјΑΒΕΖΗΙΚΜΝΟΡΤΥΧον‐‑–−", "ABEKMHOPCTXIaeopcyxisjABEZHIKMNOPTYXov----"
+)
+INVISIBLE_MARKS = re.compile("[\u034f\u115f\u1160\ufe00-\ufe0f]")
+
+
+def visible(text: object) -> str:
+    r"""Text on one line, with control and invisible characters written as \n or \u200b."""
+    text = str(text)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def lookalikes(texts: Iterable[object]) -> frozenset[str]:
+    """The texts that differ from another only in ways that the eye cannot see."""
+    shapes = {
+        text: INVISIBLE_MARKS.sub("", unicodedata.normalize("NFKD", text)).translate(AS_LATIN)
+        for text in map(str, texts)
+    }
+    uses = Counter(shapes.values())
+    return frozenset(text for text, shape in shapes.items() if uses[shape] > 1)
+
+
+def quoted(value: object, twins: Collection[str] = ()) -> str:
+    """A value or label: bare if that is clear, else in quotes; spelt out if among `twins`."""
+    return _clear(str(value), UNCLEAR_VALUE, twins)
+
+
+def named(column: str) -> str:
+    """A column's name, in quotes if it could be taken for part of a condition."""
+    return _clear(column, UNCLEAR_NAME, ())
+
+
+def _clear(text: str, unclear: re.Pattern[str], twins: Collection[str]) -> str:
+    disguised = text in twins and not text.isascii()
+    if text.isprintable() and not disguised and not unclear.search(text):
+        return text
+    inside = visible(text.replace("\\", "\\\\").replace('"', '\\"'))
+    return (
+        '"' + (inside.encode("ascii", "backslashreplace").decode() if disguised else inside) + '"'
+    )
+
+
+def number(value: float) -> str:
+    """The shortest decimal that is exactly this double: a cut prints as it runs."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def amount(rows: float) -> str:
+    """A count of rows, or their total weight."""
+    if rows == int(rows) or rows >= 100:
+        return f"{rows:,.0f}"
+    return f"{rows:.3g}"
+
+
+def plural(count: float, noun: str) -> str:
+    return f"{amount(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    """A share, which reads 0% or 100% only if it is exactly that."""
+    if share is None:
+        return "-"
+    if share in (0, 1):
+        return f"{share:.0%}"
+    text, step = f"{share:.{digits}%}", 10.0**-digits
+    if float(text[:-1]) == 0 and share > 0:
+        return f"<{step:g}%"
+    return f">{100 - step:g}%" if float(text[:-1]) == 100 else text
+
+
+def listed(items: Sequence[str], last: str = "or") -> str:
+    """A, B or C."""
+    return f" {last} ".join([", ".join(items[:-1]), items[-1]] if items[1:] else items)
+
+
+def describe(condition: Condition, column: Column, twins: Collection[str] | None = None) -> str:
+    """A condition in words, such as `30 < age <= 45 (or missing)` or `plan is not A or missing`.
+
+    A caller with many conditions on one column can pass the `lookalikes` of its values.
+    """
+    name = named(column.name)
+    if not condition:
+        return f"{name} is nothing"
+    if isinstance(condition, Interval):
+        return _interval(name, condition)
+    twins = lookalikes(column.values) if twins is None else twins
+    return f"{name} is {_values(condition, column, twins)}"
+
+
+def _interval(name: str, test: Interval) -> str:
+    low, high = number(test.low), number(test.high)
+    above, below = "=" * test.low_closed, "=" * test.high_closed
+    if not test.has_numbers:
+        return f"{name} is missing"
+    if (test.low, test.high) == (-inf, inf):
+        return f"{name} is {'anything' if test.missing else 'not missing'}"
+    if test.low == test.high:
+        text = f"{name} = {low}"
+    elif test.low == -inf:
+        text = f"{name} <{below} {high}"
+    elif test.high == inf:
+        text = f"{name} >{above} {low}"
+    else:
+        text = f"{low} <{above} {name} <{below} {high}"
+    return text + " (or missing)" * test.missing
+
+
+def _values(test: Values, column: Column, twins: Collection[str]) -> str:
+    def spelt(values: Iterable[str]) -> list[str]:
+        return [quoted(value, twins) for value in sorted(values)]
+
+    unknowns = {"missing": test.missing, "new": test.other}
+    taken = [word for word, is_taken in unknowns.items() if is_taken]
+    inside, outside = len(test.values), len(column.values) - len(test.values)
+    if not inside:
+        return listed(taken)
+    if outside < inside > 2 or (test.other and not outside):
+        refused = spelt(set(column.values) - test.values) + [w for w in unknowns if w not in taken]
+        return (
+            f"not {listed(refused)}" + " (or is missing)" * test.missing if refused else "anything"
+        )
+    return listed(spelt(test.values)) + (f" (or {listed(taken)})" if taken else "")
