@@ -1,0 +1,157 @@
+"""Writing a scored table, a batch at a time, with its cells as they came."""
+
+import codecs
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, datetime, time
+from itertools import chain
+from math import isfinite
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+
+from id3gen.model import Id3genError
+from id3gen.read.table import Sheet
+
+Writer = Callable[[BinaryIO, Sheet, Iterable[pa.Table]], None]
+
+
+def writer_for(path: Path | None) -> Writer:
+    """The writer that a file's extension asks for; CSV without one."""
+    suffix = path.suffix.lower() if path else ""
+    if suffix and suffix not in WRITERS:
+        raise Id3genError(f"Cannot write a table as {suffix}. Choose from: {', '.join(WRITERS)}.")
+    return WRITERS[suffix or ".csv"]
+
+
+def write(sheets: Iterator[Sheet], writer: Writer, stream: BinaryIO) -> list[str]:
+    """Write the batches that `predict.scored` gives, and return the lines of a summary."""
+    first = next(sheets)
+    rows = marked = 0
+
+    def tables() -> Iterator[pa.Table]:
+        nonlocal rows, marked
+        for sheet in chain([first], sheets):
+            notes = sheet.cells.column(-1)
+            rows, marked = rows + len(notes), marked + len(notes) - notes.null_count
+            yield sheet.cells
+
+    writer(stream, first, tables())
+    met = f"; {marked:,} met a missing or new value (see {first.header[-1]!r})" if marked else ""
+    return [*first.notes, f"Scored {rows:,} row{'s' * (rows != 1)}{met}."]
+
+
+def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
+    columns = (
+        c.cast(c.type.value_type) if pa.types.is_dictionary(c.type) else c for c in table.columns
+    )
+    return zip(*(column.to_pylist() for column in columns), strict=True)
+
+
+def _csv(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
+    # Semicolons stay, since they tell a spreadsheet that commas are decimal marks.
+    _delimited(stream, first, tables, ";" if first.separator == ";" else ",")
+
+
+def _tsv(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
+    _delimited(stream, first, tables, "\t")
+
+
+def _delimited(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table], mark: str) -> None:
+    import pyarrow.csv
+
+    def quoted(rows: Iterable[Sequence[Any]]) -> bytes:
+        text = io.StringIO()
+        csv.writer(text, delimiter=mark, lineterminator="\n").writerows(rows)
+        return text.getvalue().encode()
+
+    if first.encoding.lower() not in ("utf-8", "utf8", "ascii") and stream.seekable():
+        stream.write(codecs.BOM_UTF8)  # the file was Excel's, which needs this to read UTF-8
+    stream.write(quoted([first.header]))
+    # Arrow is far quicker, but quotes either every text or none.
+    bare = pyarrow.csv.WriteOptions(include_header=False, delimiter=mark, quoting_style="none")
+    for table in tables:
+        buffer = pa.BufferOutputStream()
+        try:
+            pyarrow.csv.write_csv(table, buffer, bare)
+            stream.write(buffer.getvalue())
+        except pa.ArrowException:
+            stream.write(quoted(_rows(table)))
+
+
+def _parquet(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
+    import pyarrow.parquet
+
+    # Without Arrow's schema, text that was only stored as a dictionary reads back as text.
+    with pyarrow.parquet.ParquetWriter(
+        stream, first.cells.schema, store_schema=first.typed
+    ) as file:
+        for table in tables:
+            file.write_table(table)
+
+
+def _records(tables: Iterable[pa.Table]) -> Iterator[bytes]:
+    for table in tables:
+        names = table.column_names
+        for row in _rows(table):
+            cells = (
+                c if not isinstance(c, float) or isfinite(c) else None if c != c else str(c)
+                for c in row
+            )
+            record = dict(zip(names, cells, strict=True))
+            yield json.dumps(record, ensure_ascii=False, default=str).encode()
+
+
+def _jsonl(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
+    stream.writelines(record + b"\n" for record in _records(tables))
+
+
+def _json(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
+    stream.write(b"[")
+    stream.writelines(b"," * bool(i) + b"\n" + r for i, r in enumerate(_records(tables)))
+    stream.write(b"\n]\n")
+
+
+def _xlsx(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(stream, {"constant_memory": True, "remove_timezone": True}) as book:
+        page = book.add_worksheet()
+        page.freeze_panes(1, 0)
+        styles = {kind: book.add_format({"num_format": style}) for kind, style in _TIMES.items()}
+        for number, row in enumerate(
+            chain([first.header], chain.from_iterable(map(_rows, tables)))
+        ):
+            for position, cell in enumerate(row):
+                if _write_cell(page, (number, position), cell, styles):
+                    raise Id3genError(
+                        f"Row {number + 1:,} does not fit Excel, which holds 1,048,576 rows, 16,384 "
+                        "columns and 32,767 characters in a cell. Write .csv or .parquet instead."
+                    )
+
+
+def _write_cell(page: Any, at: tuple[int, int], cell: Any, styles: dict[type, Any]) -> int:
+    """Write by type, never by content, so that no text becomes a formula. Nonzero if it is cut."""
+    if cell is None or cell != cell:
+        return 0
+    if isinstance(cell, bool):
+        return int(page.write_boolean(*at, cell))
+    if (isinstance(cell, float) and isfinite(cell)) or (isinstance(cell, int) and abs(cell) < 1e15):
+        return int(page.write_number(*at, cell))
+    if type(cell) in styles:
+        return int(page.write_datetime(*at, cell, styles[type(cell)]))
+    return int(page.write_string(*at, str(cell)))
+
+
+_TIMES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
+WRITERS: dict[str, Writer] = {
+    ".csv": _csv,
+    ".tsv": _tsv,
+    ".xlsx": _xlsx,
+    ".parquet": _parquet,
+    ".json": _json,
+    ".jsonl": _jsonl,
+}

@@ -1,0 +1,118 @@
+"""Excel, Parquet, JSON and ARFF files, each through its own library."""
+
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import IO, Any
+
+import pyarrow as pa
+
+from id3gen.model import Id3genError, unknown_name
+from id3gen.read import limits
+from id3gen.read.arrays import column_of
+from id3gen.read.files import size_of
+from id3gen.read.names import match
+from id3gen.read.objects import from_arrow, from_columns, from_grid, from_object
+from id3gen.read.table import Reading, Sheet
+
+PARQUET_BATCH = 1 << 17
+
+
+def read_parquet(stream: IO[bytes]) -> Iterator[Sheet]:
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 20)
+        # pandas saves a frame's index as a last column, where it would pass for the target.
+        names = [n for n in file.schema_arrow.names if not n.startswith("__index_level_")]
+        if not file.metadata.num_rows:
+            yield from_arrow(file.read(names))
+        for batch in file.iter_batches(PARQUET_BATCH, columns=names):
+            yield from_arrow(pa.Table.from_batches([batch]))
+    except (pa.ArrowException, OSError) as error:
+        raise Id3genError(f"The Parquet file is damaged: {error}") from error
+
+
+def read_workbook(stream: IO[bytes], reading: Reading) -> Sheet:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        _check_size(stream)
+        stream.seek(0)
+        book = CalamineWorkbook.from_filelike(stream)
+        names = book.sheet_names
+        if reading.sheet is not None:
+            if (found := match(str(reading.sheet), names)) is None:
+                raise unknown_name("sheet", reading.sheet, names)
+            names = [found]
+        grids = {name: book.get_sheet_by_name(name).to_python() for name in names}
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        raise Id3genError(
+            f"The file is not a workbook that can be read ({error}). "
+            "Unzip it, or save it again as .xlsx without a password."
+        ) from error
+    name = max(grids, key=lambda name: _likeness(grids[name], reading.target))
+    sheet = from_grid(grids[name], reading.no_header)
+    chosen = [f"Read sheet {name!r}, of {len(grids)}; --sheet picks another."] * (len(grids) > 1)
+    return replace(sheet, notes=(*chosen, *sheet.notes))
+
+
+def _likeness(grid: list[list[Any]], target: str | None) -> tuple[bool, int]:
+    """How much a sheet is like the table: it has the target as a column, and the most cells."""
+    top = ([str(cell) for cell in row if cell != ""] for row in grid[:20])
+    named = target is not None and any(len(r) > 2 and match(str(target), r) for r in top)
+    return named, sum(len(row) - row.count("") for row in grid)
+
+
+def _check_size(stream: IO[bytes]) -> None:
+    """calamine fills a sheet's whole rectangle, so one far cell would exhaust memory."""
+    if not zipfile.is_zipfile(stream):
+        return
+    with zipfile.ZipFile(stream) as archive:
+        limits.check_unpacked(sum(part.file_size for part in archive.infolist()), size_of(stream))
+        for name in (name for name in archive.namelist() if "worksheets/" in name):
+            xml = archive.read(name)
+            # Cells that only carry a style close themselves, and calamine ignores them.
+            far = set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>]*(?<!/)>', xml))
+            width = max((_column_number(letters) for letters in far), default=26)
+            last = xml.rfind(b' r="', 0, max(xml.rfind(b"</c>"), 0))
+            height = re.compile(rb' r="[A-Z]*(\d+)').match(xml, max(last, 0))
+            limits.check(
+                "cells in a sheet", width * int(height[1] if height else 0), "The workbook"
+            )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def read_json(text: str) -> Sheet:
+    """An array of records, one record a line, or an object that holds such an array."""
+    decoder, space, values, end = json.JSONDecoder(), re.compile(r"\s*"), [], 0
+    try:
+        while (start := space.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+            value, end = decoder.raw_decode(text, start)
+            values.append(value)
+    except (ValueError, RecursionError) as error:
+        raise Id3genError(f"The file is not valid JSON: {error}.") from error
+    data = values[0] if len(values) == 1 else values
+    if isinstance(data, dict):
+        tables = [v for v in data.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        data = tables[0] if len(tables) == 1 else data
+    return from_object(data)
+
+
+def read_arff(text: str) -> Sheet:
+    import arff
+
+    try:
+        parsed = arff.loads(text)
+    except (arff.ArffException, ValueError) as error:
+        raise Id3genError(f"The file is not valid ARFF: {error}") from error
+    kinds = dict(parsed["attributes"])
+    columns = [column_of([row[i] for row in parsed["data"]]) for i in range(len(kinds))]
+    nominal = frozenset(name for name, kind in kinds.items() if isinstance(kind, list))
+    return from_columns(kinds, columns, categories=nominal, typed=False)

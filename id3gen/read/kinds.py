@@ -1,0 +1,192 @@
+"""What kind of column this is, and what its values are.
+
+Every decision here follows from a column's distinct values and their counts, never from rows or
+their order, so GROUP BY queries could supply the same facts and get the same answer.
+"""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from id3gen.model import Column, Id3genError
+from id3gen.model.columns import TRUTH_SPELLINGS
+from id3gen.read import limits, useless
+from id3gen.read.cell import (
+    GAPS,
+    NUMBER_GAPS,
+    PLAIN_NUMBER,
+    Mark,
+    fold,
+    is_number,
+    parse_number,
+    settle_mark,
+)
+from id3gen.read.spellings import differ, group_spellings
+from id3gen.read.useless import Reason, Spread
+
+FEW_NUMBERS = 20  # up to this many, numbers mixed with words are categories
+CODE = re.compile(r"0\d+|\d{16,}")  # as a double it would lose its zeros or its last digits
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A column's distinct texts."""
+
+    counts: Mapping[str, int]
+    by_label: Callable[[Sequence[str]], NDArray[Any]]  # texts × labels; asked for rarely
+    row_of: Callable[[Collection[str]], int | None]  # where one of some texts first occurs
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user, the source and the rest of the table say of a column."""
+
+    name: str
+    kind: Literal["category", "number"] | None = None
+    wanted: bool = False  # named in an option, so no guess leaves it out
+    dates: bool = False  # whether dates may serve as categories
+    first: bool = False
+    missing: tuple[str, ...] = ()
+    decimal: Mark | None = "."  # for cells that could go either way; None to refuse them
+
+
+@dataclass(frozen=True)
+class Verdict:
+    column: Column | None
+    reason: Reason | None = None  # to leave it out
+    note: str | None = None
+
+
+def judge_numbers(spread: Spread, hints: Hints) -> Verdict | None:
+    """The verdict on a column of numbers, or None if they are codes, to be judged by tally."""
+    column = Column(hints.name, "number", missing=hints.missing, has_gaps=spread.gaps > 0)
+    if hints.kind == "number":
+        return Verdict(column)
+    flags = spread.whole and spread.low >= 0 and spread.high <= 1
+    if hints.kind == "category" or flags:
+        return None
+    reason = None if hints.wanted else useless.among_numbers(hints.name, spread, hints.first)
+    if reason is None and spread.whole and useless.names_a_code(hints.name):
+        return None
+    return Verdict(column, reason)
+
+
+def judge(tally: Tally, hints: Hints) -> Verdict:
+    """The verdict on any column."""
+    texts = list(tally.counts)
+    limits.check("characters in a cell", max(map(len, texts), default=0), f"Column {hints.name!r}")
+    crowded = len(texts) > limits.LIMITS["values in a column"]
+    if crowded and not hints.wanted and not any(map(is_number, texts[:: len(texts) // 500])):
+        return Verdict(None, useless.among_many(texts))  # spares folding a million names
+    keys = {text: fold(text) for text in texts}
+    own_gaps = set(map(fold, hints.missing))
+    filled = [text for text, key in keys.items() if key not in NUMBER_GAPS and key not in own_gaps]
+    words = {text for text in filled if not is_number(text)}
+    if hints.kind == "number" or (hints.kind is None and _are_numbers(tally, filled, words, hints)):
+        verdict = _number_column(tally, filled, hints)
+        if verdict is not None:
+            return verdict
+    typed = bool(filled) and (not words or {keys[text] for text in filled} <= {"true", "false"})
+    gaps = (NUMBER_GAPS if typed else GAPS) | own_gaps
+    return _category_column(tally, [text for text in texts if keys[text] not in gaps], hints)
+
+
+def _are_numbers(tally: Tally, filled: Sequence[str], words: set[str], hints: Hints) -> bool:
+    """Whether texts are numbers, but for a few stray words that the user must explain."""
+    numbers = [text.strip() for text in filled if text not in words]
+    if all(map(str.isdecimal, numbers)) and (
+        not numbers or any(CODE.fullmatch(text) for text in numbers)
+    ):
+        return False
+    if not words:
+        return True
+    if len(numbers) <= max(FEW_NUMBERS, len(words)) or useless.names_a_code(hints.name):
+        return False
+    rows = sum(tally.counts[text] for text in filled)
+    return len(words) <= 10 or sum(tally.counts[word] for word in words) * 20 <= rows
+
+
+def _number_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdict | None:
+    mark = settle_mark(hints.name, filled, hints.decimal)
+    numbers = {text: parse_number(text, mark) for text in filled}
+    if strays := [text for text, number in numbers.items() if number is None]:
+        raise stray_error(hints.name, strays, tally.row_of(strays), training=True)
+    values = np.array(list(numbers.values()), float)
+    rows = sum(tally.counts[text] for text in filled)
+    spread = replace(Spread.of(values), rows=rows, gaps=sum(tally.counts.values()) - rows)
+    odd = [t for t in filled if not PLAIN_NUMBER.fullmatch(t) or (mark == "," and "." in t)]
+    # 0% and 100% are measurements, although they equal 0 and 1.
+    verdict = judge_numbers(
+        spread, replace(hints, kind="number") if odd and spread.distinct() == 2 else hints
+    )
+    if verdict is None or verdict.column is None:
+        return verdict
+    missing = _gap_spellings(tally, filled, hints)
+    note = None
+    if odd:
+        note = (
+            f"Column {hints.name!r} has cells such as {min(odd)!r}, read as "
+            f"{numbers[min(odd)]:.15g}. Generated code needs plain numbers there."
+        )
+    return Verdict(replace(verdict.column, missing=missing, decimal=mark), verdict.reason, note)
+
+
+def _gap_spellings(tally: Tally, filled: Sequence[str], hints: Hints) -> tuple[str, ...]:
+    return tuple(sorted({*(tally.counts.keys() - filled), *hints.missing} - {""}))
+
+
+def _category_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdict:
+    counts = {text: tally.counts[text] for text in filled}
+    if not hints.dates and useless.are_dates(filled):
+        return Verdict(None, useless.DATES)
+    if not hints.wanted and len(counts) > limits.LIMITS["values in a column"]:
+        return Verdict(None, useless.among_many(filled))
+    limits.check("values in a column", len(counts), f"Column {hints.name!r}")
+
+    def apart(one: str, other: str) -> bool:
+        table = tally.by_label([one, other])
+        # Where a pair is the whole column, merging it would leave nothing to learn from.
+        return differ(table) or (len(counts) == 2 and not table.all(axis=0).any())
+
+    values = group_spellings(counts, apart)
+    if len(values) == 1 and (truth := fold(only := next(iter(values)))) in TRUTH_SPELLINGS:
+        values[only] = sorted({*values[only], *TRUTH_SPELLINGS[truth]})
+    others = {value: tuple(t for t in texts if t != value) for value, texts in values.items()}
+    column = Column(
+        hints.name,
+        "category",
+        tuple(values),
+        {value: texts for value, texts in others.items() if texts},
+        _gap_spellings(tally, filled, hints),
+        has_gaps=len(counts) < len(tally.counts),
+    )
+    if hints.wanted:
+        return Verdict(column)
+    reason = useless.among_categories(column, sum(counts.values()))
+    return Verdict(column, reason, _unit_note(column))
+
+
+def _unit_note(column: Column) -> str | None:
+    measured = re.compile(r"-?[\d.,]+ ?[^\W\d]{1,6}")
+    if len(column.values) > FEW_NUMBERS and all(map(measured.fullmatch, column.values)):
+        return (
+            f"Column {column.name!r} has cells such as {column.values[0]!r}, read as categories. "
+            "To compare them as numbers, remove the unit."
+        )
+    return None
+
+
+def stray_error(
+    name: str, words: Collection[str], row: int | None, training: bool = False
+) -> Id3genError:
+    shown = ", ".join(repr(word[:40]) for word in sorted(words)[:3])
+    where = "" if row is None else f" (first in data row {row})"
+    return Id3genError(
+        f"Column {name!r} holds numbers, but also {shown}{where}. "
+        f"Correct that, or give --missing {min(words)[:40]!r} if it means a gap"
+        + (f", or --categorical {name!r} if the numbers are codes." if training else ".")
+    )

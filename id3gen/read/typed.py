@@ -1,0 +1,170 @@
+"""A source as a table to learn from: its target, weights, and the columns worth testing."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from id3gen.model import Column, Id3genError, Target
+from id3gen.read.arrays import doubles, each, encode, is_text, recode, to_arrow
+from id3gen.read.cell import fold
+from id3gen.read.conform import cells_of, conform, first_row, without_gaps
+from id3gen.read.kinds import Hints, Tally, Verdict, judge, judge_numbers
+from id3gen.read.labels import check_classes, group_labels, labelled
+from id3gen.read.load import load
+from id3gen.read.plan import Plan, make_plan, make_schema
+from id3gen.read.spellings import differ
+from id3gen.read.table import Cells, Reading, Sheet, Table
+from id3gen.read.useless import Spread
+
+Index = NDArray[np.intp]
+
+
+def read_table(data: Any, reading: Reading) -> Table:
+    """Read a file, DataFrame or rows for training. The result does not depend on row order."""
+    sheet = load(data, reading)
+    if not sheet.cells.num_rows:
+        raise Id3genError("The table has no rows to learn from: nothing follows its header.")
+    plan = make_plan(sheet, reading, lambda name: _is_blank(sheet.cells[name]))
+    texts, codes = encode(sheet.cells[plan.target])
+    weights = _weights(sheet, plan.weight)
+    rows, skipped = _rows_to_learn(plan, texts, codes, weights, sheet.missing)
+    if rows is not None:
+        sheet = replace(sheet, cells=sheet.cells.take(to_arrow(rows)))
+        codes, weights = codes[rows], None if weights is None else weights[rows]
+    counts = _counts(texts, codes)
+    check_classes(plan.target, counts, plan.classes)
+
+    def labels_if(apart: Callable[[str, str], bool]) -> tuple[Target, Cells]:
+        groups = group_labels(counts, apart, _label_type(sheet, plan.target))
+        index = {text: i for i, group in enumerate(groups.values()) for text in group}
+        return Target(plan.target, tuple(groups)), recode([index.get(t, 0) for t in texts], codes)
+
+    target, labels = labels_if(lambda one, other: False)
+    judged = each(lambda h: _read(sheet, h, labels, rows), plan.hints, len(labels))
+    schema = make_schema(
+        plan, target, len(labels), [v for v, _ in judged], (*sheet.notes, *skipped)
+    )
+    found = {v.column.name: cells for v, cells in judged if v.column and cells is not None}
+    cells = tuple(found[column.name] for column in schema.columns)
+    if len(target.labels) < len(counts):
+        target, labels = labels_if(
+            lambda *pair: _separated([codes == texts.index(text) for text in pair], cells)
+        )
+    return Table(replace(schema, target=target), cells, labels, weights)
+
+
+def _is_blank(column: pa.ChunkedArray) -> bool:
+    parts = (column.slice(0, 20), column)
+    return not any(fold(text) for part in parts for text in _counts(*encode(part)))
+
+
+def _counts(texts: Sequence[str], codes: NDArray[Any]) -> dict[str, int]:
+    counts = np.bincount(codes, minlength=len(texts)).tolist()
+    return {text: count for text, count in zip(texts, counts, strict=True) if count}
+
+
+def _label_type(sheet: Sheet, name: str) -> type | None:
+    kind = sheet.cells[name].type
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    if not sheet.typed:
+        return None
+    return str if is_text(kind) else float if pa.types.is_floating(kind) else None
+
+
+def _weights(sheet: Sheet, name: str | None) -> Cells | None:
+    if name is None:
+        return None
+    return conform(sheet, [Column(name, "number")])[name]
+
+
+def _rows_to_learn(
+    plan: Plan, texts: list[str], codes: Cells, weights: Cells | None, missing: Sequence[str]
+) -> tuple[Index | None, list[str]]:
+    """The rows that have a label and some weight (None for all), and notes on the others."""
+    labels = set(labelled(texts, missing))
+    if len(labels) == len(texts) and weights is None:
+        return None, []
+    keep = np.array([text in labels for text in texts]).take(codes)
+    skipped = {f"no label in {plan.target!r}": np.count_nonzero(~keep)}
+    if weights is not None:
+        if len(bad := np.flatnonzero(keep & ~(np.isfinite(weights) & (weights >= 0)))):
+            raise Id3genError(
+                f"The weight in data row {bad[0] + 1} is missing, negative or infinite. "
+                f"Give every row a number from 0 up in {plan.weight!r}."
+            )
+        skipped["weight 0"] = np.count_nonzero(keep & (weights == 0))
+        if keep.any() and not (keep := keep & (weights > 0)).any():
+            raise Id3genError(f"Every weight in {plan.weight!r} is 0, which leaves no rows.")
+    notes = [f"Skipped {n:,} row{'s' * int(n > 1)} with {why}." for why, n in skipped.items() if n]
+    return (np.flatnonzero(keep) if notes else None), notes
+
+
+def _read(
+    sheet: Sheet, hints: Hints, labels: Cells, rows: Index | None
+) -> tuple[Verdict, Cells | None]:
+    column = sheet.cells[hints.name]
+    if plain := _plain_numbers(column, hints):
+        values, spread = plain
+        if verdict := judge_numbers(spread, hints):
+            return verdict, values
+    texts, codes = encode(column)
+    position = cache(lambda: {text: index for index, text in enumerate(texts)})
+
+    @cache
+    def table() -> NDArray[Any]:
+        classes = int(labels.max()) + 1
+        pairs = codes.astype(np.intp) * classes + labels
+        return np.bincount(pairs, minlength=len(texts) * classes).reshape(-1, classes)
+
+    def row_of(sought: Collection[str]) -> int | None:
+        row = first_row(texts, codes, sought)
+        return row if row is None or rows is None else int(rows[row - 1]) + 1
+
+    tally = Tally(
+        _counts(texts, codes), lambda some: table()[[position()[t] for t in some]], row_of
+    )
+    verdict = judge(tally, hints)
+    return verdict, verdict.column and cells_of(verdict.column, texts, codes)
+
+
+def _plain_numbers(column: pa.ChunkedArray, hints: Hints) -> tuple[Cells, Spread] | None:
+    """A column's numbers, if its spellings hold nothing that `judge` would need to see."""
+    text = is_text(column.type)
+    if hints.kind == "category" or (text and (hints.decimal != "." or hints.missing)):
+        return None
+    if (values := doubles(column)) is None:
+        return None
+    values = without_gaps(values, hints.missing)
+    spread = Spread.of(values)
+    if spread.high >= 1e15 and not pa.types.is_floating(column.type):
+        return None
+    if text and (spread.gaps > column.null_count or spread.low == -np.inf):
+        return None
+    if text and spread.whole:
+        padded = pc.match_substring_regex(column.filter(pc.starts_with(column, "0")), r"^0\d")
+        if pc.any(padded).as_py():
+            return None
+    return values, spread
+
+
+def _separated(pair: Sequence[NDArray[np.bool_]], columns: Sequence[Cells]) -> bool:
+    """Whether any column tells two sets of rows apart."""
+    for cells in columns:
+        parts = [cells[rows] for rows in pair]
+        both = np.concatenate(parts)
+        views = [parts]
+        if cells.dtype.kind == "f":  # numbers are compared in halves, and in finer bands
+            ordered = np.sort(both)
+            edges = (ordered[np.arange(1, bands) * len(both) // bands] for bands in (2, 6))
+            views = [[np.searchsorted(at, part, "right") for part in parts] for at in edges]
+        for view in views:
+            size = max(int(part.max()) for part in view) + 1
+            if differ(np.array([np.bincount(p, minlength=size) for p in view]), len(columns)):
+                return True
+    return False
