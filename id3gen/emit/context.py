@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from math import isfinite
 from typing import Any
 
 from id3gen.emit import words
 from id3gen.emit.summary import summary
-from id3gen.model import Condition, Interval, Label, Rule, Tree, Values, unknown_name
+from id3gen.model import Condition, Label, Rule, Tree, Values, unknown_name
 
 NO_ANSWER = "no answer"
 
@@ -16,8 +15,10 @@ NO_ANSWER = "no answer"
 @dataclass(frozen=True)
 class ConditionView:
     column: str
+    position: int
     kind: str
     text: str
+    demand: str
     missing: bool
     other: bool = False
     values: tuple[str, ...] = ()
@@ -65,8 +66,10 @@ def context(tree: Tree, sort: str | None = None) -> dict[str, Any]:
     """The variables of a template. R0 stays last in any order, since it takes what is left."""
     if sort is not None and sort not in ORDERS:
         raise unknown_name("--sort called", sort, ORDERS)
-    twins = {column.name: words.lookalikes(column.values) for column in tree.columns}
-    view = cache(lambda condition: _condition(tree, condition, twins[condition.column]))
+    twin_names = words.lookalikes(tree.column)
+    twins = {column.name: words.lookalikes(column.values) | twin_names for column in tree.columns}
+    positions = {name: position for position, name in enumerate(tree.column)}
+    view = cache(lambda test: _condition(tree, test, positions[test.column], twins[test.column]))
     label_twins = words.lookalikes(tree.target.labels)
     answers = {label: words.quoted(label, label_twins) for label in tree.target.labels}
     rules = {
@@ -88,19 +91,15 @@ def context(tree: Tree, sort: str | None = None) -> dict[str, Any]:
     }
 
 
-def _condition(tree: Tree, test: Condition, twins: frozenset[str]) -> ConditionView:
+def _condition(tree: Tree, test: Condition, position: int, twins: frozenset[str]) -> ConditionView:
     column = tree.column[test.column]
-    common = (column.name, column.kind, words.describe(test, column, twins), test.missing)
+    texts = (words.describe(test, column, twins), words.demand(test, column, twins))
+    common = (column.name, position, column.kind, *texts, test.missing)
     if isinstance(test, Values):
         values = tuple(sorted(test.values))
         spellings = tuple(text for value in values for text in column.spellings[value])
         return ConditionView(*common, test.other, values, spellings)
-    return ConditionView(*common, has_numbers=test.has_numbers, bounds=_bounds(test))
-
-
-def _bounds(test: Interval) -> tuple[tuple[str, float], ...]:
-    ends = ((">" + "=" * test.low_closed, test.low), ("<" + "=" * test.high_closed, test.high))
-    return tuple(end for end in ends if isfinite(end[1]))
+    return ConditionView(*common, has_numbers=test.has_numbers, bounds=words.bounds(test))
 
 
 def _rule(
@@ -109,7 +108,7 @@ def _rule(
     totals = tree.nodes[0].counts
     share, lift = rule.rows / sum(totals), None
     if rule.label is None:
-        evidence = "a missing or new value that no rule takes"
+        evidence = "needs review"
     elif not rule.rows:
         evidence = "no training rows"
     else:
@@ -132,7 +131,7 @@ def _nodes(
     stack: list[tuple[int | None, NodeView | None, Condition | None]] = [(0, None, None)]
     while stack:
         index, parent, test = stack.pop()
-        place = (len(nodes), *((parent.id, parent.depth + 1) if parent else (None, 0)))
+        place = (len(nodes), parent.id if parent else None, parent.depth + 1 if parent else 0)
         condition = None if test is None else view(test)
         if index is None:
             nodes.append(NodeView(*place, condition, None, rules["R0"], (), 0))

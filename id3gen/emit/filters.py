@@ -34,7 +34,8 @@ def dot(value: object) -> str:
 
 def mermaid(value: object) -> str:
     """The inside of a quoted Mermaid label. Only entity codes are safe from all of its parsers."""
-    return re.sub(r"[^\w ,.()=/'-]|_|(?<= ) ", lambda c: f"#{ord(c[0])};", words.visible(value))
+    active = r"[^\w ,.()=/'%-]|_|%(?! )|(?<= ) |(?<=direction) |^-|^\d(?=\d*[.)] )"
+    return re.sub(active, lambda found: f"#{ord(found[0])};", words.visible(value))
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

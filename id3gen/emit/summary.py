@@ -12,6 +12,7 @@ def summary(tree: Tree) -> tuple[tuple[str, tuple[str, ...]], ...]:
     """Headings, each with its lines. Users' text in them is already unambiguous."""
     training, estimate = tree.training, tree.training.estimate
     left_out = [f"{named(name)}: {visible(why)}" for name, why in training.left_out.items()]
+    twin_names = lookalikes(tree.column)
     facts = {
         "Target": [f"{named(tree.target.name)}: {_labels(tree)}"],
         "Learnt from": [plural(training.rows, "row")],
@@ -23,7 +24,7 @@ def summary(tree: Tree) -> tuple[tuple[str, tuple[str, ...]], ...]:
         ]
         if estimate
         else [],
-        "Columns used": [_column(column) for column in tree.columns] or ["none"],
+        "Columns used": [_column(column, twin_names) for column in tree.columns] or ["none"],
         "Not needed": [", ".join(map(named, training.unused))] if training.unused else [],
         "Left out": left_out,
         "Missing, new": list(_unknowns(tree)) if tree.columns else [],
@@ -50,25 +51,28 @@ def _flags(options: Mapping[str, Any]) -> Iterator[str]:
                 yield f"{flag} {value if str(value).isalnum() else shlex.quote(str(value))}"
 
 
-def _column(column: Column) -> str:
+def _column(column: Column, twin_names: frozenset[str]) -> str:
     """A column's known values: a reader needs them to tell whether a value is new."""
     twins = lookalikes(column.values)
     values = []
     for value in column.values:
-        others = [quoted(text) for text in column.variants.get(value, ())]
+        others = [quoted(v) for v in column.variants.get(value, ()) if _loose(v) != _loose(value)]
         values.append(quoted(value, twins) + (f" (or {listed(others)})" if others else ""))
     number = "a number" + ", written with a decimal comma" * (column.decimal == ",")
-    gaps = listed([quoted(text) for text in column.missing if text.strip()])
+    gaps = listed(sorted({quoted(text.strip()) for text in column.missing if text.strip()}))
     known = number if column.kind == "number" else ", ".join(values)
-    return f"{named(column.name)}: {known}" + (f" (missing is also written {gaps})" if gaps else "")
+    return f"{named(column.name, twin_names)}: {known}" + f" ({gaps} means missing)" * bool(gaps)
+
+
+def _loose(text: str) -> list[str]:
+    return text.casefold().split()
 
 
 def _unknowns(tree: Tree) -> Iterator[str]:
-    categories = any(column.kind == "category" for column in tree.columns)
-    yield (
-        "An empty cell is missing"
-        + (", and a value that is not listed above is new." if categories else ".")
-        + " Each condition says if it takes them."
-    )
+    if any(column.kind == "category" for column in tree.columns):
+        yield "An empty cell is missing. A value not listed above, in any case or spacing, is new."
+    else:
+        yield "An empty cell is missing."
+    yield "Each condition says when it takes such a cell."
     if tree.abstains:
         yield "A row that no other rule takes matches R0, and gets no answer."

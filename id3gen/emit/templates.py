@@ -2,22 +2,19 @@
 
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from id3gen.emit.filters import FILTERS
 
 SETTINGS: dict[str, Any] = {
     "undefined": StrictUndefined,
+    "autoescape": select_autoescape(["html", "html.j2"], default_for_string=False),
     "trim_blocks": True,
     "lstrip_blocks": True,
     "keep_trailing_newline": True,
 }
 
-ENVIRONMENT = Environment(
-    loader=PackageLoader("id3gen.templates", ""),
-    autoescape=lambda name: name is not None and name.endswith(".html.j2"),
-    **SETTINGS,
-)
+ENVIRONMENT = Environment(loader=PackageLoader("id3gen.templates", ""), **SETTINGS)
 ENVIRONMENT.filters.update(FILTERS)
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from math import inf
+from math import isfinite
 
 from id3gen.model import Column, Condition, Interval, Values
 
@@ -44,9 +44,9 @@ def quoted(value: object, twins: Collection[str] = ()) -> str:
     return _clear(str(value), UNCLEAR_VALUE, twins)
 
 
-def named(column: str) -> str:
+def named(column: str, twins: Collection[str] = ()) -> str:
     """A column's name, in quotes if it could be taken for part of a condition."""
-    return _clear(column, UNCLEAR_NAME, ())
+    return _clear(column, UNCLEAR_NAME, twins)
 
 
 def _clear(text: str, unclear: re.Pattern[str], twins: Collection[str]) -> str:
@@ -95,33 +95,34 @@ def listed(items: Sequence[str], last: str = "or") -> str:
 def describe(condition: Condition, column: Column, twins: Collection[str] | None = None) -> str:
     """A condition in words, such as `30 < age <= 45 (or missing)` or `plan is not A or missing`.
 
-    A caller with many conditions on one column can pass the `lookalikes` of its values.
+    A caller with many conditions on one column can pass the `lookalikes` of its values and name.
     """
-    name = named(column.name)
+    name = named(column.name, twins or ())
+    if isinstance(condition, Interval) and len(ends := bounds(condition)) == 2:
+        (above, low), (below, high) = ends
+        between = f"{number(low)} {above.replace('>', '<')} {name} {below} {number(high)}"
+        return between + " (or missing)" * condition.missing
+    return f"{name} {demand(condition, column, twins)}"
+
+
+def demand(condition: Condition, column: Column, twins: Collection[str] | None = None) -> str:
+    """A condition without its column's name: `is A or B`, `> 30 and <= 45`."""
     if not condition:
-        return f"{name} is nothing"
-    if isinstance(condition, Interval):
-        return _interval(name, condition)
-    twins = lookalikes(column.values) if twins is None else twins
-    return f"{name} is {_values(condition, column, twins)}"
+        return "is nothing"
+    if isinstance(condition, Values):
+        twins = lookalikes(column.values) if twins is None else twins
+        return f"is {_values(condition, column, twins)}"
+    if not condition.has_numbers:
+        return "is missing"
+    if ends := " and ".join(f"{sign} {number(cut)}" for sign, cut in bounds(condition)):
+        return ends + " (or missing)" * condition.missing
+    return "is anything" if condition.missing else "is not missing"
 
 
-def _interval(name: str, test: Interval) -> str:
-    low, high = number(test.low), number(test.high)
-    above, below = "=" * test.low_closed, "=" * test.high_closed
-    if not test.has_numbers:
-        return f"{name} is missing"
-    if (test.low, test.high) == (-inf, inf):
-        return f"{name} is {'anything' if test.missing else 'not missing'}"
-    if test.low == test.high:
-        text = f"{name} = {low}"
-    elif test.low == -inf:
-        text = f"{name} <{below} {high}"
-    elif test.high == inf:
-        text = f"{name} >{above} {low}"
-    else:
-        text = f"{low} <{above} {name} <{below} {high}"
-    return text + " (or missing)" * test.missing
+def bounds(test: Interval) -> tuple[tuple[str, float], ...]:
+    """The comparisons that a number must pass, as signs and cuts."""
+    ends = ((">" + "=" * test.low_closed, test.low), ("<" + "=" * test.high_closed, test.high))
+    return tuple(end for end in ends if isfinite(end[1]) and test.has_numbers)
 
 
 def _values(test: Values, column: Column, twins: Collection[str]) -> str:
@@ -133,7 +134,8 @@ def _values(test: Values, column: Column, twins: Collection[str]) -> str:
     inside, outside = len(test.values), len(column.values) - len(test.values)
     if not inside:
         return listed(taken)
-    if outside < inside > 2 or (test.other and not outside):
+    shorter = outside + len(unknowns) - len(taken) < inside + len(taken)
+    if (shorter and inside > 2) or (test.other and not outside):
         refused = spelt(set(column.values) - test.values) + [w for w in unknowns if w not in taken]
         return (
             f"not {listed(refused)}" + " (or is missing)" * test.missing if refused else "anything"
