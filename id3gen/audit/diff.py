@@ -1,0 +1,172 @@
+"""The exact regions in which two models give different labels."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from math import inf
+from typing import TYPE_CHECKING, Any
+
+from id3gen.audit.axes import Axis, shared_axes
+from id3gen.audit.explain import value_of
+from id3gen.audit.overlay import Regions, differences
+from id3gen.audit.text import show
+from id3gen.emit.words import describe, lookalikes, named
+from id3gen.model import Column, Condition, Interval, Label, Other, Tree
+from id3gen.read.cell import cell_reader
+
+if TYPE_CHECKING:
+    from id3gen.read.table import Reading, Sheet
+
+
+@dataclass(frozen=True)
+class Change:
+    """Rows that meet every condition get `old` from one model and `new` from the other."""
+
+    conditions: tuple[Condition, ...]
+    old: Label | None
+    new: Label | None
+    old_rules: tuple[str, ...]
+    new_rules: tuple[str, ...]
+    rows: int | None  # of the table, if one was given
+
+
+@dataclass(frozen=True, repr=False)
+class Diff:
+    """Regions that never overlap. Outside them the two models agree."""
+
+    old: Tree
+    new: Tree
+    columns: Mapping[str, Column]  # with the values that either model knows
+    regions: tuple[Change, ...]
+    rows: int | None
+    notes: tuple[str, ...]
+
+    @property
+    def equal(self) -> bool:
+        return not self.regions
+
+    def to_dict(self, limit: int | None = None) -> dict[str, Any]:
+        twins = {name: lookalikes(column.values) for name, column in self.columns.items()}
+
+        @cache
+        def stated(test: Condition) -> dict[str, Any]:
+            fields = {
+                key: sorted(x) if isinstance(x, frozenset) else None if x in (inf, -inf) else x
+                for key, x in vars(test).items()
+            }
+            fields |= {"has_numbers": test.has_numbers} if isinstance(test, Interval) else {}
+            return fields | {"text": describe(test, self.columns[test.column], twins[test.column])}
+
+        moves: Counter[tuple[Label | None, Label | None]] = Counter()
+        for change in self.regions:
+            moves[change.old, change.new] += change.rows or 0
+        return {
+            "equal": self.equal,
+            "old": {"fingerprint": self.old.fingerprint, "rules": len(self.old.rules)},
+            "new": {"fingerprint": self.new.fingerprint, "rules": len(self.new.rules)},
+            "rows": self.rows,
+            "changed": None if self.rows is None else moves.total(),
+            "moves": [{"old": a, "new": b, "rows": n} for (a, b), n in moves.most_common() if n],
+            "notes": self.notes,
+            "regions": [
+                vars(change) | {"conditions": list(map(stated, change.conditions))}
+                for change in self.regions[:limit]
+            ],
+        }
+
+    def text(self, limit: int | None = 20) -> str:
+        """The report for a terminal, with at most `limit` regions."""
+        return show("diff", self.to_dict(limit), left=self.regions[limit:] if limit else ())
+
+    __repr__ = text
+
+
+def diff(old: Tree, new: Tree, *, data: Any = None, reading: "Reading | None" = None) -> Diff:
+    """Compare two models by their conditions. A table only ranks the regions that are found."""
+    axes = shared_axes(old, new)
+    regions = differences(old, new, axes)
+    rows, counts = None, Counter[int]()
+    if data is not None:
+        from id3gen.read.load import load
+        from id3gen.read.table import Reading
+
+        sheet = load(data, reading or Reading())
+        rows, counts = sheet.cells.num_rows, _count(sheet, (old, new), axes, regions)
+    condition = cache(lambda name, atoms: axes[name].condition(atoms))
+    wholes = [(name, axis.whole) for name, axis in axes.items()]
+    changes = []
+    for region, pairs in regions.items():
+        was, now = (sorted(set(side)) for side in zip(*pairs, strict=True))
+        changes.append(
+            Change(
+                tuple(condition(name, region & w) for name, w in wholes if region & w != w),
+                old.rules[was[0]].label,
+                new.rules[now[0]].label,
+                tuple(old.rules[rule].id for rule in was),
+                tuple(new.rules[rule].id for rule in now),
+                None if rows is None else counts[region],
+            )
+        )
+    changes.sort(
+        key=lambda c: (-(c.rows or 0), any(map(_unusual, c.conditions)), len(c.conditions))
+    )
+    columns = {name: axis.column for name, axis in axes.items()}
+    return Diff(old, new, columns, tuple(changes), rows, tuple(_notes(old, new)))
+
+
+def _unusual(test: Condition) -> bool:
+    """Whether only gaps and new values meet a condition."""
+    return not (test.has_numbers if isinstance(test, Interval) else test.values)
+
+
+def _count(
+    sheet: "Sheet", trees: tuple[Tree, Tree], axes: Mapping[str, Axis], regions: Regions
+) -> Counter[int]:
+    """The rows in each region. Their two rules mostly say which; otherwise their cells do."""
+    from id3gen.audit.predict import route
+    from id3gen.read.conform import conform
+
+    cells = [conform(sheet, tree.columns) for tree in trees]
+    old, new = (
+        route(t, c, sheet.cells.num_rows).tolist() for t, c in zip(trees, cells, strict=True)
+    )
+    places = defaultdict(list)
+    for region, pairs in regions.items():
+        for pair in pairs:
+            places[pair].append(region)
+    counts: Counter[int] = Counter()
+    for row, pair in enumerate(zip(old, new, strict=True)):
+        if found := places.get(pair):
+            if len(found) > 1:
+                atoms = [
+                    axes[column.name].cell(side, value_of(column, cells[side][column.name][row]))
+                    for side, tree in enumerate(trees)
+                    for column in tree.columns
+                ]
+                found = [max(found, key=lambda region: sum(bool(region & a) for a in atoms))]
+            counts[found[0]] += 1
+    return counts
+
+
+def _notes(old: Tree, new: Tree) -> Iterator[str]:
+    if old.target.name != new.target.name:
+        yield f"The old model predicts {old.target.name!r}, and the new one {new.target.name!r}."
+    for age, tree, other in (("old", old, new), ("new", new, old)):
+        if names := [named(name) for name in tree.column if name not in other.column]:
+            yield f"Only the {age} model uses {', '.join(names)}."
+        for name, column in tree.column.items():
+            twin = other.column.get(name, column)
+            if column.kind == "number" != twin.kind:
+                yield f"Only the {age} model reads {name!r} as numbers; words are not compared."
+            elif column.kind == twin.kind == "category":
+                read, extra = cell_reader(twin), sorted(_texts(column) - _texts(twin))
+                if text := next((t for t in extra if not isinstance(read(t), Other)), None):
+                    yield (
+                        f"Only the {age} model knows the spelling {text!r} in {name!r}. id3gen "
+                        "reads it alike for both, but to the other's generated code it is new."
+                    )
+
+
+def _texts(column: Column) -> set[str]:
+    return {text for texts in column.spellings.values() for text in texts} | set(column.missing)

@@ -1,0 +1,49 @@
+"""The groups of rows that `--by` asks for, in any column of a table."""
+
+from itertools import pairwise
+from math import inf
+
+import numpy as np
+
+from id3gen.emit.words import describe
+from id3gen.model import Column, Id3genError, Interval, Tree
+from id3gen.read.arrays import encode
+from id3gen.read.cell import is_number
+from id3gen.read.conform import conform
+from id3gen.read.labels import labelled
+from id3gen.read.spellings import group_spellings
+from id3gen.read.table import Cells, Sheet
+from id3gen.read.useless import names_a_code
+
+MOST_NUMBERS = 20  # more distinct numbers than this are grouped into quarters
+MOST_GROUPS = 1000
+
+
+def groups_in(sheet: Sheet, name: str, tree: Tree) -> tuple[list[str | None], Cells]:
+    """The groups' names, with None for the gaps, and each row's index into them."""
+    column = tree.column.get(name)
+    texts, codes = encode(sheet.cells[name])
+    filled = labelled(texts, (*sheet.missing, *(column.missing if column else ())))
+    coded = column.kind == "category" if column else names_a_code(name)
+    if not coded and len(filled) > MOST_NUMBERS and all(map(is_number, filled)):
+        return _quarters(sheet, column or Column(name, "number"))
+    counts = dict(zip(texts, np.bincount(codes, minlength=len(texts)).tolist(), strict=True))
+    known = set(column.values if column else ())
+    groups = group_spellings({t: counts[t] for t in filled}, lambda *pair: known.issuperset(pair))
+    if len(groups) > MOST_GROUPS:
+        raise Id3genError(
+            f"Column {name!r} has {len(groups):,} different values, and --by takes up to "
+            f"{MOST_GROUPS:,}. Choose a column that puts rows into groups."
+        )
+    index = {text: at for at, spellings in enumerate(groups.values()) for text in spellings}
+    return [*groups, None], np.array([index.get(t, len(groups)) for t in texts])[codes]
+
+
+def _quarters(sheet: Sheet, column: Column) -> tuple[list[str | None], Cells]:
+    numbers = conform(sheet, [column])[column.name]
+    cuts = np.unique(np.nanquantile(numbers, [0.25, 0.5, 0.75], method="lower")).tolist()
+    bands = (
+        Interval(column.name, *ends, low_closed=False) for ends in pairwise([-inf, *cuts, inf])
+    )
+    codes = np.where(np.isnan(numbers), len(cuts) + 1, np.searchsorted(cuts, numbers))
+    return [*(describe(band, column) for band in bands), None], codes

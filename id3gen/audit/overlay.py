@@ -1,0 +1,87 @@
+"""Laying one tree over another, and joining the pieces where their labels differ."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from id3gen.audit.axes import Axis
+from id3gen.model import Label, Tree
+
+Pair = tuple[int, int]  # an old and a new rule, as indexes
+Regions = dict[int, list[Pair]]  # each region's atoms, and the pairs of rules that meet in it
+
+
+def differences(old: Tree, new: Tree, axes: dict[str, Axis]) -> Regions:
+    """Disjoint regions that hold every row whose label changes, each with one change of label."""
+    everything = sum(axis.whole for axis in axes.values())
+    before, after = _Walk(old, 0, axes), _Walk(new, 1, axes)
+    was, now = ([_meaning(rule.label) for rule in tree.rules] for tree in (old, new))
+    groups: dict[tuple[str | None, str | None], Regions] = defaultdict(dict)
+    for first, region in before.rules_in(everything):
+        for second, piece in after.rules_in(region):
+            if was[first] != now[second]:
+                groups[was[first], now[second]][piece] = [(first, second)]
+    joined = (_join(group, axes) for group in groups.values())
+    return {region: pairs for group in joined for region, pairs in group.items()}
+
+
+def _meaning(label: Label | None) -> str | None:
+    """A label without its type, which depends on the file that a model was trained from."""
+    if isinstance(label, float) and label.is_integer():
+        label = int(label)
+    return None if label is None else str(label)
+
+
+class _Walk:
+    """A tree whose tests are atoms."""
+
+    def __init__(self, tree: Tree, side: int, axes: dict[str, Axis]) -> None:
+        abstain = len(tree.nodes)  # stands for R0's leaf
+        self.rule_at = {leaf: rule for rule, leaf in enumerate([*tree.rule_at, abstain])}
+        self.branches = [
+            [
+                (atoms, atoms | ~axes[test.column].whole, child)
+                for test, child in (*tree.branches(node), (tree.refused(node), abstain))
+                if test
+                for atoms in axes[test.column].parts(side, test)
+            ]
+            for node in range(len(tree.nodes))
+        ]
+
+    def rules_in(self, region: int) -> Iterator[tuple[int, int]]:
+        """Each rule that meets a region, with the part that it takes."""
+        stack = [(0, region)]
+        while stack:
+            node, part = stack.pop()
+            if node in self.rule_at:
+                yield self.rule_at[node], part
+                continue
+            for atoms, narrowing, child in self.branches[node]:
+                if part & atoms:
+                    stack.append((child, part & narrowing))
+
+
+def _join(regions: Regions, axes: dict[str, Axis]) -> Regions:
+    """Join neighbours along each column in turn, until a round saves no more than one in 100."""
+    while True:
+        count = len(regions)
+        for axis in reversed(axes.values()):
+            _join_along(axis, regions)
+        if count - len(regions) <= count // 100:
+            return regions
+
+
+def _join_along(axis: Axis, regions: Regions) -> None:
+    lines = defaultdict(list)  # regions that agree on every other column
+    for region in regions:
+        lines[region | axis.whole].append(region)
+    for line in lines.values():
+        if len(line) > 1:
+            line.sort()  # disjoint bits sort as their intervals do
+            grown = line[0]
+            for region in line[1:]:
+                if axis.is_condition(grown | region):
+                    pairs = regions.pop(grown)
+                    pairs += regions.pop(region)
+                    region |= grown
+                    regions[region] = pairs
+                grown = region

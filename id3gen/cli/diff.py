@@ -1,0 +1,44 @@
+"""`id3gen diff`: where two models give different labels."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from id3gen.cli import options
+from id3gen.cli.options import flag
+from id3gen.model import saved
+
+
+def command(
+    old: Annotated[Path, typer.Argument(help="The earlier model's JSON file.")],
+    new: Annotated[Path, typer.Argument(help="The later model's JSON file.")],
+    data: Annotated[
+        str | None, flag("Rank the regions by their rows in this table.", metavar="FILE")
+    ] = None,
+    everything: Annotated[bool, flag("List every region, however many.", "--all")] = False,
+    json: options.Json = False,
+    missing: options.Missing = None,
+    decimal: Annotated[
+        str | None, flag("The decimal mark: . or ,", panel=options.READING, metavar="MARK")
+    ] = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    no_header: options.NoHeader = False,
+    table: options.Table = None,
+    query: options.Query = None,
+) -> None:
+    """Show exactly where two models give different labels. Status 1 if they do anywhere."""
+    flags = options.given(locals(), "old", "new", "data", "everything", "json")
+
+    from id3gen.audit.diff import diff
+    from id3gen.audit.text import as_json
+
+    reading = None
+    if data is not None:
+        from id3gen.read.table import Reading
+
+        reading = Reading(**flags)
+    result = diff(saved.load(old), saved.load(new), data=data, reading=reading)
+    print(as_json(result.to_dict()) if json else result.text(None) if everything else result)
+    raise typer.Exit(int(not result.equal))
