@@ -8,11 +8,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from id3gen.model import Column, Condition, Interval, Other, Tree
+from id3gen.model import Column, Condition, Interval, Tree
 from id3gen.read.arrays import strings, to_arrow
-from id3gen.read.conform import conform
+from id3gen.read.conform import conform, loosely_read
 from id3gen.read.load import batches
-from id3gen.read.names import unique_names
 from id3gen.read.table import Cells, Reading, Sheet
 
 if TYPE_CHECKING:
@@ -62,7 +61,12 @@ def scored(
                 name = f"id3gen_{name}"
             names.append(name)
         cells = pa.table([*sheet.cells.columns, *added.columns], names=names)
-        yield replace(sheet, cells=cells, header=(*sheet.header, *names[len(sheet.header) :]))
+        header = (*sheet.header, *names[len(sheet.header) :])
+        loose = tuple(
+            f"Column {name!r} has spellings that predict understands and generated code does not."
+            for name in loosely_read(sheet, tree.columns)
+        )
+        yield replace(sheet, cells=cells, header=header, notes=sheet.notes + loose)
 
 
 def _routes(tree: Tree, data: Any, reading: Reading) -> Index:

@@ -2,13 +2,13 @@
 
 import codecs
 import csv
-import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime, time
 from itertools import chain
 from math import isfinite
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -31,17 +31,19 @@ def write(sheets: Iterator[Sheet], writer: Writer, stream: BinaryIO) -> list[str
     """Write the batches that `predict.scored` gives, and return the lines of a summary."""
     first = next(sheets)
     rows = marked = 0
+    remarks: dict[str, None] = {}
 
     def tables() -> Iterator[pa.Table]:
         nonlocal rows, marked
         for sheet in chain([first], sheets):
             notes = sheet.cells.column(-1)
             rows, marked = rows + len(notes), marked + len(notes) - notes.null_count
+            remarks.update(dict.fromkeys(sheet.notes))
             yield sheet.cells
 
     writer(stream, first, tables())
     met = f"; {marked:,} met a missing or new value (see {first.header[-1]!r})" if marked else ""
-    return [*first.notes, f"Scored {rows:,} row{'s' * (rows != 1)}{met}."]
+    return [*remarks, f"Scored {rows:,} row{'s' * (rows != 1)}{met}."]
 
 
 def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
@@ -64,9 +66,10 @@ def _delimited(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table], mark:
     import pyarrow.csv
 
     def quoted(rows: Iterable[Sequence[Any]]) -> bytes:
-        text = io.StringIO()
-        csv.writer(text, delimiter=mark, lineterminator="\n").writerows(rows)
-        return text.getvalue().encode()
+        # The csv module quotes a carriage return only if it ends its own lines with one.
+        lines: list[str] = []
+        csv.writer(SimpleNamespace(write=lines.append), delimiter=mark).writerows(rows)
+        return "".join(line[:-2] + "\n" for line in lines).encode()
 
     if first.encoding.lower() not in ("utf-8", "utf8", "ascii") and stream.seekable():
         stream.write(codecs.BOM_UTF8)  # the file was Excel's, which needs this to read UTF-8
@@ -79,7 +82,16 @@ def _delimited(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table], mark:
             pyarrow.csv.write_csv(table, buffer, bare)
             stream.write(buffer.getvalue())
         except pa.ArrowException:
-            stream.write(quoted(_rows(table)))
+            texts = pa.table(list(map(_as_text, table.columns)), names=table.column_names)
+            stream.write(quoted(_rows(texts)))
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A column in Arrow's spelling, so that every batch writes true and 1.0 alike."""
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowException:
+        return column
 
 
 def _parquet(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
@@ -128,8 +140,8 @@ def _xlsx(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
             for position, cell in enumerate(row):
                 if _write_cell(page, (number, position), cell, styles):
                     raise Id3genError(
-                        f"Row {number + 1:,} does not fit Excel, which holds 1,048,576 rows, 16,384 "
-                        "columns and 32,767 characters in a cell. Write .csv or .parquet instead."
+                        f"Row {number + 1:,} is past Excel's limits: 1,048,576 rows, 16,384 "
+                        "columns, 32,767 characters in a cell. Write .csv or .parquet instead."
                     )
 
 

@@ -4,7 +4,7 @@ pyarrow's own conversions (`array`, `scalar`, `to_numpy`) import pandas, which t
 reading most files. These go through buffers instead.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -101,11 +101,15 @@ def recode(lookup: Sequence[int], codes: NDArray[Any]) -> NDArray[Any]:
     return np.array(lookup, np.min_scalar_type(max(lookup, default=0))).take(codes)
 
 
-def column_of(values: Sequence[Any]) -> pa.Array:
+def column_of(values: Collection[Any]) -> pa.Array:
     """Python objects as a column: typed if they are of one kind, else as text."""
-    gaps = {"NoneType", "NAType", "NaTType"}
-    kinds = {type(v).__name__ for v in values if not isinstance(v, float) or v == v} - gaps
-    if len(kinds) <= 1 or kinds == {"int", "float"}:  # Arrow would coerce other mixtures
-        with suppress(pa.ArrowException, OverflowError, UnicodeError, TypeError):
-            return pa.array(values, from_pandas=True)
-    return strings(["" if type(value).__name__ in gaps else text_of(value) for value in values])
+    refusals = (pa.ArrowException, OverflowError, UnicodeError, TypeError)
+    with suppress(*refusals):
+        return pa.array(values, pa.large_string(), from_pandas=True)
+    cells = [v.item() if isinstance(v, np.number | np.bool_) else v for v in values]
+    cells = [None if type(v).__name__ in ("NAType", "NaTType") else v for v in cells]
+    kinds = {type(v) for v in cells if v is not None and (type(v) is not float or v == v)}
+    if len(kinds) <= 1 or kinds == {int, float}:  # Arrow would coerce other mixtures
+        with suppress(*refusals):
+            return pa.array(cells, from_pandas=True)
+    return strings(list(map(text_of, cells)))

@@ -86,6 +86,11 @@ def parse_number(text: str, mark: Mark = ".") -> float | None:
     return float(f"{'-' * minuses}{digits}e{power}")
 
 
+def is_plain(text: str, mark: Mark) -> bool:
+    """Whether generated code, which has no reader, takes a text for the same number."""
+    return bool(PLAIN_NUMBER.fullmatch(text)) and not (mark == "," and "." in text)
+
+
 def is_number(text: str) -> bool:
     return any(parse_number(text, mark) is not None for mark in MARKS)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from id3gen.model import Column, Id3genError, Other, Target, unknown_name
 from id3gen.read.arrays import doubles, each, encode, is_text, recode
-from id3gen.read.cell import Mark, cell_reader, parse_number, settle_mark, text_of
+from id3gen.read.cell import Mark, cell_reader, is_plain, parse_number, settle_mark, text_of
 from id3gen.read.kinds import stray_error
 from id3gen.read.labels import labelled
 from id3gen.read.names import match
@@ -52,6 +53,22 @@ def _conform(sheet: Sheet, column: Column, source: str) -> Cells:
     texts, codes = encode(cells)
     column = replace(column, decimal=settle_mark(source, texts, mark))
     return cells_of(column, texts, codes, sheet.offset)
+
+
+def loosely_read(sheet: Sheet, columns: Sequence[Column]) -> list[str]:
+    """The columns with cells that the reader understands and that generated code will not."""
+
+    def is_loose(column: Column, source: str) -> bool:
+        if column.kind == "number" and doubles(sheet.cells[source]) is not None:
+            return False
+        exact = {"", *column.missing, *chain.from_iterable(column.spellings.values())}
+        texts = set(encode(sheet.cells[source])[0]) - exact
+        if column.kind == "number":
+            return not all(is_plain(text, column.decimal) for text in texts)
+        return not all(isinstance(value, Other) for value in map(cell_reader(column), texts))
+
+    sources = locate(sheet, [column.name for column in columns])
+    return [c.name for c, source in zip(columns, sources, strict=True) if is_loose(c, source)]
 
 
 def usual_mark(sheet: Sheet) -> Mark:

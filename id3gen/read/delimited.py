@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, starmap, tee
 from typing import IO
 
 import numpy as np
@@ -29,6 +29,7 @@ from id3gen.read.table import Sheet
 
 SEPARATORS = ("\t", ";", ",", "|")  # on a tie the earlier wins: commas also occur inside cells
 BLOCK = 1 << 21
+BLOCK_PER_COLUMN = 1 << 14  # a block has a fixed cost for each column
 CODED = pa.dictionary(pa.int32(), pa.string())
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"\r\n'))
 
@@ -44,24 +45,27 @@ def read_delimited(text: IO[str], no_header: bool) -> Iterator[Sheet]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LIMITS["characters in a cell"]))
     head = list(islice(_lines(text), SAMPLE_ROWS))
     declared = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None  # Excel's own hint
-    skipped = 1 if declared else 0
-    dialect = _dialect(head[skipped:], declared[1] if declared else None)
-    ends, rows = [skipped], []
-    more = (head.append(line) or line for line in _lines(text))  # type: ignore[func-returns-value]
-    for end, row in _records(head[skipped:], more, dialect, skipped):
-        ends.append(end)
-        rows.append(row)
+    if declared:
+        head[0] = "\n"
+    dialect = _dialect(head, declared[1] if declared else _separator(head))
+    more, taken = tee(_lines(text))
+    records = list(_records(head, more, dialect, 0))
+    head += islice(taken, records[-1][0] - len(head) if records else 0)
+    rows = [row for _, row in records]
     layout = find_layout(rows, no_header)
-    body = [row for row in rows[layout.start :] if len(row) >= len(layout.header)]
-    samples = [set(column) for column in zip(*body, strict=False)] or [set()] * len(layout.header)
-    # Hashing pays for a column that repeats itself; others are likely numbers.
+    names = unique_names(layout.header)
+    body = [row for row in rows[layout.start :] if len(row) >= len(names)]
+    samples = [sorted({row[index] for row in body}) for index in range(len(names))]
+    # Hashing pays for a column that repeats itself; the others are likely numbers.
     kinds = [CODED if len(sample) * 2 < len(body) else pa.string() for sample in samples]
-    schema = pa.schema(zip(unique_names(layout.header), kinds, strict=False))
-    decimal = mark_shown(chain.from_iterable(islice(sorted(s), 20) for s in samples))
-    sheet = Sheet(None, layout.notes, layout.header, False, separator=dialect.separator)
-    start = ends[layout.start]
+    decimal = mark_shown(
+        chain.from_iterable(sample[:: len(sample) // 20 + 1] for sample in samples)
+    )
+    sheet = Sheet(None, layout.notes, layout.header, False, decimal=decimal)
+    start = records[layout.start - 1][0] if layout.start else 0
+    schema = pa.schema(zip(names, kinds, strict=True))
     for cells in _tables("".join(head[start:]), text, start, dialect, schema):
-        yield replace(sheet, cells=cells, decimal=decimal)
+        yield replace(sheet, cells=cells, separator=dialect.separator)
 
 
 def _lines(text: IO[str]) -> Iterator[str]:
@@ -70,34 +74,41 @@ def _lines(text: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _dialect(lines: list[str], declared: str | None) -> Dialect:
+def _separator(lines: list[str]) -> str:
     """The separator that splits the most lines into equally many cells."""
+    lines = [line for line in lines if line.strip()] or [""]
+    if not set(SEPARATORS) & set(lines[0]) and all(map(is_number, lines[1:])):
+        return "\t"  # one column, whose commas are in its numbers
 
-    def fit(separator: str) -> int:
+    def fit(separator: str) -> tuple[int, bool]:
         widths: Counter[int] = Counter()
         with suppress(csv.Error):
             widths.update(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
-        # A line that is not split counts against: one column of 12,5 has a header without a comma.
-        best = max((count for width, count in widths.items() if width > 1), default=0)
-        titled = widths[1] and len(lines) > 1 and all(map(is_number, lines[1:]))
-        return 0 if titled or best <= widths[1] / 2 else best
+        agreeing = max((count for width, count in widths.items() if width > 1), default=0)
+        return agreeing if agreeing * 2 > widths[1] else 0, separator in lines[0]
 
-    fits = {separator: fit(separator) for separator in SEPARATORS}
-    unused = (s for s in (",", ";", "\t") if not any(s in line for line in lines[1:]))
-    separator = declared or max(fits, key=fits.__getitem__)
-    if not declared and not fits[separator]:
-        first = next((line for line in lines if line.strip()), "")
-        separator = next(chain((s for s in SEPARATORS if s in first), unused), ",")
-    quoted = re.sub(r'(?<![^\n,;\t|])"(?:[^"]|"")*"', "", "".join(lines))
-    return Dialect(separator, f'{separator} "' in quoted)
+    best = max(SEPARATORS, key=fit)
+    return best if any(fit(best)) else ","
+
+
+def _dialect(lines: list[str], separator: str) -> Dialect:
+    unquoted = re.sub(r'(?<![^\r\n,;\t|])"[^"]*(?:""[^"]*)*"', "", "".join(lines))
+    return Dialect(separator, padded=f'{separator} "' in unquoted)
 
 
 def _records(
     lines: list[str], more: Iterable[str], dialect: Dialect, before: int
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row with the number of its last line. `more` finishes a quoted cell that is left open."""
-    # Spaces after a line's last quote are harmless, but the strict reader would refuse them.
-    source = (re.sub(r'(?<=[^"]") +(?=\r?\n?\Z)', "", line) for line in chain(lines, more))
+    """Each row with the number of its last line. `more` finishes a quoted cell left open."""
+    done = 0
+
+    def trimmed(number: int, line: str) -> str:
+        """Spaces after a row's last quote are harmless, but the strict reader refuses them."""
+        if number == done and '" ' in line and line.count('"') % 2 == 0:
+            return re.sub(r'" +(?=\r?\n?\Z)', '"', line)
+        return line
+
+    source = starmap(trimmed, enumerate(chain(lines, more)))
     reader = csv.reader(
         source, delimiter=dialect.separator, skipinitialspace=dialect.padded, strict=True
     )
@@ -108,7 +119,7 @@ def _records(
             longest = limits.LIMITS["characters in a cell"]
             cause = "has a quote that is not closed, or text after a closing quote"
             if "limit" in str(error):
-                cause = f"has an unclosed quote, or is over the limit of {longest:,} characters in a cell"
+                cause = f"has an unclosed quote, or a cell over the limit of {longest:,} characters"
             raise Id3genError(
                 f'Line {before + done + 1} {cause}. Inside a quoted cell, write a quote as "".'
             ) from error
@@ -118,7 +129,7 @@ def _records(
 def _tables(
     block: str, text: IO[str], line: int, dialect: Dialect, schema: pa.Schema
 ) -> Iterator[pa.Table]:
-    size = max(BLOCK, min(len(schema) << 14, BLOCK * 16))  # each block has a cost per column
+    size = max(BLOCK, min(len(schema) * BLOCK_PER_COLUMN, BLOCK * 16))
     threads = min(pa.cpu_count(), 8)
     pending: deque[Future[pa.Table]] = deque()
     with ThreadPoolExecutor(threads) as pool:

@@ -72,7 +72,7 @@ def detect_encoding(stream: IO[bytes]) -> str:
     if encoding is None:
         line = telling.count(b"\n", 0, max(telling.find(b"\0"), 0)) + 1
         raise Id3genError(
-            f"The file holds binary data, not a table (line {line}). If it is text, give --encoding."
+            f"The file holds binary data, not a table (line {line}). For text, give --encoding."
         )
     return encoding
 

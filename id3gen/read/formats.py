@@ -42,7 +42,7 @@ def read_workbook(stream: IO[bytes], reading: Reading) -> Sheet:
     try:
         _check_size(stream)
         stream.seek(0)
-        book = CalamineWorkbook.from_filelike(stream)
+        book = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
         names = book.sheet_names
         if reading.sheet is not None:
             if (found := match(str(reading.sheet), names)) is None:

@@ -18,10 +18,10 @@ from id3gen.read import limits, useless
 from id3gen.read.cell import (
     GAPS,
     NUMBER_GAPS,
-    PLAIN_NUMBER,
     Mark,
     fold,
     is_number,
+    is_plain,
     parse_number,
     settle_mark,
 )
@@ -118,7 +118,7 @@ def _number_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdict
     values = np.array(list(numbers.values()), float)
     rows = sum(tally.counts[text] for text in filled)
     spread = replace(Spread.of(values), rows=rows, gaps=sum(tally.counts.values()) - rows)
-    odd = [t for t in filled if not PLAIN_NUMBER.fullmatch(t) or (mark == "," and "." in t)]
+    odd = [text for text in filled if not is_plain(text, mark)]
     # 0% and 100% are measurements, although they equal 0 and 1.
     verdict = judge_numbers(
         spread, replace(hints, kind="number") if odd and spread.distinct() == 2 else hints

@@ -43,8 +43,9 @@ def _top(rows: Rows, filled: Sequence[int], no_header: bool) -> int:
         return count * 2 <= width or (count == 2 < width and set_apart)
 
     top = next(index for index in range(first, len(rows)) if not is_title(index))
-    # A row of the table's own shape that sits right on the data is its header, or data itself.
-    touching = top > first and filled[top - 1] and len(rows[top - 1]) == len(rows[top])
+    # A row that sits right on the data, and is no lone title, is its header or is data itself.
+    above = filled[top - 1] if top > first else 0
+    touching = above > 1 or (above == 1 and len(rows[top - 1]) == len(rows[top]))
     if touching and (no_header or not _is_names(rows[top], rows[top + 1 :])):
         while top > first and filled[top - 1]:
             top -= 1
@@ -54,7 +55,7 @@ def _top(rows: Rows, filled: Sequence[int], no_header: bool) -> int:
 def _is_names(row: Sequence[str], below: Rows) -> bool:
     """Whether a row holds only words that their columns never repeat."""
     repeated = any(a == b != "" for other in below for a, b in zip(row, other, strict=False))
-    return not repeated and not any(map(is_number, row))
+    return bool(below) and not repeated and not any(map(is_number, row))
 
 
 def _is_data(row: Sequence[str], below: Rows) -> bool:

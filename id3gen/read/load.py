@@ -57,7 +57,7 @@ def _from_file(path: str, reading: Reading) -> Iterator[Sheet]:
 
 def _from_text(stream: IO[bytes], suffix: str, reading: Reading) -> Iterator[Sheet]:
     encoding = reading.encoding or files.detect_encoding(stream)
-    plain = encoding.lower() in ("utf-8", "ascii")
+    plain = encoding.lower() in ("utf-8", "utf-8-sig", "ascii")
     notes = () if plain else (f"Read as {encoding} text; --encoding overrules that.",)
     with files.decoded(stream, encoding) as text:
         start = text.read(1 << 16)

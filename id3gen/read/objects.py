@@ -73,18 +73,16 @@ def _from_series(series: Any) -> pa.Array:
     if series.dtype != object:
         with suppress(pa.ArrowException, TypeError):
             return pa.array(series)
-    # Rows mostly share a few objects, so convert each object once, telling them apart by address.
     objects = series.to_numpy(object)
-    coded = to_arrow(np.frombuffer(objects.tobytes(), np.intp)).dictionary_encode()
+    addresses = np.frombuffer(objects.tobytes(), np.intp)
+    if len(objects) < SAMPLE_ROWS or len(set(addresses[:SAMPLE_ROWS])) * 2 > SAMPLE_ROWS:
+        return column_of(objects)
+    # The rows share a few objects, as read_csv leaves them, so convert each object once.
+    coded = to_arrow(addresses).dictionary_encode()
     rows = np.empty(len(coded.dictionary), np.intp)
     rows[coded.indices.to_numpy()] = np.arange(len(objects))
-    values = column_of(objects[rows].tolist())
-    if is_text(values.type) and len(values) * 2 < len(objects):
-        distinct = values.dictionary_encode()
-        return pa.DictionaryArray.from_arrays(
-            distinct.indices.take(coded.indices), distinct.dictionary, safe=False
-        )
-    return values.take(coded.indices)
+    values = column_of(objects[rows])
+    return (values.dictionary_encode() if is_text(values.type) else values).take(coded.indices)
 
 
 def _from_mapping(data: Mapping[Any, Any]) -> Sheet:
@@ -106,7 +104,7 @@ def _are_positions(keys: Iterable[object]) -> bool:
 
 def from_records(rows: Sequence[Mapping[Any, Any]]) -> Sheet:
     # The fullest row gives the order, so that an absent key does not change the last column.
-    names = dict.fromkeys(chain(max(rows, key=len, default=()), chain.from_iterable(rows)))
+    names = dict.fromkeys(chain(max(rows, key=len) if rows else (), chain.from_iterable(rows)))
     limits.check("columns", len(names))
     return from_columns(names, [column_of([row.get(name) for row in rows]) for name in names])
 

@@ -130,7 +130,9 @@ def _read(
         _counts(texts, codes), lambda some: table()[[position()[t] for t in some]], row_of
     )
     verdict = judge(tally, hints)
-    return verdict, verdict.column and cells_of(verdict.column, texts, codes)
+    if verdict.column is None or (verdict.reason and not verdict.reason.doubtful):
+        return verdict, None
+    return verdict, cells_of(verdict.column, texts, codes)
 
 
 def _plain_numbers(column: pa.ChunkedArray, hints: Hints) -> tuple[Cells, Spread] | None:

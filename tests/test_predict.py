@@ -1,0 +1,175 @@
+"""Scoring a table: routing, tolerance, the added columns, and the files written."""
+
+import csv
+import io
+import json
+import math
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from id3gen.audit import predict
+from id3gen.audit.scored import WRITERS, write
+from id3gen.model import Column, Id3genError, Interval, Node, Target, Training, Tree, Values, saved
+from id3gen.read.conform import conform_labels
+from id3gen.read.load import load
+from id3gen.read.table import Reading
+
+CUT = 1100.1
+
+
+def tree(labels=("no", "yes"), decimal="."):
+    """R1: sun and pay <= CUT. R2: sun and more, or a gap. R3: rain or a gap. R0: a new sky."""
+    nodes = (
+        Node(None, None, (5, 7), 1),
+        Node(0, Values("sky", frozenset({"Sun"})), (4, 4), 0),
+        Node(1, Interval("pay", high=CUT), (3, 1), 0),
+        Node(1, Interval("pay", low=CUT, low_closed=False, missing=True), (1, 3), 1),
+        Node(0, Values("sky", frozenset({"Rain"}), missing=True), (1, 3), 1),
+    )
+    columns = (Column("sky", "category", ("Rain", "Sun")), Column("pay", "number", decimal=decimal))
+    return Tree(Target("go", labels), columns, nodes, Training(12))
+
+
+FRAME = pd.DataFrame(
+    {
+        "sky": ["Sun", " sun", "Sun", "Rain", None, "Fog"],
+        "pay": [CUT, math.nextafter(CUT, math.inf), None, None, 1, 1],
+    },
+    index=list("abcdef"),
+)
+
+
+def test_decisions_and_what_each_path_met():
+    decided = predict.decide(tree(), FRAME, Reading())
+    assert list(decided.index) == list("abcdef")
+    assert list(decided.rule) == ["R1", "R2", "R2", "R3", "R3", "R0"]
+    assert list(decided.note) == ["", "", "missing pay", "", "missing sky", "new sky"]
+    np.testing.assert_equal(decided.confidence.to_numpy(), [0.75] * 5 + [np.nan])
+
+
+@pytest.mark.parametrize("labels", [("no", "yes"), (3, 100), (False, True)])
+def test_labels_keep_their_type(labels):
+    no, yes = labels
+    answers = predict.labels(tree(labels), FRAME, Reading()).tolist()
+    assert repr(answers) == repr([no, yes, yes, yes, yes, None])
+
+
+def test_probabilities():
+    shares = predict.probabilities(tree(), FRAME, Reading())
+    np.testing.assert_equal(shares[[0, 1, 5]], [[0.75, 0.25], [0.25, 0.75], [np.nan] * 2])
+
+
+def test_many_branches():
+    values = tuple(f"v{n:03}" for n in range(300))
+    leaves = (Node(0, Values("v", frozenset({value})), (1,), 0) for value in values)
+    nodes = (Node(None, None, (300,), 0), *leaves)
+    wide = Tree(Target("y", ("a",)), (Column("v", "category", values),), nodes, Training(300))
+    rules = predict.decide(wide, {"v": ["v299", "new", "v000", "v256"]}, Reading()).rule
+    assert list(rules) == ["R300", "R0", "R1", "R257"]
+
+
+def test_columns_in_any_order_and_case_but_none_absent():
+    rows = [{"extra": 1, "PAY ": "$1,200", "Sky": "SUN"}]
+    assert list(predict.labels(tree(), rows, Reading())) == ["yes"]
+    with pytest.raises(Id3genError, match=r"lacks.*'pay'"):
+        predict.labels(tree(), [{"sky": "Rain"}], Reading())
+    with pytest.raises(Id3genError, match=r"'lots' \(first in data row 2\)"):
+        predict.labels(tree(), {"sky": ["Sun"] * 2, "pay": ["1", "lots"]}, Reading())
+
+
+@pytest.mark.parametrize(
+    ("trained", "body", "answer"),
+    [
+        (",", "sky;pay\nSun;1.200\n", "yes"),
+        (".", "sky,pay\nSun,1.200\n", "no"),
+        (".", "sky;pay\nSun;1.200\nSun;0,5\n", "yes"),
+        (",", "sky,pay\nSun,1.200\nSun,0.5\n", "no"),
+        (",", "sky,pay\nSun,1.200\n", None),
+        (".", "sky;pay\nSun;1,200\n", None),
+    ],
+)
+def test_another_decimal_mark_is_never_misread(tmp_path, trained, body, answer):
+    (path := tmp_path / "new.csv").write_text(body)
+    if answer is None:
+        with pytest.raises(Id3genError, match="--decimal"):
+            predict.labels(tree(decimal=trained), path, Reading())
+    else:
+        assert predict.labels(tree(decimal=trained), path, Reading())[0] == answer
+
+
+def test_labels_to_audit():
+    sheet = load({"GO": ["1.0", "0", "NA", "2", None]}, Reading())
+    assert conform_labels(sheet, Target("go", (0, 1))).tolist() == [1, 0, 2, 3, 2]
+
+
+CELLS = [
+    ["id", "sky", "pay", "Rule", "", "id"],
+    ["007", " sun", "$1,200", "=1+1", "a\rb", "1.50"],
+    ["1e5", "Rain", "", '"q", r', "x\ny", "http://example.org"],
+]
+
+
+def written(tmp_path, suffix, rows=CELLS):
+    with open(tmp_path / "in.csv", "w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    sheets, out = predict.scored(tree(), tmp_path / "in.csv", Reading()), io.BytesIO()
+    write(sheets, WRITERS[suffix], out)
+    (path := tmp_path / f"out{suffix}").write_bytes(out.getvalue())
+    return path
+
+
+def test_cells_come_back_unchanged_and_no_column_is_overwritten(tmp_path):
+    with open(written(tmp_path, ".csv"), newline="") as file:
+        rows = list(csv.reader(file))
+    assert [row[:6] for row in rows] == CELLS
+    assert rows[0][6:] == ["prediction", "id3gen_rule", "confidence", "note"]
+    assert rows[1][6:] == ["yes", "R2", "0.75", ""]
+
+
+def test_text_stays_text_in_a_workbook(tmp_path):
+    row = openpyxl.load_workbook(written(tmp_path, ".xlsx")).active[2]
+    assert [(row[i].value, row[i].data_type) for i in (0, 3, 8)] == [
+        ("007", "s"),
+        ("=1+1", "s"),
+        (0.75, "n"),
+    ]
+    with pytest.raises(Id3genError, match="Excel's limits"):
+        written(tmp_path, ".xlsx", [["sky", "pay", "long"], ["Sun", "1", "x" * 40_000]])
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_every_output_reads_back(tmp_path, suffix):
+    cells = load(written(tmp_path, suffix), Reading()).cells
+    assert cells.select(["id", "id3gen_rule"]).to_pydict() == {
+        "id": ["007", "1e5"],
+        "id3gen_rule": ["R2", "R3"],
+    }
+
+
+def test_a_header_alone_gives_a_header(tmp_path):
+    assert json.loads(written(tmp_path, ".json", CELLS[:1]).read_text()) == []
+    assert written(tmp_path, ".csv", CELLS[:1]).read_text().count("\n") == 1
+
+
+def test_the_command(cli, tmp_path):
+    (tmp_path / "m.json").write_text(saved.dumps(tree()))
+    done = cli("predict", "m.json", "-", "--probabilities", stdin="sky,pay\nsun,5\nFog,5\n")
+    assert done.stdout.splitlines() == [
+        "sky,pay,prediction,rule,confidence,probability_no,probability_yes,note",
+        "sun,5,no,R1,0.75,0.75,0.25,",
+        "Fog,5,,R0,,,,new sky",
+    ]
+    assert "'sky' has spellings" in done.stderr
+    assert "Scored 2 rows; 1 met" in done.stderr
+
+
+def test_a_failed_run_leaves_files_whole(cli, tmp_path):
+    (tmp_path / "m.json").write_text(saved.dumps(tree()))
+    (tmp_path / "in.csv").write_text("sky,pay\nSun,lots\n")
+    (tmp_path / "out.csv").write_text("earlier")
+    cli("predict", "m.json", "in.csv", "-o", "out.csv", status=2)
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+    assert "is an input" in cli("predict", "m.json", "in.csv", "-o", "in.csv", status=2).stderr
