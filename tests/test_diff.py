@@ -32,8 +32,8 @@ def build(shape, columns=(AGE, PLAN), labels=("no", "yes")):
 
 def cut(at, below, above, name="age", closed=True):
     return [
-        (Interval(name, high=at, high_closed=closed, missing=True), below),
-        (Interval(name, low=at, low_closed=not closed), above),
+        (Interval(name, high=float(at), high_closed=closed, missing=True), below),
+        (Interval(name, low=float(at), low_closed=not closed), above),
     ]
 
 
@@ -156,6 +156,14 @@ def test_regions_match_brute_force(seed):
             counts[at] += 1
     assert [change.rows for change in result.regions] == counts == sorted(counts, reverse=True)
     assert diff(old, old).equal
+
+
+def test_past_the_limit_the_regions_with_rows_are_kept(monkeypatch):
+    monkeypatch.setattr("id3gen.audit.overlay.MOST_REGIONS", 1)
+    old, new = build(cut(1, "no", cut(2, "yes", "no"))), build(by_plan("yes", "no"))
+    assert (len(diff(old, new).regions), diff(old, new).unlisted) == (1, 2)
+    rows = [{"age": age, "plan": plan} for age in (0, 2, 3) for plan in PLAN.values]
+    assert [change.rows for change in diff(old, new, data=rows).regions] == [1, 1, 1]
 
 
 def test_the_command_exits_1_on_a_difference_and_ranks_by_rows(cli, tmp_path):

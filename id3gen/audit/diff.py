@@ -1,7 +1,7 @@
 """The exact regions in which two models give different labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from math import inf
@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from id3gen.audit.axes import Axis, shared_axes
 from id3gen.audit.explain import value_of
-from id3gen.audit.overlay import Regions, differences
+from id3gen.audit.overlay import Pair, Regions, differences
 from id3gen.audit.text import show
 from id3gen.emit.words import describe, lookalikes, named
 from id3gen.model import Column, Condition, Interval, Label, Other, Tree
 from id3gen.read.cell import cell_reader
 
 if TYPE_CHECKING:
-    from id3gen.read.table import Reading, Sheet
+    from id3gen.read.table import Reading
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,13 @@ class Change:
 
 @dataclass(frozen=True, repr=False)
 class Diff:
-    """Regions that never overlap. Outside them the two models agree."""
+    """Regions that never overlap. Outside them, and any unlisted, the two models agree."""
 
     old: Tree
     new: Tree
     columns: Mapping[str, Column]  # with the values that either model knows
     regions: tuple[Change, ...]
+    unlisted: int  # further regions, past overlay.MOST_REGIONS; the table has no row in them
     rows: int | None
     notes: tuple[str, ...]
 
@@ -69,6 +70,7 @@ class Diff:
             "changed": None if self.rows is None else moves.total(),
             "moves": [{"old": a, "new": b, "rows": n} for (a, b), n in moves.most_common() if n],
             "notes": self.notes,
+            "unlisted": self.unlisted,
             "regions": [
                 vars(change) | {"conditions": list(map(stated, change.conditions))}
                 for change in self.regions[:limit]
@@ -85,19 +87,14 @@ class Diff:
 def diff(old: Tree, new: Tree, *, data: Any = None, reading: "Reading | None" = None) -> Diff:
     """Compare two models by their conditions. A table only ranks the regions that are found."""
     axes = shared_axes(old, new)
-    regions = differences(old, new, axes)
-    rows, counts = None, Counter[int]()
-    if data is not None:
-        from id3gen.read.load import load
-        from id3gen.read.table import Reading
-
-        sheet = load(data, reading or Reading())
-        rows, counts = sheet.cells.num_rows, _count(sheet, (old, new), axes, regions)
+    pairs, atoms_of = ([], None) if data is None else _place((old, new), axes, data, reading)
+    regions, unlisted = differences(old, new, axes, set(pairs))
+    counts = _count(regions, pairs, atoms_of) if atoms_of else None
     condition = cache(lambda name, atoms: axes[name].condition(atoms))
     wholes = [(name, axis.whole) for name, axis in axes.items()]
     changes = []
-    for region, pairs in regions.items():
-        was, now = (sorted(set(side)) for side in zip(*pairs, strict=True))
+    for region, rules in regions.items():
+        was, now = (sorted(set(side)) for side in zip(*rules, strict=True))
         changes.append(
             Change(
                 tuple(condition(name, region & w) for name, w in wholes if region & w != w),
@@ -105,47 +102,53 @@ def diff(old: Tree, new: Tree, *, data: Any = None, reading: "Reading | None" = 
                 new.rules[now[0]].label,
                 tuple(old.rules[rule].id for rule in was),
                 tuple(new.rules[rule].id for rule in now),
-                None if rows is None else counts[region],
+                None if counts is None else counts[region],
             )
         )
-    changes.sort(
-        key=lambda c: (-(c.rows or 0), any(map(_unusual, c.conditions)), len(c.conditions))
-    )
+    changes.sort(key=_rank)
     columns = {name: axis.column for name, axis in axes.items()}
-    return Diff(old, new, columns, tuple(changes), rows, tuple(_notes(old, new)))
+    rows = None if data is None else len(pairs)
+    return Diff(old, new, columns, tuple(changes), unlisted, rows, tuple(_notes(old, new)))
 
 
-def _unusual(test: Condition) -> bool:
-    """Whether only gaps and new values meet a condition."""
-    return not (test.has_numbers if isinstance(test, Interval) else test.values)
+def _rank(change: Change) -> tuple[int, bool, int]:
+    """Most rows first, then the shortest; last, regions that take a gap or a new value to enter."""
+    ordinary = (c.has_numbers if isinstance(c, Interval) else c.values for c in change.conditions)
+    return -(change.rows or 0), not all(ordinary), len(change.conditions)
+
+
+def _place(
+    trees: tuple[Tree, Tree], axes: Mapping[str, Axis], data: Any, reading: "Reading | None"
+) -> tuple[list[Pair], Callable[[int], list[int]]]:
+    """Each row's two rules, and a function from a row to the atoms of its cells."""
+    from id3gen.audit.predict import route
+    from id3gen.read.conform import conform
+    from id3gen.read.load import load
+    from id3gen.read.table import Reading
+
+    sheet = load(data, reading or Reading())
+    cells = [conform(sheet, tree.columns) for tree in trees]
+    old, new = (route(trees[side], cells[side], sheet.cells.num_rows).tolist() for side in (0, 1))
+    return list(zip(old, new, strict=True)), lambda row: [
+        axes[column.name].cell(side, value_of(column, cells[side][column.name][row]))
+        for side in (0, 1)
+        for column in trees[side].columns
+    ]
 
 
 def _count(
-    sheet: "Sheet", trees: tuple[Tree, Tree], axes: Mapping[str, Axis], regions: Regions
+    regions: Regions, pairs: list[Pair], atoms_of: Callable[[int], list[int]]
 ) -> Counter[int]:
-    """The rows in each region. Their two rules mostly say which; otherwise their cells do."""
-    from id3gen.audit.predict import route
-    from id3gen.read.conform import conform
-
-    cells = [conform(sheet, tree.columns) for tree in trees]
-    old, new = (
-        route(t, c, sheet.cells.num_rows).tolist() for t, c in zip(trees, cells, strict=True)
-    )
+    """The rows in each region. A row's two rules mostly say which; otherwise its cells do."""
     places = defaultdict(list)
-    for region, pairs in regions.items():
-        for pair in pairs:
+    for region, rules in regions.items():
+        for pair in rules:
             places[pair].append(region)
     counts: Counter[int] = Counter()
-    for row, pair in enumerate(zip(old, new, strict=True)):
+    for row, pair in enumerate(pairs):
         if found := places.get(pair):
-            if len(found) > 1:
-                atoms = [
-                    axes[column.name].cell(side, value_of(column, cells[side][column.name][row]))
-                    for side, tree in enumerate(trees)
-                    for column in tree.columns
-                ]
-                found = [max(found, key=lambda region: sum(bool(region & a) for a in atoms))]
-            counts[found[0]] += 1
+            atoms = atoms_of(row) if len(found) > 1 else []
+            counts[max(found, key=lambda region: sum(bool(region & a) for a in atoms))] += 1
     return counts
 
 

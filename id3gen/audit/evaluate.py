@@ -33,7 +33,8 @@ class Audit:
     interval: tuple[float, float] | None
     baseline: float | None  # of always giving the table's commonest label
     baseline_label: Label | None
-    expected_accuracy: float | None
+    expected_accuracy: float | None  # on unseen rows, as training estimated it
+    below_expected: bool
     positive: Label  # the label that the text's group rates are about
     confusion: Confusion | None
     classes: tuple[ClassScore, ...]
@@ -77,7 +78,8 @@ def evaluate(tree: Tree, data: Any, reading: Reading, *, by: str | None = None) 
     right = Share(table[:size].trace().item(), whole.labelled, _worth(weights, rules * 0, 1).item())
     commonest_class = max(whole.outcomes, key=lambda outcome: outcome.rows)
     by_rule = tally(rules, actual, (len(tree.rules), size + 2), weights)
-    positive = tree.training.positive
+    positive, estimate, trained = tree.training.positive, tree.training.estimate, tree.training.rows
+    expected = Share(estimate.accuracy * trained, trained) if estimate else Share(0, 0)
     return Audit(
         tree.target.name,
         tree.fingerprint,
@@ -88,7 +90,8 @@ def evaluate(tree: Tree, data: Any, reading: Reading, *, by: str | None = None) 
         interval=right.interval() if right.whole else None,
         baseline=commonest_class.actual,
         baseline_label=commonest_class.label if right.whole else None,
-        expected_accuracy=tree.training.estimate.accuracy if tree.training.estimate else None,
+        expected_accuracy=expected.value,
+        below_expected=compare and right.below(expected, tests=1),
         positive=tree.target.labels[
             np.argmin(tree.nodes[0].counts) if positive is None else positive
         ],
@@ -158,6 +161,8 @@ def _findings(audit: Audit) -> Iterator[str]:
 
     if audit.interval and audit.baseline and audit.interval[1] < audit.baseline:
         yield f"Always answering {answer(audit.baseline_label)} would be right more often."
+    if audit.below_expected:
+        yield f"Accuracy is significantly below the {percent(audit.expected_accuracy)} expected."
     if audit.new_labels:
         yield f"Labels that training never saw, so always missed: {counted(audit.new_labels)}."
     if worse := flagged("worse"):

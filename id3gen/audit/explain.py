@@ -1,7 +1,7 @@
 """Why one row gets its answer. Given the row's cells, this needs no table library."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from math import isfinite, isnan
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -82,9 +82,11 @@ def explain(tree: Tree, row: Mapping[str, Any]) -> Explanation:
             raise unknown_name("column", given, known)
         if name in values:
             raise Id3genError(f"Column {name!r} is given twice.")
-        if name in tree.column:
+        if column := tree.column.get(name):
             text = "" if type(cell).__name__ in ("NAType", "NaTType") else text_of(cell)
-            values[name] = read_cell(tree.column[name], text)
+            values[name] = read_cell(
+                column if isinstance(cell, str) else replace(column, decimal="."), text
+            )
     return _explain(tree, values)
 
 

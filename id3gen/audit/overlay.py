@@ -1,27 +1,37 @@
 """Laying one tree over another, and joining the pieces where their labels differ."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from id3gen.audit.axes import Axis
 from id3gen.model import Label, Tree
+
+# Large models on different columns cross in millions of places. Past this many, only the pairs of
+# rules that are wanted, because a table has rows in them, are kept.
+MOST_REGIONS = 250_000
 
 Pair = tuple[int, int]  # an old and a new rule, as indexes
 Regions = dict[int, list[Pair]]  # each region's atoms, and the pairs of rules that meet in it
 
 
-def differences(old: Tree, new: Tree, axes: dict[str, Axis]) -> Regions:
-    """Disjoint regions that hold every row whose label changes, each with one change of label."""
+def differences(
+    old: Tree, new: Tree, axes: dict[str, Axis], wanted: Container[Pair] = ()
+) -> tuple[Regions, int]:
+    """Disjoint regions, each with one change of label, and how many more were left unlisted."""
     everything = sum(axis.whole for axis in axes.values())
     before, after = _Walk(old, 0, axes), _Walk(new, 1, axes)
     was, now = ([_meaning(rule.label) for rule in tree.rules] for tree in (old, new))
     groups: dict[tuple[str | None, str | None], Regions] = defaultdict(dict)
+    found = 0
     for first, region in before.rules_in(everything):
         for second, piece in after.rules_in(region):
             if was[first] != now[second]:
-                groups[was[first], now[second]][piece] = [(first, second)]
+                found += 1
+                if found <= MOST_REGIONS or (first, second) in wanted:
+                    groups[was[first], now[second]][piece] = [(first, second)]
+    unlisted = found - sum(map(len, groups.values()))
     joined = (_join(group, axes) for group in groups.values())
-    return {region: pairs for group in joined for region, pairs in group.items()}
+    return {region: pairs for group in joined for region, pairs in group.items()}, unlisted
 
 
 def _meaning(label: Label | None) -> str | None:

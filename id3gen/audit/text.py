@@ -12,7 +12,14 @@ from id3gen.model import Label
 def show(name: str, facts: Mapping[str, Any], **more: Any) -> str:
     from id3gen.emit.templates import render
 
-    return render(f"{name}.txt.j2", **facts, **more, table=table, answer=answer, some=some).rstrip()
+    helpers = {"table": table, "answer": answer, "some": some, "add": _add}
+    return render(f"{name}.txt.j2", **facts, **more, **helpers).rstrip()
+
+
+def _add(items: list[Any], item: Any) -> str:
+    """Collect a table's row inside a template, printing nothing."""
+    items.append(item)
+    return ""
 
 
 def as_json(facts: Mapping[str, Any]) -> str:
