@@ -10,6 +10,7 @@ from id3gen.emit.summary import summary
 from id3gen.model import Condition, Label, Rule, Tree, Values, unknown_name
 
 NO_ANSWER = "no answer"
+ASIDES = (" (or missing)", " (or is missing)", " (or new)", " (or missing or new)")
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class ConditionView:
     kind: str
     text: str
     demand: str
+    aside: str
     missing: bool
     other: bool = False
     values: tuple[str, ...] = ()
@@ -93,7 +95,9 @@ def context(tree: Tree, sort: str | None = None) -> dict[str, Any]:
 
 def _condition(tree: Tree, test: Condition, position: int, twins: frozenset[str]) -> ConditionView:
     column = tree.column[test.column]
-    texts = (words.describe(test, column, twins), words.demand(test, column, twins))
+    text = words.describe(test, column, twins)
+    aside = next((ending for ending in ASIDES if text.endswith(ending)), "")
+    texts = (text, words.demand(test, column, twins), aside)
     common = (column.name, position, column.kind, *texts, test.missing)
     if isinstance(test, Values):
         values = tuple(sorted(test.values))

@@ -12,8 +12,7 @@ from id3gen.model import Tree
 
 OPEN_BRANCHES = 40  # about a screenful: the rest of the tree starts folded
 NESTING = 24  # deeper levels are numbered instead, since browsers stop nesting at 512 elements
-COLOURS = 10  # the commonest labels get one each, and the rest are grey
-MATRIX_LABELS = 30
+LABELS = 30  # the commonest get a colour and a place in the training matrix
 NOTEBOOK_RULES = 100
 
 
@@ -21,7 +20,7 @@ def report(tree: Tree, *, sort: str | None = None, audit: Mapping[str, Any] | No
     """The report on a model and, given an audit's `to_dict()`, on how it does on new rows."""
     variables = context(tree, sort)
     labels, totals = tree.target.labels, tree.nodes[0].counts
-    commonest = sorted(range(len(labels)), key=lambda index: -totals[index])
+    commonest = sorted(range(len(labels)), key=lambda index: -totals[index])[:LABELS]
     nodes: Sequence[NodeView] = variables["nodes"]
     depths = [min(node.depth, NESTING) for node in nodes]
     confusion = audit["confusion"] if audit else _training_confusion(tree, commonest)
@@ -32,9 +31,10 @@ def report(tree: Tree, *, sort: str | None = None, audit: Mapping[str, Any] | No
         audited={rule["id"]: rule for rule in audit["rules"]} if audit else {},
         estimate=tree.training.estimate,
         answer_of=dict(zip(labels, variables["answers"], strict=True)) | {None: NO_ANSWER},
-        colour_of={labels[index]: rank for rank, index in enumerate(commonest[:COLOURS])},
+        colour_of={labels[index]: rank for rank, index in enumerate(commonest)},
         steps=[after - depth for depth, after in pairwise([*depths, 0])],
         nesting=NESTING,
+        leaves=_leaves(nodes),
         unfolded=_unfolded(nodes),
         importance=importance(tree),
         confusion=confusion,
@@ -59,6 +59,14 @@ def importance(tree: Tree) -> list[tuple[str, float]]:
     return sorted(((name, gain / total) for name, gain in gains.items()), key=lambda x: -x[1])
 
 
+def _leaves(nodes: Sequence[NodeView]) -> Counter[int | None]:
+    """How many rules lie under each split."""
+    leaves: Counter[int | None] = Counter()
+    for node in reversed(nodes):
+        leaves[node.parent] += leaves[node.id] if node.rule is None else node.rule.label is not None
+    return leaves
+
+
 def _unfolded(nodes: Sequence[NodeView]) -> set[int]:
     """The splits to show at first: those with the most rows, which puts parents first."""
     branches = Counter(node.parent for node in nodes)
@@ -71,8 +79,8 @@ def _unfolded(nodes: Sequence[NodeView]) -> set[int]:
 
 
 def _training_confusion(tree: Tree, commonest: list[int]) -> dict[str, Any]:
-    """The leaves' counts, in the form of an audit's matrix. Too wide a one keeps its top labels."""
-    kept = sorted(commonest[:MATRIX_LABELS])
+    """The leaves' counts, in the form of an audit's matrix."""
+    kept = sorted(commonest)
     cells: dict[tuple[int, int], float] = {}
     for leaf in (tree.nodes[index] for index in tree.rule_at):
         for actual in kept:

@@ -12,7 +12,6 @@ def summary(tree: Tree) -> tuple[tuple[str, tuple[str, ...]], ...]:
     """Headings, each with its lines. Users' text in them is already unambiguous."""
     training, estimate = tree.training, tree.training.estimate
     left_out = [f"{named(name)}: {visible(why)}" for name, why in training.left_out.items()]
-    twin_names = lookalikes(tree.column)
     facts = {
         "Target": [f"{named(tree.target.name)}: {_labels(tree)}"],
         "Learnt from": [plural(training.rows, "row")],
@@ -24,7 +23,7 @@ def summary(tree: Tree) -> tuple[tuple[str, tuple[str, ...]], ...]:
         ]
         if estimate
         else [],
-        "Columns used": [_column(column, twin_names) for column in tree.columns] or ["none"],
+        "Columns used": _columns(tree) or ["none"],
         "Not needed": [", ".join(map(named, training.unused))] if training.unused else [],
         "Left out": left_out,
         "Missing, new": list(_unknowns(tree)) if tree.columns else [],
@@ -48,20 +47,33 @@ def _flags(options: Mapping[str, Any]) -> Iterator[str]:
             if isinstance(value, bool) and name != "positive":
                 yield flag if value else f"--no-{flag[2:]}"
             else:
-                yield f"{flag} {value if str(value).isalnum() else shlex.quote(str(value))}"
+                yield f"{flag} {shlex.quote(str(value))}"
 
 
-def _column(column: Column, twin_names: frozenset[str]) -> str:
+def _columns(tree: Tree) -> list[str]:
+    """A line for each category column, and one for all the numbers that are read alike."""
+    twins = lookalikes(tree.column)
+    lines: list[str] = []
+    numbers: dict[str, list[str]] = {}
+    for column in tree.columns:
+        gaps = listed(sorted({quoted(text.strip()) for text in column.missing if text.strip()}))
+        remark = f" ({gaps} means missing)" if gaps else ""
+        if column.kind == "category":
+            lines.append(f"{named(column.name, twins)}: {_values(column)}{remark}")
+        else:
+            kind = "numbers" + " with a decimal comma" * (column.decimal == ",") + remark
+            numbers.setdefault(kind, []).append(named(column.name, twins))
+    return lines + [f"{', '.join(names)}: {kind}" for kind, names in numbers.items()]
+
+
+def _values(column: Column) -> str:
     """A column's known values: a reader needs them to tell whether a value is new."""
     twins = lookalikes(column.values)
     values = []
     for value in column.values:
         others = [quoted(v) for v in column.variants.get(value, ()) if _loose(v) != _loose(value)]
         values.append(quoted(value, twins) + (f" (or {listed(others)})" if others else ""))
-    number = "a number" + ", written with a decimal comma" * (column.decimal == ",")
-    gaps = listed(sorted({quoted(text.strip()) for text in column.missing if text.strip()}))
-    known = number if column.kind == "number" else ", ".join(values)
-    return f"{named(column.name, twin_names)}: {known}" + f" ({gaps} means missing)" * bool(gaps)
+    return ", ".join(values)
 
 
 def _loose(text: str) -> list[str]:

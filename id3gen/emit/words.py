@@ -10,10 +10,10 @@ from id3gen.model import Column, Condition, Interval, Values
 
 # Text that would read as part of the sentence around it.
 UNCLEAR_VALUE = re.compile(
-    r'^$|^ | $|  |[,"\\]|(^|[ (])or( |$)|^not( |$)|^(missing|new|anything|nothing|no answer)$',
+    r'^$|^ | $|  |: |[,"\\]|(^|[ (])or( |$)|^not( |$)|^(missing|new|anything|nothing|no answer)$',
     re.IGNORECASE,
 )
-UNCLEAR_NAME = re.compile(r'^$|^ | $|  |[,"\\<>=]|(^| )is( |$)')
+UNCLEAR_NAME = re.compile(r'^$|^ | $|  |: |[,"\\<>=]|(^| )is( |$)|^[-+]?[\d.]+$')
 # Cyrillic and Greek letters that are drawn as Latin ones are.
 AS_LATIN = str.maketrans(
     "АВЕКМНОРСТХІаеорсухіѕјΑΒΕΖΗΙΚΜΝΟΡΤΥΧον‐‑–−", "ABEKMHOPCTXIaeopcyxisjABEZHIKMNOPTYXov----"
