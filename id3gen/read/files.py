@@ -18,7 +18,10 @@ from id3gen.read import limits
 
 BLOCK = 1 << 16
 # Among all that chardet knows, a few accents in a small table are mistaken for rarer code pages.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1252", "gb18030", "cp1251", "cp932", "cp949"),
+)
 
 
 @contextmanager

@@ -42,13 +42,16 @@ def read_workbook(stream: IO[bytes], reading: Reading) -> Sheet:
     try:
         _check_size(stream)
         stream.seek(0)
-        book = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(stream)
         names = book.sheet_names
         if reading.sheet is not None:
             if (found := match(str(reading.sheet), names)) is None:
                 raise unknown_name("sheet", reading.sheet, names)
             names = [found]
-        grids = {name: book.get_sheet_by_name(name).to_python() for name in names}
+        grids = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in names
+        }
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise Id3genError(
             f"The file is not a workbook that can be read ({error}). "
