@@ -1,0 +1,212 @@
+"""Answering count requests from a table in memory."""
+
+import copy
+import math
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from id3gen.learn.counts import (
+    WEIGHT_STEP,
+    Bins,
+    Counts,
+    Floats,
+    Ints,
+    Layout,
+    Part,
+    Window,
+    bin_limit,
+    by_class,
+    tally,
+    weight_scale,
+)
+from id3gen.model import Interval
+from id3gen.read.table import Cells, Table
+
+CHUNK = 1 << 18  # cells handled at a time, few enough to stay in the processor's cache
+GRID = 1 << 16
+A = TypeVar("A")
+B = TypeVar("B")
+
+
+class Arrays:
+    """A source of counts that holds each row as one key per column: `cell * classes + label`."""
+
+    def __init__(self, table: Table, classic: bool = False) -> None:
+        self.table, self.schema = table, table.schema
+        self.classes = len(self.schema.target.labels)
+        self.weights = None if table.weights is None else _on_grid(table.weights)
+        self.all_rows: Ints = np.arange(len(table.labels), dtype=np.int32)
+        self.totals = self.class_counts(self.all_rows)
+        self._rows: WeakKeyDictionary[Part, Ints] = WeakKeyDictionary()
+        self._position = {column.name: i for i, column in enumerate(self.schema.columns)}
+        self._large = len(table.labels) * len(table.cells) > 4 * CHUNK
+        limit = bin_limit(len(table.labels), classic)
+
+        def code(i: int) -> tuple[Bins | None, Cells]:
+            numbers = self.schema.columns[i].kind == "number"
+            return _binned(table.cells[i], limit) if numbers else (None, table.cells[i])
+
+        coded = self._map(code, range(len(table.cells)))
+        self.layout = Layout(self.schema.columns, [bins for bins, _ in coded])
+        self._codes = [codes for _, codes in coded]
+        self._step = max(256, CHUNK // max(len(coded), 1))
+        self._keys = self._key_matrix()
+
+    def subset(self, rows: Ints) -> "Arrays":
+        """A source of only some rows, which shares this one's arrays."""
+        source = copy.copy(self)
+        source.all_rows, source._rows = rows, WeakKeyDictionary()
+        source.totals = self.class_counts(rows)
+        return source
+
+    def class_counts(self, rows: Ints) -> Floats:
+        weights = None if self.weights is None else self.weights.take(rows)
+        return np.bincount(self.table.labels.take(rows), weights, self.classes).astype(float)
+
+    def count(self, parts: Sequence[Part]) -> Counts:
+        chosen = [self.rows(part) for part in parts]
+        rows = np.concatenate(chosen)
+        owner = np.repeat(np.arange(len(parts), dtype=np.int32), [len(each) for each in chosen])
+        size = self.layout.width * self.classes
+
+        def count_chunk(start: int) -> tuple[Ints, Floats]:
+            chunk, owners = rows[start : start + self._step], owner[start : start + self._step]
+            keys, first, last = self._keys.take(chunk, axis=0), int(owners[0]), int(owners[-1])
+            if last > first:
+                keys = keys + (owners - first).astype(np.intp)[:, None] * size
+            weights = None if self.weights is None else self.weights[chunk].repeat(keys.shape[1])
+            present, sums = tally(keys.ravel(), weights, (last - first + 1) * size)
+            return present + first * size, sums
+
+        chunks = self._map(count_chunk, range(0, len(rows), self._step))
+        keys, sums = (np.concatenate(arrays) for arrays in zip(*chunks, strict=True))
+        if len(chunks) > 1:
+            keys, sums = tally(keys, sums, len(parts) * size)
+        return by_class(keys // self.classes, keys % self.classes, sums, self.classes)
+
+    def zoom(self, windows: Sequence[Window]) -> list[Counts]:
+        return [self._zoom(window) for window in windows]
+
+    def _zoom(self, window: Window) -> Counts:
+        bins = self.layout.bins[window.column]
+        assert bins
+        first = 0 if window.low is None else int(bins.edges.searchsorted(window.low)) + 1
+        last = int(bins.edges.searchsorted(window.high))
+        rows = self.rows(window.part)
+        codes = self._codes[window.column].take(rows)
+        rows = rows.compress((codes >= first) & (codes <= last))
+        values, position = np.unique(self.table.cells[window.column][rows], return_inverse=True)
+        keys = self.table.labels[rows].astype(np.intp) * len(values) + position
+        weights = None if self.weights is None else self.weights[rows]
+        sums = np.bincount(keys, weights, self.classes * len(values))
+        return Counts(values, sums.reshape(self.classes, -1).astype(float))
+
+    def rows(self, part: Part) -> Ints:
+        """A part's row numbers, filtered from its nearest ancestor whose rows are known."""
+        path = []
+        while part.parent is not None and part not in self._rows:
+            path.append(part)
+            part = part.parent
+        rows = self._rows.get(part, self.all_rows)
+        for step in reversed(path):
+            assert step.condition is not None
+            i = self._position[step.condition.column]
+            cells = self.table.cells[i]
+            if len(rows) < len(cells):
+                cells = cells.take(rows)
+            rows = self._rows[step] = rows.compress(
+                meets(step.condition, self.schema.columns[i], cells)
+            )
+        return rows
+
+    def _key_matrix(self) -> Ints:
+        """Row by row, so that one gather and one bincount serve every column."""
+        kind = np.min_scalar_type(self.layout.width * self.classes)
+        keys = np.empty((len(self.all_rows), len(self._codes)), kind)
+        offsets = (self.layout.first * self.classes).astype(kind)[:, None]
+        step = max(self._step, 4096)
+
+        def fill(start: int) -> None:
+            rows = slice(start, start + step)
+            block = np.stack([codes[rows] for codes in self._codes], dtype=kind, casting="unsafe")
+            block *= self.classes
+            block += offsets
+            block += self.table.labels[rows].astype(kind)
+            keys[rows] = block.T
+
+        self._map(fill, range(0, len(keys) if self._codes else 0, step))
+        return keys
+
+    def _map(self, work: Callable[[A], B], items: Sequence[A]) -> list[B]:
+        if not self._large or len(items) < 3:
+            return [work(item) for item in items]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+            return list(pool.map(work, items))
+
+
+def meets(condition, column, cells):
+    if isinstance(condition, Interval):
+        low, high = condition.low, condition.high
+        if low == -math.inf and condition.low_closed:
+            hit = cells <= high if condition.high_closed else cells < high
+        else:
+            hit = cells >= low if condition.low_closed else cells > low
+            if high < math.inf or not condition.high_closed:
+                hit &= cells <= high if condition.high_closed else cells < high
+        return hit | np.isnan(cells) if condition.missing and column.has_gaps else hit
+    table = np.array(
+        [
+            *(value in condition.values for value in column.values),
+            condition.missing,
+            condition.other,
+        ]
+    )
+    return table.take(cells)
+
+
+def _on_grid(weights: Floats) -> Floats:
+    scale = weight_scale(len(weights), math.fsum(weights), not np.any(weights % 1))
+    return np.maximum(np.floor(weights * scale / WEIGHT_STEP + 0.5), 1) * WEIGHT_STEP
+
+
+def _binned(numbers: Floats, limit: int) -> tuple[Bins, Cells]:
+    """A number column's bins, and each row's bin; gaps come after the last."""
+    ordered = np.sort(numbers)
+    ordered = ordered[: ordered.searchsorted(np.inf, "right")]
+    last_of_value = np.append(ordered[1:] != ordered[:-1], True)[: len(ordered)]
+    exact = np.count_nonzero(last_of_value) <= limit
+    edges = ordered[last_of_value] if exact else np.unique(ordered[Bins.ranks(len(ordered)) - 1])
+    bins = Bins(edges, float(ordered[0]) if len(ordered) else 0.0, bool(exact))
+    return bins, _search(bins, numbers)
+
+
+def _search(bins: Bins, numbers: Floats) -> Cells:
+    """`edges.searchsorted(numbers)`, but several times faster on a long column.
+
+    An even grid over the range settles most rows by one lookup. Only those that share a grid
+    cell with an edge are searched for.
+    """
+    edges, kind = bins.edges, np.min_scalar_type(len(bins.edges))
+    span = float(edges[-1]) - bins.lowest if len(edges) else 0
+    if len(numbers) < GRID or not 1e-290 < span < math.inf:
+        return edges.searchsorted(numbers).astype(kind)
+
+    def grid_cell(values: Floats) -> Ints:
+        return np.fmin((values - bins.lowest) * ((GRID - 1) / span), GRID).astype(np.intp)
+
+    edge_cells = grid_cell(edges)
+    below = np.bincount(edge_cells + 1, minlength=GRID + 1).cumsum().astype(kind)
+    unsure = np.bincount(edge_cells, minlength=GRID + 1) > (1 if bins.exact else 0)
+    codes = np.empty(len(numbers), kind)
+    for start in range(0, len(numbers), GRID):
+        values, out = numbers[start : start + GRID], codes[start : start + GRID]
+        cells = grid_cell(values)
+        below.take(cells, out=out, mode="clip")
+        doubtful = np.flatnonzero(unsure.take(cells))
+        out[doubtful] = edges.searchsorted(values[doubtful])
+    return codes

@@ -1,0 +1,197 @@
+"""Turning a winning score into a split: exact cuts, conditions, and the parts that they make."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from id3gen.learn import cuts
+from id3gen.learn.counts import Bins, Counts, Floats, Layout, Part, Source, Window
+from id3gen.learn.options import Learning
+from id3gen.learn.scores import TIE, information
+from id3gen.model import Condition, Interval, Values, anything
+
+REACH = 3  # bins, on each side of the winning boundary, in which the exact cut is sought
+DIGIT_BITS = math.log2(10)
+
+
+@dataclass(eq=False)
+class Node(Part):
+    """A part, with every split that has been tried on it."""
+
+    splits: list["Split"] = field(default_factory=list)
+    cells: Counts | None = None  # kept on large nodes, to subtract from and to try other splits
+    chosen: "Split | None" = None
+    cost: float = 0
+    rows: float = 0
+    leaf_cost: float = 0
+
+
+@dataclass(eq=False)
+class Split:
+    column: int
+    branches: list[tuple[Condition, Node]]
+    charge: float
+    between: tuple[float, float] | None = None  # the values on either side of a cut
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A split of one node on one column, as sides for the cells that have rows there."""
+
+    node: Node
+    column: int
+    cells: Counts
+    left: NDArray[np.bool_]
+    charge: float
+    between: tuple[float, float] | None = None  # where the cut must lie, if that is settled
+
+
+Branches = list[tuple[Condition, Floats]]
+
+
+def resolve(
+    choices: Sequence[Choice], source: Source, learning: Learning
+) -> list[tuple[Branches, tuple[float, float] | None]]:
+    """Each choice's conditions and class counts. Binned cuts take one more request, together."""
+    layout = source.layout
+    windows = {i: w for i, choice in enumerate(choices) if (w := _window(choice, layout))}
+    zoomed = dict(zip(windows, source.zoom(list(windows.values())) if windows else [], strict=True))
+    return [
+        _number_branches(choice, layout, learning, zoomed.get(i))
+        if layout.is_number[choice.column]
+        else (_category_branches(choice, layout, learning), None)
+        for i, choice in enumerate(choices)
+    ]
+
+
+def _category_branches(choice: Choice, layout: Layout, learning: Learning) -> Branches:
+    column = layout.columns[choice.column]
+    reaching = choice.node.region.get(column.name) or anything(column)
+    assert isinstance(reaching, Values)
+    names = (*column.values, None)
+    seen = [names[code] for code in (choice.cells.keys - layout.first[choice.column]).tolist()]
+    if learning.multiway:
+        tallies = dict(zip(seen, choice.cells.classes.T, strict=True))
+        empty = np.zeros_like(choice.node.counts)
+        shown = [n for n in names if n in tallies or (learning.classic and n in reaching.values)]
+        groups = [({name}, tallies.get(name, empty)) for name in shown]
+    else:
+        left = {name for name, side in zip(seen, choice.left.tolist(), strict=True) if side}
+        counts = choice.cells.classes @ choice.left
+        groups = [(left, counts), (set(seen) - left, choice.node.counts - counts)]
+        if seen[0] not in left:
+            groups.reverse()
+    named = set().union(*(group for group, _ in groups))
+    rows = [counts.sum() for _, counts in groups]
+    largest = rows.index(max(rows))
+    groups[largest][0].update(reaching.values - named)
+    if reaching.missing and None not in named:
+        groups[largest][0].add(None)
+    return [
+        (
+            Values(
+                column.name,
+                frozenset(group - {None}),
+                None in group,
+                reaching.other and i == largest,
+            ),
+            counts,
+        )
+        for i, (group, counts) in enumerate(groups)
+    ]
+
+
+def _numbers(choice: Choice, layout: Layout) -> tuple[Bins, NDArray[np.intp], int]:
+    """The column's bins, those with rows here, and how many of them lie left of the cut."""
+    bins = layout.bins[choice.column]
+    assert bins
+    codes = choice.cells.keys - layout.first[choice.column]
+    codes = codes[: len(codes) - (codes[-1] == len(bins.edges))]
+    return bins, codes, int(np.count_nonzero(choice.left[: len(codes)]))
+
+
+def _window(choice: Choice, layout: Layout) -> Window | None:
+    bins = layout.bins[choice.column]
+    if bins is None or bins.exact:
+        return None
+    bins, codes, below = _numbers(choice, layout)
+    if choice.between:
+        first, last = bins.edges.searchsorted(choice.between)
+    elif below == len(codes):
+        return None
+    else:
+        first, last = codes[max(below - REACH, 0)], codes[min(below + REACH, len(codes)) - 1]
+    low = float(bins.edges[first - 1]) if first else None
+    return Window(choice.node, choice.column, low, float(bins.edges[last]))
+
+
+def _number_branches(
+    choice: Choice, layout: Layout, learning: Learning, zoomed: Counts | None
+) -> tuple[Branches, tuple[float, float] | None]:
+    name, total = layout.columns[choice.column].name, choice.node.counts
+    bins, codes, below = _numbers(choice, layout)
+    has_gaps = len(codes) < len(choice.left)
+    gaps_left = has_gaps and bool(choice.left[-1])
+    left = choice.cells.classes @ choice.left
+    if zoomed is None and below == len(codes):
+        return [(Interval(name), left), (Interval.gaps(name), total - left)], None
+    if zoomed is None:
+        lower, upper = bins.edges[codes[below - 1 : below + 1]].tolist()
+    else:
+        before = np.append(bins.edges[codes] < zoomed.keys[0], [gaps_left] * has_gaps)
+        left, lower, upper = _exact_cut(choice, choice.cells.classes @ before, zoomed, learning)
+    span = float(bins.edges[-1]) - bins.lowest
+    cut = cuts.midpoint(lower, upper) if learning.classic else cuts.roundest(lower, upper, span)
+    if not has_gaps:
+        gaps_left = bool(2 * left.sum() >= total.sum())
+    reaching = choice.node.region.get(name)
+    reach = reaching is None or reaching.missing
+    under = Interval(name, high=cut.at, high_closed=cut.closed, missing=reach and gaps_left)
+    over = Interval(name, low=cut.at, low_closed=not cut.closed, missing=reach and not gaps_left)
+    return [(under, left), (over, total - left)], (lower, upper)
+
+
+def _exact_cut(
+    choice: Choice, before: Floats, zoomed: Counts, learning: Learning
+) -> tuple[Floats, float, float]:
+    """The best cut among exact values: the class counts to its left, and its two neighbours.
+
+    Each further digit of a cut must earn its bits, or noise would turn a policy's 750 into 750.02.
+    """
+    lower, upper = zoomed.keys[:-1], zoomed.keys[1:]
+    left = before[:, None] + zoomed.classes.cumsum(axis=1)[:, :-1]
+    right = choice.node.counts[:, None] - left
+    loss = information(left) + information(right)
+    loss[np.minimum(left.sum(axis=0), right.sum(axis=0)) < learning.min_leaf] = np.inf
+    if choice.between:
+        loss[(lower < choice.between[0]) | (upper > choice.between[1])] = np.inf
+    near = np.flatnonzero(loss <= loss.min() + 6 * DIGIT_BITS)
+    best = near[loss[near].argmin()]
+    for side in (left, right):  # roundness never spoils a side that is of one class
+        if np.count_nonzero(side[:, best]) == 1:
+            near = near[np.count_nonzero(side[:, near], axis=0) == 1]
+    loss[near] += DIGIT_BITS * cuts.digits(lower[near], upper[near])
+    best = near[np.argmax(loss[near] <= loss[near].min() + TIE * choice.node.rows)]
+    return left[:, best], float(lower[best]), float(upper[best])
+
+
+def borrow(node: Node, split: Split, layout: Layout) -> Choice | None:
+    """A split from further down, as a choice for `node`; None if it cannot be made there."""
+    assert node.cells
+    keys, i = node.cells.keys, split.column
+    own = slice(*keys.searchsorted([layout.first[i], layout.gap[i] + 1]))
+    cells, bins = Counts(keys[own], node.cells.classes[:, own]), layout.bins[i]
+    codes = cells.keys - layout.first[i]
+    if bins:
+        test = split.branches[0][0]
+        edges = np.append(bins.edges, np.nan)[codes]
+        left = edges <= test.high if split.between else edges == edges
+        left |= np.isnan(edges) & test.missing
+    else:
+        test = min(split.branches, key=lambda branch: branch[1].rows)[0]
+        names = (*layout.columns[i].values, None)
+        left = np.array([names[code] in test for code in codes.tolist()])
+    return Choice(node, i, cells, left, split.charge, split.between)
