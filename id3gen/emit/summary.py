@@ -85,6 +85,6 @@ def _unknowns(tree: Tree) -> Iterator[str]:
         yield "An empty cell is missing. A value not listed above, in any case or spacing, is new."
     else:
         yield "An empty cell is missing."
-    yield "Each condition says when it takes such a cell."
+    yield "The conditions say where such cells go."
     if tree.abstains:
         yield "A row that no other rule takes matches R0, and gets no answer."

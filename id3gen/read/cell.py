@@ -14,7 +14,7 @@ MARKS: tuple[Mark, Mark] = (".", ",")
 GAPS = frozenset({"", "?"})
 # Gaps among numbers only: among categories NA is North America, and None is an answer.
 NUMBER_GAPS = GAPS | {
-    *("na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "none", "unknown", "-", "--", "."),
+    *("na", "n/a", "n.a", "<na>", "nan", "null", "\\n", "none", "unknown", "-", "--", "."),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
 
@@ -59,6 +59,8 @@ def fold(text: str) -> str:
     ('yes', '7', '007')
     """
     folded = tidy(text).casefold()
+    if folded.endswith(".") and folded[-2:-1].isalpha():
+        return folded[:-1]
     whole = folded.endswith("0") and _POINT_ZERO.fullmatch(folded)
     return whole[1] if whole else folded
 
