@@ -47,6 +47,7 @@ class Training:
     gaps: Mapping[str, float] = field(default_factory=dict)  # tested column -> its share of gaps
     positive: int | None = None  # the label whose probability matters
     estimate: Estimate | None = None
+    dialect: str | None = None  # of the database that held the rows
 
 
 @dataclass(frozen=True)
