@@ -56,6 +56,7 @@ class Sheet:
     separator: str | None = None
     encoding: str = "utf-8"
     offset: int = 0  # rows in earlier batches
+    dialect: str | None = None  # of the database that it came from
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Schema:
     left_out: Mapping[str, str] = field(default_factory=dict)  # column -> reason
     notes: tuple[str, ...] = ()  # one line for the summary about each guess or skip
     target_assumed: bool = False
+    dialect: str | None = None  # of the database that holds the table
 
 
 @dataclass(frozen=True)
