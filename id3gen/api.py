@@ -1,22 +1,27 @@
 """The library: `train` and `load` give a `Model`, a thin facade over the pipeline's stages.
 
 Stages are imported when first used, so that a saved model opens without NumPy or pandas.
+Keyword options are named as the command's flags are.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from id3gen.model import Rule, Tree, saved, unknown_name
+from id3gen.model import Label, Rule, Tree, saved
 
 if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
+    from id3gen.audit.diff import Diff
+    from id3gen.audit.evaluate import Audit
+    from id3gen.audit.explain import Explanation
     from id3gen.read.table import Reading
+    from id3gen.training import Inspection
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,39 +35,108 @@ class Model:
     def rules(self) -> tuple[Rule, ...]:
         return self.tree.rules
 
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return self.tree.target.labels
+
+    @property
+    def fingerprint(self) -> str:
+        return self.tree.fingerprint
+
     def predict(self, data: Any, **reading: Any) -> NDArray[Any]:
         """Each row's label, in the target's own type; None where the model abstains."""
         from id3gen.audit.predict import labels
 
         return labels(self.tree, data, _reading(reading))
 
+    def predict_proba(self, data: Any, **reading: Any) -> NDArray[Any]:
+        """Each row's probabilities, in the order of `labels`; NaN where the model abstains."""
+        from id3gen.audit.predict import probabilities
+
+        return probabilities(self.tree, data, _reading(reading))
+
+    def decide(self, data: Any, *, probabilities: bool = False, **reading: Any) -> pd.DataFrame:
+        """Each row's prediction, rule and confidence, and a note on gaps and new values."""
+        from id3gen.audit.predict import decide
+
+        return decide(self.tree, data, _reading(reading), probabilities=probabilities)
+
+    def audit(self, data: Any, *, by: str | None = None, **reading: Any) -> Audit:
+        """How the model, and each of its rules, does on new rows."""
+        from id3gen.audit.evaluate import evaluate
+
+        return evaluate(self.tree, data, _reading(reading), by=by)
+
+    def explain(self, data: Any, *, row: int | None = None, **reading: Any) -> Explanation:
+        """Why one row gets its answer: a mapping, or a table and a `row` counted from 1."""
+        from id3gen.audit.explain import explain, explain_row
+
+        if row is None:
+            return explain(self.tree, data)
+        return explain_row(self.tree, data, row, _reading(reading))
+
+    def diff(self, new: Model, *, data: Any = None, **reading: Any) -> Diff:
+        """The regions in which a later model gives another label."""
+        from id3gen.audit.diff import diff
+
+        return diff(self.tree, new.tree, data=data, reading=_reading(reading))
+
+    def with_positive(self, label: Label) -> Model:
+        """The same rules, with another label as the one whose probability outputs give."""
+        training = replace(self.tree.training, positive=self.tree.target.index(label))
+        return replace(self, tree=replace(self.tree, training=training))
+
     def emit(self, format: str = "text", **options: Any) -> str:
-        """The rules as code or as a document. Options are named as `compile`'s flags are."""
+        """The rules as code or as a document, or through a `template` file of one's own."""
         from id3gen.emit.formats import emit
 
-        return emit(self.tree, format, **options)
+        positive = options.pop("positive", None)
+        model = self if positive is None else self.with_positive(positive)
+        return emit(model.tree, format, **options)
 
     def save(self, path: str | Path) -> None:
         from id3gen.emit.files import write_all
 
         write_all({Path(path): saved.dumps(self.tree)})
 
+    def to_dict(self) -> Any:
+        """The tree as ID3 tutorials print it, `{column: {value: subtree or label}}`."""
+        from id3gen.emit.tables import to_dict
+
+        return to_dict(self.tree)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The rules, one to a row."""
+        from id3gen.emit.tables import to_frame
+
+        return to_frame(self.tree)
+
+    def _repr_html_(self) -> str:
+        from id3gen.emit.report import notebook_table
+
+        return notebook_table(self.tree)
+
     def __repr__(self) -> str:
         return f"<id3gen.Model of {self.tree.target.name!r}: {len(self.rules)} rules>"
 
 
 def train(data: Any, target: str | None = None, **options: Any) -> Model:
-    from id3gen.learn.arrays import Arrays
-    from id3gen.learn.learner import learn
-    from id3gen.learn.options import Learning
-    from id3gen.read.table import Reading
-    from id3gen.read.typed import read_table
+    """Learn rules from a path, a database URL, a DataFrame, or a list or dict of row dicts.
 
-    learning = Learning(
-        **{f.name: options.pop(f.name) for f in fields(Learning) if f.name in options}
-    )
-    table = read_table(data, _reading({"target": target, **options}))
-    return Model(learn(Arrays(table, learning.classic), learning), table.schema.notes)
+    >>> rows = [{"sky": "sun", "go": "yes"}, {"sky": "rain", "go": "no"}]
+    >>> train(rows, target="go", classic=True).to_dict()
+    {'sky': {'rain': 'no', 'sun': 'yes'}}
+    """
+    from id3gen import training
+
+    return Model(*training.train(data, target=target, **options))
+
+
+def inspect(data: Any, target: str | None = None, **options: Any) -> Inspection:
+    """How each column of a table is read, and its information gain."""
+    from id3gen import training
+
+    return training.inspect(data, target=target, **options)
 
 
 def load(path: str | Path) -> Model:
@@ -72,8 +146,6 @@ def load(path: str | Path) -> Model:
 
 def _reading(options: Mapping[str, Any]) -> Reading:
     from id3gen.read.table import Reading
+    from id3gen.training import sort_options
 
-    known = [each.name for each in fields(Reading)]
-    for name in options.keys() - known:
-        raise unknown_name("option", name, known)
-    return Reading(**options)
+    return Reading(**sort_options(options, Reading)[0])

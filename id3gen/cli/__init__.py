@@ -31,3 +31,6 @@ def main() -> None:
     except Id3genError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except MemoryError:
+        print("Error: Out of memory. Train with --in-database, or on fewer rows.", file=sys.stderr)
+        sys.exit(2)

@@ -30,9 +30,7 @@ def command(
         flag("The true labels, if not named as in training.", "--target", "-t", metavar="COLUMN"),
     ] = None,
     missing: options.Missing = None,
-    decimal: Annotated[
-        str | None, flag("The decimal mark: . or ,", panel=options.READING, metavar="MARK")
-    ] = None,
+    decimal: options.Decimal = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     no_header: options.NoHeader = False,

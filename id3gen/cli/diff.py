@@ -19,9 +19,7 @@ def command(
     everything: Annotated[bool, flag("List every region, however many.", "--all")] = False,
     json: options.Json = False,
     missing: options.Missing = None,
-    decimal: Annotated[
-        str | None, flag("The decimal mark: . or ,", panel=options.READING, metavar="MARK")
-    ] = None,
+    decimal: options.Decimal = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     no_header: options.NoHeader = False,

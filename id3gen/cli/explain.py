@@ -19,9 +19,7 @@ def command(
     row: Annotated[int | None, flag("Its number; 1 follows the header.", metavar="N")] = None,
     json: options.Json = False,
     missing: options.Missing = None,
-    decimal: Annotated[
-        str | None, flag("The decimal mark: . or ,", panel=options.READING, metavar="MARK")
-    ] = None,
+    decimal: options.Decimal = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     no_header: options.NoHeader = False,

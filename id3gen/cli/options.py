@@ -41,3 +41,8 @@ Sheet = Annotated[str | None, flag("The workbook's sheet.", panel=READING, metav
 NoHeader = Annotated[bool, flag("The first row is data.", "--no-header", panel=READING)]
 Table = Annotated[str | None, flag("The database's table.", panel=READING, metavar="NAME")]
 Query = Annotated[str | None, flag("A SELECT that gives the rows.", panel=READING, metavar="SQL")]
+Decimal = Annotated[str | None, flag("The decimal mark: . or ,", panel=READING, metavar="MARK")]
+Weight = Annotated[str | None, flag("Each row's weight.", panel=READING, metavar="COLUMN")]
+InDatabase = Annotated[
+    bool, flag("Count the rows where they are, unloaded.", "--in-database", panel=READING)
+]

@@ -13,9 +13,9 @@ from id3gen.emit.words import visible
 from id3gen.model import Id3genError, Tree
 
 
-def render_template(tree: Tree, path: str | Path, *, sort: str | None = None) -> str:
+def render_template(tree: Tree, template: str | Path, *, sort: str | None = None) -> str:
     """Fill a template file from the context that docs/templates.md describes."""
-    main, variables = Path(path), context(tree, sort)
+    main, variables = Path(template), context(tree, sort)
     opened: list[str] = []
 
     def source(name: str) -> tuple[str, str, None] | None:
@@ -33,7 +33,7 @@ def render_template(tree: Tree, path: str | Path, *, sort: str | None = None) ->
         raise
     except Exception as error:  # a template is a program, and can fail in any way
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in opened]
-        place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else path
+        place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else template
         cause = visible(error).rstrip(".") or type(error).__name__
         if isinstance(error, TemplateNotFound):
             cause = f"cannot include {cause}, which is not a .j2 file in the template's folder"

@@ -27,15 +27,18 @@ FORMATS = {
     "dot": Format(("dot", "gv"), "emit.documents", "dot"),
     "mermaid": Format(("mmd",), "emit.documents", "mermaid"),
 }
+CUSTOM = Format((), "emit.custom", "render_template")  # asked for by giving a template
 EXTENSIONS = {ending: name for name, each in FORMATS.items() for ending in each.extensions}
 
 
 def emit(tree: Tree, format: str, **options: Any) -> str:
     """The model in a format, given by its name or its extension."""
+    format = "custom" if "template" in options else format
+    options = {"shape" if name in ("as", "as_") else name: x for name, x in options.items()}
     known = accepted(format)
     for option in sorted(options.keys() - known):
         offer = f"Its options are: {', '.join(known)}." if known else "It takes no options."
-        raise Id3genError(f"The {format_named(format)} format has no option {option!r}. {offer}")
+        raise Id3genError(f"The {format} format has no option {option!r}. {offer}")
     return _emitter(format)(tree, **options)
 
 
@@ -52,15 +55,15 @@ def format_named(format: str) -> str:
     return EXTENSIONS.get(name, name)
 
 
-def format_of(path: str | Path) -> str:
+def format_of(path: str | Path, default: str | None = None) -> str:
     """The format that a file's extension asks for."""
-    if name := EXTENSIONS.get(Path(path).suffix.lower().removeprefix(".")):
+    if name := EXTENSIONS.get(Path(path).suffix.lower().removeprefix("."), default):
         return name
     endings = " ".join(f".{each.extensions[0]}" for each in FORMATS.values() if each.extensions)
     raise Id3genError(f"Cannot tell the format of {path}. End its name with one of: {endings}")
 
 
 def _emitter(format: str) -> Callable[..., str]:
-    _, module, function = FORMATS[format_named(format)]
+    _, module, function = CUSTOM if format == "custom" else FORMATS[format_named(format)]
     emitter: Callable[..., str] = getattr(importlib.import_module(f"id3gen.{module}"), function)
     return emitter

@@ -10,25 +10,29 @@ from id3gen.model import Column, Tree
 
 def summary(tree: Tree) -> tuple[tuple[str, tuple[str, ...]], ...]:
     """Headings, each with its lines. Users' text in them is already unambiguous."""
-    training, estimate = tree.training, tree.training.estimate
+    training = tree.training
     left_out = [f"{named(name)}: {visible(why)}" for name, why in training.left_out.items()]
     facts = {
         "Target": [f"{named(tree.target.name)}: {_labels(tree)}"],
         "Learnt from": [plural(training.rows, "row")],
         "Fingerprint": [tree.fingerprint],
         "Options": [visible(" ".join(_flags(training.options))) or "the defaults"],
-        "Accuracy": [
-            f"{percent(estimate.accuracy)} expected on new rows ({visible(estimate.method)}); "
-            f"always giving the commonest answer scores {percent(estimate.baseline)}"
-        ]
-        if estimate
-        else [],
+        "Accuracy": accuracy(tree),
         "Columns used": _columns(tree) or ["none"],
         "Not needed": [", ".join(map(named, training.unused))] if training.unused else [],
         "Left out": left_out,
         "Missing, new": list(_unknowns(tree)) if tree.columns else [],
     }
     return tuple((heading, tuple(lines)) for heading, lines in facts.items() if lines)
+
+
+def accuracy(tree: Tree) -> list[str]:
+    if not (estimate := tree.training.estimate):
+        return []
+    return [
+        f"{percent(estimate.accuracy)} on new rows ({visible(estimate.method)}), "
+        f"against {percent(estimate.baseline)} for the commonest label"
+    ]
 
 
 def _labels(tree: Tree) -> str:

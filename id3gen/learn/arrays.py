@@ -3,7 +3,7 @@
 import copy
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -24,7 +24,7 @@ from id3gen.learn.counts import (
     tally,
     weight_scale,
 )
-from id3gen.model import Interval
+from id3gen.read.meets import meets
 from id3gen.read.table import Cells, Table
 
 CHUNK = 1 << 18  # cells handled at a time, few enough to stay in the processor's cache
@@ -149,28 +149,9 @@ class Arrays:
             return list(pool.map(work, items))
 
 
-def meets(condition, column, cells):
-    if isinstance(condition, Interval):
-        low, high = condition.low, condition.high
-        if low == -math.inf and condition.low_closed:
-            hit = cells <= high if condition.high_closed else cells < high
-        else:
-            hit = cells >= low if condition.low_closed else cells > low
-            if high < math.inf or not condition.high_closed:
-                hit &= cells <= high if condition.high_closed else cells < high
-        return hit | np.isnan(cells) if condition.missing and column.has_gaps else hit
-    table = np.array(
-        [
-            *(value in condition.values for value in column.values),
-            condition.missing,
-            condition.other,
-        ]
-    )
-    return table.take(cells)
-
-
 def _on_grid(weights: Floats) -> Floats:
-    scale = weight_scale(len(weights), math.fsum(weights), not np.any(weights % 1))
+    whole = not np.any(weights % 1)
+    scale = weight_scale(len(weights), math.fsum(weights), whole, weights.min())
     return np.maximum(np.floor(weights * scale / WEIGHT_STEP + 0.5), 1) * WEIGHT_STEP
 
 

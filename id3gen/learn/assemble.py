@@ -1,20 +1,19 @@
 """The chosen splits as a model's nodes, with siblings that say the same merged."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from id3gen import model
-from id3gen.learn.labels import Labeller
+from id3gen.learn.nodes import Node
 from id3gen.learn.options import Learning
-from id3gen.learn.splits import Node
+from id3gen.learn.scores import information
 from id3gen.model import Column, Condition, Interval, Values
 
 Branch = tuple[Condition, Node]
 
 
-def assemble(root: Node, labeller: Labeller, learning: Learning) -> list[model.Node]:
+def assemble(root: Node, learning: Learning) -> list[model.Node]:
     """The nodes in depth-first order."""
     nodes: list[model.Node] = []
     stack: list[tuple[int | None, Condition | None, Node]] = [(None, None, root)]
@@ -23,16 +22,14 @@ def assemble(root: Node, labeller: Labeller, learning: Learning) -> list[model.N
         label = node.label if node.rows or parent is None else nodes[parent].label
         counts = tuple(int(n) if n.is_integer() else n for n in node.counts.tolist())
         nodes.append(model.Node(parent, condition, counts, label))
-        branches = node.chosen.branches if node.chosen else []
-        if branches and not (learning.classic or learning.risk_bands or learning.splits):
-            branches = _siblings(node)
-        if not (learning.classic or learning.risk_bands):
-            branches = _merged(branches)
+        branches = node.branches
+        if branches and not learning.classic:
+            branches = _merged(branches if learning.splits else _raised(node), learning.risk_bands)
         stack += [(len(nodes) - 1, *branch) for branch in reversed(branches)]
     return nodes
 
 
-def _siblings(node: Node) -> list[Branch]:
+def _raised(node: Node) -> list[Branch]:
     """A node's branches, with those that test the same column again raised beside them."""
     assert node.chosen
     branches, stack = [], node.chosen.branches[::-1]
@@ -45,18 +42,25 @@ def _siblings(node: Node) -> list[Branch]:
     return branches
 
 
-def _merged(branches: list[Branch]) -> list[Branch]:
+def _merged(branches: list[Branch], bands: bool) -> list[Branch]:
     """Leaves with one label become one, wherever one condition can hold them both."""
     kept: list[Branch] = []
     for condition, node in branches:
         for i, (earlier, leaf) in enumerate(kept if not node.chosen else []):
-            alike = not leaf.chosen and leaf.label == node.label
+            alike = not (leaf.chosen or leaf.label != node.label or (bands and _differ(leaf, node)))
             if alike and (both := _union(earlier, condition)) is not None:
                 kept[i] = both, replace(leaf, counts=leaf.counts + node.counts)
                 break
         else:
             kept.append((condition, node))
     return kept
+
+
+def _differ(one: Node, other: Node) -> bool:
+    """Whether two leaves' rates differ by more than it takes to state a second set of them."""
+    both = one.counts + other.counts
+    saved = information(both) - information(one.counts) - information(other.counts)
+    return bool(saved > (np.count_nonzero(both) - 1) / 2 * np.log2(both.sum()))
 
 
 def _union(a: Condition, b: Condition) -> Condition | None:

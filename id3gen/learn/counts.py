@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from id3gen.model import Column, Condition, Region
 from id3gen.read.table import Schema
 
+Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 
@@ -52,6 +53,11 @@ class Layout:
         self.width = int(sizes.sum())
         self.column_of = np.repeat(np.arange(len(sizes)), sizes)
         self.is_number = np.array([column.kind == "number" for column in columns], bool)
+
+    def of_column(self, cells: "Counts", column: int) -> "Counts":
+        """One column's share of a part's counts."""
+        own = slice(*cells.keys.searchsorted([self.first[column], self.gap[column] + 1]))
+        return Counts(cells.keys[own], cells.classes[:, own])
 
 
 class Counts(NamedTuple):
@@ -98,13 +104,16 @@ class Source(Protocol):
 WEIGHT_STEP = 2.0**-12
 
 
-def weight_scale(rows: int, total: float, whole: bool) -> float:
+def weight_scale(rows: int, total: float, whole: bool, least: float = 1) -> float:
     """What to multiply weights by, before rounding them to a multiple of WEIGHT_STEP.
 
     Whole weights count as so many rows; others are scaled to average 1. On that grid sums are
     exact, so they do not depend on the order of the rows.
     """
-    return 1.0 if whole else float(f"{rows / total:.6g}")
+    # A long tally has rare combinations. With none, these are amounts or survey weights, and
+    # taking each for thousands of rows would turn every accident into a rule.
+    tallied = whole and (rows < 500 or least < 10)
+    return 1.0 if tallied else float(f"{rows / total:.6g}")
 
 
 def tally(keys: Ints, weights: Floats | None, size: int) -> tuple[Ints, Floats]:

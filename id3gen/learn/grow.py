@@ -1,35 +1,39 @@
 """Growing a tree level by level, one count request for each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from id3gen.learn import tune as T
-from id3gen.learn.counts import Counts, Floats, Source
-from id3gen.learn.prune import Costs
+from id3gen.learn.counts import Counts, Flags, Floats, Source
+from id3gen.learn.labels import Labeller
+from id3gen.learn.nodes import Node, Split
 from id3gen.learn.options import Learning
+from id3gen.learn.prune import price
 from id3gen.learn.scores import TIE, Scores, score
-from id3gen.learn.splits import Choice, Node, Split, resolve
+from id3gen.learn.splits import Choice, resolve
 from id3gen.model import narrow
 
 KEPT_SHARE = 1 / 500  # of the rows: a node this large keeps its counts
+SUBTRACT_ROWS = 2000  # below this, counting is quicker than subtracting
 BATCH = 1 << 25  # counts in one request, at the most
+PROOF_ROWS = 200  # a node this large is split only on evidence
+SOFTENING = 0.2  # added to the split information, or the gain ratio would favour slivers
 
 
 class Grower:
     """Grows nodes greedily. A region that two paths reach is one node, and is grown once."""
 
-    def __init__(self, source: Source, learning: Learning, costs: Costs) -> None:
-        self.source, self.learning, self.costs = source, learning, costs
+    def __init__(self, source: Source, learning: Learning, labeller: Labeller) -> None:
+        self.source, self.learning, self.labeller = source, learning, labeller
+        self.by_ratio = learning.by_ratio
         self.large = source.totals.sum() * KEPT_SHARE
         self.known: dict[object, Node] = {}
 
     def grow(self, frontier: list[Node]) -> None:
+        """Split each node on its best column that is still untried, and so on down."""
         while frontier := [node for node in frontier if self._may_split(node)]:
-            choices = [
-                choice for batch in self._batches(frontier) for choice in self._choose(batch)
-            ]
-            frontier = self.split(choices)
+            batches = self._batches(frontier)
+            frontier = self.split([choice for batch in batches for choice in self._choose(batch)])
 
     def split(self, choices: Sequence[Choice]) -> list[Node]:
         """Add each choice to its node's splits, and return the nodes that are new."""
@@ -39,115 +43,109 @@ class Grower:
             parent, split = choice.node, Split(choice.column, [], choice.charge, between)
             for condition, counts in branches:
                 region = narrow(parent.region, condition)
-                node = Node(counts, parent, condition, region, parent.depth + 1)
+                node = twin = Node(counts, parent, condition, region, parent.depth + 1)
                 node.rows = float(counts.sum())
-                twin = node
                 if node.rows >= self.large:
                     twin = self.known.setdefault((node.depth, frozenset(region.values())), node)
                 if twin is node:
                     fresh.append(node)
                 split.branches.append((condition, twin))
             parent.splits.append(split)
-        self.costs.price(fresh)
+        price(fresh, self.labeller)
         return fresh
 
     def _may_split(self, node: Node) -> bool:
-        deep = self.learning.max_depth is not None and node.depth >= self.learning.max_depth
-        return not deep and node.rows >= 2 * self.learning.min_leaf and self.costs.may_gain(node)
+        learning = self.learning
+        if not self.source.schema.columns or node.depth == learning.max_depth:
+            return False
+        mixed = node.classes > 1 if learning.classic else node.errors > 1
+        return mixed and node.rows >= 2 * learning.min_leaf
 
-    def _batches(self, nodes: list[Node]) -> list[list[Node]]:
-        layout, batches, size = self.source.layout, [[]], 0.0
-        for node in nodes:
-            if size > BATCH:
-                batches, size = [*batches, []], 0
-            batches[-1].append(node)
+    def _batches(self, nodes: list[Node]) -> Iterator[list[Node]]:
+        layout, start, size = self.source.layout, 0, 0.0
+        for stop, node in enumerate(nodes, 1):
             size += min(layout.width, node.rows * len(layout.columns)) * len(node.counts)
-        return batches
+            if size > BATCH or stop == len(nodes):
+                yield nodes[start:stop]
+                start, size = stop, 0
 
-    def _choose(self, nodes: list[Node]) -> list[Choice]:
+    def _choose(self, nodes: list[Node]) -> Iterator[Choice]:
         scores = score(self._count(nodes), self.source.layout, self.learning)
-        rows = np.array([node.rows for node in nodes])[:, None]
-        merit = self._merit(scores, rows, nodes)
+        merit = self._merit(scores, nodes)
+        for i, node in enumerate(nodes):
+            for split in node.splits:
+                merit[i, split.column] = -np.inf
         best = (merit >= merit.max(axis=1, keepdims=True) - TIE).argmax(axis=1).tolist()
-        choices = []
         for i, (node, column) in enumerate(zip(nodes, best, strict=True)):
             if merit[i, column] > -np.inf:
-                choices.append(self._choice(scores, i, node, column))
-                if T.look and node.cells:
-                    node.others = [
-                        self._choice(scores, i, node, c)
-                        for c in np.argsort(-merit[i], kind="stable")[1 : T.look + 1].tolist()
-                        if merit[i, c] > -np.inf
-                    ]
-        return choices
+                yield Choice.scored(node, column, scores, i)
 
-    def _choice(self, scores: Scores, i: int, node: Node, column: int) -> Choice:
-        segment = i * scores.gain.shape[1] + column
-        own = slice(*scores.bounds[segment : segment + 2].tolist())
-        cells = Counts(scores.cells.keys[own], scores.cells.classes[:, own])
-        return Choice(node, column, cells, scores.left[own], float(scores.charge[i, column]))
-
-    def _merit(self, scores: Scores, rows: Floats, nodes) -> Floats:
+    def _merit(self, scores: Scores, nodes: list[Node]) -> Floats:
         """How good each column's split is, per row; -inf where it is not worth making."""
+        rows = np.array([node.rows for node in nodes])[:, None]
         allowed = scores.gain / rows >= self.learning.min_gain - TIE
-        spread = np.maximum(scores.spread, 1e-300)
         if self.learning.classic:
-            merit = scores.gain / (spread if self.learning.criterion == "gain-ratio" else rows)
+            merit = scores.gain / (np.maximum(scores.spread, 1e-9) if self.by_ratio else rows)
         else:
-            net = scores.gain - T.toll * scores.charge
-            if T.prior:
-                inherited = np.array([getattr(n.parent, "lean", np.zeros(net.shape[1])) for n in nodes])
-                own = np.maximum(scores.gain - scores.charge, 0)
-                own = own / np.maximum(own.max(axis=1, keepdims=True), 1e-9)
-                for n, x in zip(nodes, own * (1 - T.pw) + inherited * T.pw):
-                    n.lean = x
-                net = net + T.prior * inherited
-            if T.dirich:
-                net = net - T.dirich * np.array([np.count_nonzero(node.counts) - 1 for node in nodes])[:, None]
-            merit = net / rows
-            gamma = {"gain": 0, "gain-ratio": 1, None: T.gamma}[self.learning.criterion]
-            if gamma:
-                merit = np.where(net > 0, merit / (spread / rows + T.kappa) ** gamma, merit)
-            if T.avg:
-                merit = np.where((net > 0) & (net < T.avg * net.max(axis=1, keepdims=True)), 0, merit)
-            classes = np.array([np.count_nonzero(node.counts) for node in nodes])[:, None]
-            evidence = scores.gain - scores.charge - np.log2(net.shape[1]) - (classes - 1)
-            allowed &= (
-                (rows < T.stop_rows)
-                | (evidence.max(axis=1, keepdims=True) > 0)
-                | np.array([n.counts.max() < 0.6 * n.rows and n.depth < 3 for n in nodes])[:, None]
-            )
+            merit = (scores.gain - scores.charge) / rows
+            if self.by_ratio:
+                merit = np.where(merit > 0, merit / (scores.spread / rows + SOFTENING), merit)
+            allowed &= _promising(scores, nodes)[:, None]
         return np.where(allowed, merit, -np.inf)
 
     def _count(self, nodes: list[Node]) -> Counts:
-        """The nodes' counts. The larger of two siblings follows from its parent by subtraction."""
-        width, members = self.source.layout.width, set(nodes)
-        derived: dict[Node, list[Node]] = {}
-        for node in nodes:
-            parent = node.parent
-            if isinstance(parent, Node) and parent.cells and 2 * node.rows > parent.rows > 2000:
-                siblings = [n for _, n in parent.splits[-1].branches if n is not node and n.rows]
-                if all(n.cells or n.parent is parent for n in siblings):
-                    derived[node] = siblings
-        extra = [n for group in derived.values() for n in group if not n.cells and n not in members]
-        asked = [node for node in nodes if node not in derived] + extra
-        found: dict[Node, Counts] = {}
-        if asked:
+        """The nodes' counts. The largest of some siblings follows from their parent's."""
+        width = self.source.layout.width
+        derived = {node: others for node in nodes if (others := _smaller_siblings(node))}
+        needed = [*nodes, *(other for others in derived.values() for other in others)]
+        found = {node: node.cells for node in needed if node.cells}
+        if asked := [n for n in dict.fromkeys(needed) if n not in found and n not in derived]:
             keys, classes = self.source.count(asked)
             bounds = keys.searchsorted(np.arange(len(asked) + 1) * width).tolist()
             cells = keys % width
             for node, start, stop in zip(asked, bounds, bounds[1:], strict=False):
                 found[node] = Counts(cells[start:stop], classes[:, start:stop])
-        for node, siblings in derived.items():
-            keys, classes = node.parent.cells
-            classes = classes.copy()
-            for sibling in siblings:
-                part = sibling.cells or found[sibling]
-                classes[:, keys.searchsorted(part.keys)] -= part.classes
-            present = classes.any(axis=0)
-            found[node] = Counts(keys[present], classes.compress(present, axis=1))
+        for node, others in derived.items():
+            assert isinstance(node.parent, Node) and node.parent.cells
+            found[node] = _without(node.parent.cells, [found[other] for other in others])
         for node, counts in found.items():
-            if node.rows >= self.large:
+            if node.rows >= self.large and not node.cells:
                 node.cells = Counts(counts.keys.copy(), counts.classes.copy())
         keys = np.concatenate([found[node].keys + i * width for i, node in enumerate(nodes)])
         return Counts(keys, np.concatenate([found[node].classes for node in nodes], axis=1))
+
+
+def _promising(scores: Scores, nodes: list[Node]) -> Flags:
+    """Whether to go on. Small nodes are left to pruning, and large ones need a split that pays.
+
+    An even node near the root gets the benefit of the doubt: in an XOR no one column tells.
+    """
+    saved = (scores.gain - scores.charge).max(axis=1) - np.log2(scores.gain.shape[1])
+    return np.array(
+        [
+            node.rows < PROOF_ROWS
+            or bits > node.classes - 1
+            or (node.depth < 3 and node.counts.max() < 0.6 * node.rows)
+            for node, bits in zip(nodes, saved.tolist(), strict=True)
+        ]
+    )
+
+
+def _smaller_siblings(node: Node) -> list[Node]:
+    """The siblings to subtract from the parent's counts, if that is the quick way to a node's."""
+    parent = node.parent
+    if node.cells or not (isinstance(parent, Node) and parent.cells):
+        return []
+    if not 2 * node.rows > parent.rows > SUBTRACT_ROWS:
+        return []
+    children = [child for _, child in parent.splits[-1].branches if child.rows]
+    known = node in children and all(each.cells or each.parent is parent for each in children)
+    return [child for child in children if child is not node] if known else []
+
+
+def _without(whole: Counts, parts: list[Counts]) -> Counts:
+    classes = whole.classes.copy()
+    for part in parts:
+        classes[:, whole.keys.searchsorted(part.keys)] -= part.classes
+    present = classes.any(axis=0)
+    return Counts(whole.keys[present], classes.compress(present, axis=1))

@@ -21,8 +21,9 @@ class Labeller:
         weights = _class_weights(target, totals, learning)
         if self.cutoff is not None:
             weights[self.positive] = (1 - self.cutoff) / self.cutoff
-        self.tilted = bool(weights.min() < weights.max())
-        self.weights = (weights * (totals.sum() / math.fsum(weights * totals)))[:, None]
+        # Kish's scale: a heavy row is still one piece of evidence, so errors stay comparable.
+        scale = math.fsum(weights * totals) / math.fsum(weights**2 * totals)
+        self.weights = (weights * scale)[:, None]
 
     def labels(self, counts: Floats) -> Ints:
         """The label for each column of a class × node array; a tie goes to the first."""
@@ -32,10 +33,10 @@ class Labeller:
             votes[self.positive] = np.where(enough, np.inf, -1)
         return np.asarray(votes.argmax(axis=0))
 
-    def errors(self, counts: Floats) -> Floats:
+    def errors(self, counts: Floats, labels: Ints) -> Floats:
         """The weight of the rows that each node's label gets wrong."""
         votes = counts * self.weights
-        return np.asarray(votes.sum(axis=0) - votes[self.labels(counts), range(votes.shape[1])])
+        return np.asarray(votes.sum(axis=0) - votes[labels, np.arange(len(labels))])
 
 
 def _class_weights(target: Target, totals: Floats, learning: Learning) -> Floats:

@@ -1,52 +1,118 @@
-"""The learner's passes, in order."""
+"""The learner's passes, in order: grow, prune, rearrange, fit a budget, assemble."""
 
-from id3gen.learn.grow import Grower
-from id3gen.learn.prune import Costs
-from id3gen.learn.rearrange import rearrange
-from id3gen.learn.splits import Node
+from dataclasses import replace
+
 from id3gen import model
+from id3gen.learn.assemble import abstaining, assemble
+from id3gen.learn.budget import fit_budget
+from id3gen.learn.counts import Source
+from id3gen.learn.grow import PROOF_ROWS, Grower
+from id3gen.learn.labels import Labeller
+from id3gen.learn.nodes import Node, Split
+from id3gen.learn.options import Learning
+from id3gen.learn.prune import Bits, Costs, Errors, collapse, keep_all, price, settle
+from id3gen.learn.rearrange import rearrange
+from id3gen.learn.survey import gaps, leaks
+from id3gen.model import Id3genError, Tree, anything, narrow, unknown_name
+from id3gen.read.names import match
+
+PROOF_BITS = 5  # chance saves this much in under one table in 32
 
 
-def search(source, learning):
-    costs = Costs(learning, len(source.schema.columns))
-    root = Node(source.totals)
-    root.rows = float(source.totals.sum())
-    costs.price([root])
-    grower = Grower(source, learning, costs)
-    if source.schema.columns:
-        grower.grow([root])
-    costs.calibrate(root)
-    if not learning.classic:
-        rearrange(root, grower)
-    return root
+def learn(source: Source, learning: Learning) -> tuple[Tree, list[str]]:
+    """The tree, and remarks for the summary."""
+    schema = source.schema
+    labeller = Labeller(schema.target, source.totals, learning)
+    top = _counted(Node(source.totals), source, labeller)
+    root = _sighted(top, source, learning, labeller)
+    grower = Grower(source, learning, labeller)
+    grower.grow([root])
+    costs = _prune(root, grower)
+    nodes = assemble(top, learning)
+    if (most := learning.max_rules) and len(_tree(nodes, top, grower).rules) > most:
+        abstains = root is not top or learning.on_unknown == "abstain"
+        fit_budget(root, grower, costs, max(most - abstains, 1))
+        if not learning.risk_bands:
+            collapse(root)
+        nodes = assemble(top, learning)
+    tree = _tree(nodes, top, grower)
+    return tree, [*leaks(top, source), *_why_one_rule(root, learning)]
 
 
-def learn(source, learning):
-    root = search(source, learning)
-    nodes, stack = [], [(None, None, root)]
-    while stack:
-        parent, condition, node = stack.pop()
-        label = int(node.counts.argmax()) if node.rows else nodes[parent].label
-        nodes.append(
-            model.Node(
-                parent,
-                condition,
-                tuple(int(c) if c == int(c) else c for c in node.counts.tolist()),
-                label,
-            )
-        )
-        if node.chosen:
-            stack += [(len(nodes) - 1, c, n) for c, n in reversed(node.chosen.branches)]
-    used = {n.condition.column for n in nodes if n.condition is not None}
-    s = source.schema
-    return model.Tree(
-        s.target,
-        tuple(c for c in s.columns if c.name in used),
-        tuple(nodes),
-        model.Training(
-            s.rows,
-            learning.changed(),
-            tuple(c.name for c in s.columns if c.name not in used),
-            s.left_out,
-        ),
+def _prune(root: Node, grower: Grower) -> Costs:
+    """Choose among the splits, and return the costs by which a smaller tree should be chosen."""
+    learning, schema = grower.learning, grower.source.schema
+    bits = Bits(len(schema.columns), len(schema.target.labels))
+    errors = Errors(bits, 0 if learning.classic else root.rows)
+    if learning.classic:
+        keep_all(root)
+        return errors
+    if root.rows >= PROOF_ROWS and settle(root, bits) > bits.leaf(root) - PROOF_BITS:
+        root.splits, root.chosen = [], None
+    errors.calibrate(root)
+    rearrange(root, grower, errors)
+    collapse(root)
+    if not learning.risk_bands:
+        errors.impurity = 0  # a budget is for the splits that change a label
+        return errors
+    for leaf in list(root.leaves()):
+        settle(leaf, bits)
+    return bits
+
+
+def _counted(node: Node, source: Source, labeller: Labeller) -> Node:
+    node.rows = float(node.counts.sum())
+    price([node], labeller)
+    node.cells = source.count([node]) if source.schema.columns else None
+    return node
+
+
+def _sighted(node: Node, source: Source, learning: Learning, labeller: Labeller) -> Node:
+    """The rows with a value in each `--on-missing` column, under one lone branch for each."""
+    names = [column.name for column in source.schema.columns]
+    required = {match(name, names): name for name in learning.required}
+    if None in required:
+        raise unknown_name("column in use called", required[None], names)
+    for column in (i for i, name in enumerate(names) if name in required):
+        present = replace(anything(source.schema.columns[column]), missing=False)
+        counts = node.counts - gaps(node, source, column)
+        if not counts.any():
+            raise Id3genError(f"--on-missing leaves no rows: {names[column]!r} is empty in all.")
+        child = Node(counts, node, present, narrow(node.region, present))
+        node.chosen = Split(column, [(present, child)], 0)
+        node = _counted(child, source, labeller)
+    return node
+
+
+def _tree(nodes: list[model.Node], top: Node, grower: Grower) -> Tree:
+    source, learning = grower.source, grower.learning
+    schema, tested = source.schema, {n.condition.column for n in nodes if n.condition is not None}
+    used = {i: column for i, column in enumerate(schema.columns) if column.name in tested}
+    if learning.on_unknown == "abstain":
+        columns = {column.name: column for column in used.values()}
+        nodes = [abstaining(node, columns) for node in nodes]
+    shares = {c.name: gaps(top, source, i).sum() / top.rows for i, c in used.items()}
+    training = model.Training(
+        schema.rows,
+        unused=tuple(column.name for column in schema.columns if column.name not in tested),
+        left_out=schema.left_out,
+        gaps={name: round(float(share), 6) for name, share in shares.items()},
+        positive=grower.labeller.positive,
+        dialect=schema.dialect,
     )
+    return Tree(schema.target, tuple(used.values()), tuple(nodes), training)
+
+
+def _why_one_rule(root: Node, learning: Learning) -> list[str]:
+    limits = (learning.max_rules, learning.max_depth)
+    if root.chosen or learning.classic or limits != (None, None):
+        return []
+    if root.classes == 1:
+        return ["There is one rule because every row has the same label."]
+    if learning.risk_bands or learning.class_weight or learning.cutoff:
+        return ["There is one rule because no split does better than chance would."]
+    return [
+        "There is one rule because in no group of rows does another label win by more than "
+        "chance. To find groups in which a rare label is likelier, try --risk-bands or "
+        "--class-weight balanced."
+    ]

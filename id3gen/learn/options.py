@@ -39,6 +39,8 @@ class Learning:
         for name, lowest in LOWEST.items():
             if (value := getattr(self, name)) is not None and not value >= lowest:
                 raise Id3genError(f"{_flag(name)} must be at least {lowest}, not {value}.")
+        if self.max_rules == 1 and self.required:
+            raise Id3genError("--on-missing adds the rule R0, so --max-rules must be at least 2.")
         if self.cutoff is not None and self.positive is None:
             raise Id3genError("--cutoff needs --positive LABEL, the label whose rate it cuts.")
         if self.cutoff is not None and self.class_weight:
@@ -49,6 +51,18 @@ class Learning:
     @property
     def multiway(self) -> bool:
         return self.splits == "multiway" if self.splits else self.classic
+
+    @property
+    def by_ratio(self) -> bool:
+        return self.criterion == "gain-ratio" if self.criterion else not self.classic
+
+    @property
+    def required(self) -> list[str]:
+        """The columns on which no decision may be made blind."""
+        actions = self.pairs("on_missing", "COLUMN=abstain")
+        if wrong := [action for action in actions.values() if action != "abstain"]:
+            raise Id3genError(f"--on-missing takes COLUMN=abstain, not COLUMN={wrong[0]}.")
+        return [str(name) for name in actions]
 
     def changed(self) -> dict[str, Any]:
         """The options that are not at their default."""

@@ -1,70 +1,94 @@
-"""What a leaf costs, and the cheapest tree among the splits that have been tried."""
+"""What leaves and splits cost, and the cheapest tree among the splits that have been tried."""
 
 from collections.abc import Sequence
+from math import log2, sqrt
+from typing import Protocol
 
-import math
 import numpy as np
 
-from id3gen.learn import tune as T
-from id3gen.learn.counts import Floats
-from id3gen.learn.options import Learning
-from id3gen.learn.scores import information
-from id3gen.learn.splits import Node
+from id3gen.learn.labels import Labeller
+from id3gen.learn.nodes import Node, Split
+from id3gen.learn.scores import TIE, information
+
+# Prices, in wrong rows.
+LEAF = 0.3
+SPLIT_BIT = 0.15
+IMPURITY_BIT = 0.05  # of two trees with equal errors, the one with purer leaves does better
+TOY_ROWS = 40  # a smaller table has no rows to spare for proof, so its splits are cheaper
 
 
-class Costs:
-    def __init__(self, learning: Learning, columns: int) -> None:
-        self.learning, self.columns = learning, columns
+class Costs(Protocol):
+    def leaf(self, node: Node) -> float: ...
+    def split(self, split: Split) -> float: ...
 
-    def labels(self, counts: Floats):
-        return counts.argmax(axis=0)
 
-    def price(self, nodes: Sequence[Node]) -> None:
-        if not nodes:
-            return
-        counts = np.array([node.counts for node in nodes]).T
-        n = np.maximum(counts.sum(axis=0), 1e-9)
-        e = n - counts.max(axis=0)
-        cost = e + T.ent * information(counts)
-        for node, c, err in zip(nodes, cost.tolist(), e.tolist()):
-            node.leaf_cost = node.cost = c
-            node.errors = err
+class Bits:
+    """Description length: a split pays only if the rates on its sides really differ."""
 
-    def may_gain(self, node: Node) -> bool:
-        return node.errors > (0 if self.learning.classic else T.minerr)
+    def __init__(self, columns: int, labels: int) -> None:
+        self.column, self.label = log2(max(columns, 1)) + 1, log2(labels)
 
-    extra = 0.0
+    def leaf(self, node: Node) -> float:
+        return node.information + self.label + (node.classes - 1) / 2 * log2(node.rows + 1)
 
-    def calibrate(self, root):
-        self.extra = 0
+    def split(self, split: Split) -> float:
+        return self.column + split.charge
+
+
+class Errors:
+    """Wrong rows, plus for each split about as many as it would have saved by chance."""
+
+    def __init__(self, bits: Bits, rows: float) -> None:
+        self.bits, self.scale, self.noise = bits, min(1, rows / TOY_ROWS), 0.0
+        self.impurity = IMPURITY_BIT
+
+    def leaf(self, node: Node) -> float:
+        return node.errors + self.impurity * node.information
+
+    def split(self, split: Split) -> float:
+        leaves = (LEAF + self.noise) * (len(split.branches) - 1)
+        return self.scale * (leaves + SPLIT_BIT * self.bits.split(split))
+
+    def calibrate(self, root: Node) -> None:
+        """Price a leaf at the standard deviation of a leaf's errors, in the tree that results."""
         for _ in range(4):
-            self.settle(root)
-            leaves, stack = [], [root]
-            while stack:
-                n = stack.pop()
-                if n.chosen: stack += [c for _, c in n.chosen.branches]
-                else: leaves.append(n.errors)
-            self.extra = T.lam * sum(leaves) / len(leaves) + T.gn * (sum(leaves) / len(leaves)) ** .5
-        self.settle(root)
+            settle(root, self)
+            errors = [leaf.errors for leaf in root.leaves()]
+            self.noise = sqrt(sum(errors) / len(errors))
 
-    def settle(self, root: Node) -> None:
-        scale = min(1, root.rows / T.tiny)
-        nodes, seen = [root], {root}
-        for node in nodes:
-            for split in node.splits:
-                for _, child in split.branches:
-                    if child not in seen:
-                        seen.add(child)
-                        nodes.append(child)
-        for node in reversed(nodes):
-            node.cost, node.chosen = (np.inf if self.learning.classic else node.leaf_cost), None
-            for split in node.splits:
-                cost = (
-                    scale * ((T.alpha + self.extra) * (len(split.branches) - 1)
-                    + T.beta * (split.charge + math.log2(self.columns) + 1))
-                    + sum(min(child.cost, 1e300) for _, child in split.branches)
-                )
-                if cost < node.cost - 1e-9:
-                    node.cost, node.chosen = cost, split
-            if node.chosen is None:
-                node.cost = node.leaf_cost
+
+def price(nodes: Sequence[Node], labeller: Labeller) -> None:
+    """Fill in what each node would be as a leaf."""
+    if not nodes:
+        return
+    counts = np.array([node.counts for node in nodes]).T
+    labels = labeller.labels(counts)
+    figures = (labels, labeller.errors(counts, labels), information(counts), (counts > 0).sum(0))
+    for node, *own in zip(nodes, *(each.tolist() for each in figures), strict=True):
+        node.label, node.errors, node.information, node.classes = own
+
+
+def settle(root: Node, costs: Costs) -> float:
+    """Choose the cheapest tree, and return its cost. A tie goes to the leaf or earlier split."""
+    cheapest: dict[Node, float] = {}
+    for node in root.explored():
+        least, node.chosen = costs.leaf(node), None
+        for split in node.splits:
+            cost = costs.split(split) + sum([cheapest[child] for _, child in split.branches])
+            if cost < least - TIE * node.rows:
+                least, node.chosen = cost, split
+        cheapest[node] = least
+    return cheapest[root]
+
+
+def keep_all(root: Node) -> None:
+    """The textbook's tree, which is not pruned."""
+    for node in root.explored():
+        node.chosen = node.splits[0] if node.splits else None
+
+
+def collapse(root: Node) -> None:
+    """Drop the splits that change no label."""
+    for node in root.explored():
+        if all(not child.chosen and child.label == node.label for _, child in node.branches):
+            node.chosen = None

@@ -1,62 +1,63 @@
-"""Mending greedy growth, which copies a subtree under each side of a wrong first test."""
+"""Mending greedy growth, which copies a subtree under each side of a wrong first test.
 
-from collections import Counter
+Where most of a subtree's rows meet one column further down, on both sides, that test is tried at
+the top and the subtree regrown. Pruning then keeps whichever tree is cheaper.
+"""
 
-from id3gen.learn import tune as T
+from collections import defaultdict
+from collections.abc import Iterator
+
 from id3gen.learn.grow import Grower
-from id3gen.learn.splits import Choice, Node, Split, borrow
+from id3gen.learn.nodes import Node, Split
+from id3gen.learn.prune import Costs, settle
+from id3gen.learn.splits import Choice, borrow
+
+ROUNDS = 8
+TRIES = 2  # other first tests for one node
 
 
-def rearrange(root: Node, grower: Grower) -> None:
-    for _ in range(T.rounds):
-        choices = _proposals(root, grower)
-        if not choices:
+def rearrange(root: Node, grower: Grower, costs: Costs) -> None:
+    learning = grower.learning
+    # A borrowed test was held to these limits only where it came from.
+    limited = learning.min_gain > 0 or (learning.multiway and learning.min_leaf > 1)
+    settle(root, costs)
+    for _ in range(0 if limited else ROUNDS):
+        if not (choices := list(_proposals(root, grower))):
             return
         grower.grow(grower.split(choices))
-        grower.costs.settle(root)
+        settle(root, costs)
 
 
-def _proposals(root: Node, grower: Grower) -> list[Choice]:
-    choices, stack = [], [root]
+def _proposals(root: Node, grower: Grower) -> Iterator[Choice]:
+    """The highest nodes that have a test worth trying; they never overlap."""
+    stack = [root]
     while stack:
         node = stack.pop()
-        if not node.chosen or not node.cells:
-            continue
-        split = len(node.splits) <= T.tries and _most_met(node)
-        if split and (choice := borrow(node, split, grower.source.layout)):
-            choices.append(choice)
-            continue
-        others = [
-            c for c in getattr(node, "others", []) if all(s.column != c.column for s in node.splits)
-        ]
-        if others:
-            choices.append(others[0])
-            continue
-        for condition, child in node.chosen.branches:
-            child.parent, child.condition = node, condition
-            stack.append(child)
-    return choices
+        if node.chosen and node.cells:
+            if len(node.splits) <= TRIES and (split := _most_met(node)):
+                yield borrow(node, split, grower.source.layout)
+            else:
+                stack += node.claim_children()
 
 
 def _most_met(node: Node) -> Split | None:
-    tried = {split.column for split in node.splits}
-    rows: Counter[int] = Counter()
-    sides: Counter[int] = Counter()
-    largest: dict[int, tuple[float, Split]] = {}
-    for _, child in node.chosen.branches:
-        met, stack = set(), [(child, tried)]
-        while stack:
-            below, passed = stack.pop()
-            if not (split := below.chosen) or below.rows < node.rows / 100:
-                continue
-            if split.column not in passed:
-                rows[split.column] += below.rows
-                met.add(split.column)
-                if below.rows > largest.get(split.column, (0,))[0]:
-                    largest[split.column] = below.rows, split
-            stack += [(each, passed | {split.column}) for _, each in split.branches]
-        sides.update(met)
-    for column, count in rows.most_common():
-        if sides[column] > T.both and count >= T.meet * node.rows:
-            return largest[column][1]
-    return None
+    """The largest split on the untried column that the most rows meet, if half of them do."""
+    tried = frozenset(split.column for split in node.splits)
+    met: dict[int, list[tuple[int, Node]]] = defaultdict(list)
+    stack = [(side, child, tried) for side, (_, child) in enumerate(node.branches)]
+    while stack:
+        side, below, passed = stack.pop()
+        if below.chosen and below.rows >= node.rows / 100:
+            column = below.chosen.column
+            if column not in passed:
+                met[column].append((side, below))
+            stack += [(side, child, passed | {column}) for _, child in below.chosen.branches]
+    rows = {
+        column: sum(below.rows for _, below in places)
+        for column, places in sorted(met.items())
+        if len({side for side, _ in places}) > 1
+    }
+    best = max(rows, key=rows.__getitem__, default=None)
+    if best is None or 2 * rows[best] < node.rows:
+        return None
+    return max((below for _, below in met[best]), key=lambda below: below.rows).chosen

@@ -6,11 +6,9 @@ A request's counts fall into segments, one per part and column, whose cells are 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from id3gen.learn.counts import Counts, Floats, Ints, Layout
+from id3gen.learn.counts import Counts, Flags, Floats, Ints, Layout
 from id3gen.learn.options import Learning
-from id3gen.learn import tune as T
 
 TIE = 1e-9  # gains this close, in bits per row, are equal
 
@@ -39,36 +37,39 @@ class Scores:
     spread: Floats  # split information, the divisor of the gain ratio
     cells: Counts  # keyed by cell
     bounds: Ints  # where each segment starts in `cells`, and where the last ends
-    left: NDArray[np.bool_]  # for each cell, its side of a two-way split
+    left: Flags  # for each cell, its side of a two-way split
 
 
 def score(counts: Counts, layout: Layout, learning: Learning) -> Scores:
-    part, cell = np.divmod(counts.keys, layout.width)
-    column = layout.column_of[cell]
-    segment = part * len(layout.columns) + column
-    bounds = segment.searchsorted(np.arange(segment[-1] + 2))
-    is_gap, is_number = cell == layout.gap[column], layout.is_number[column]
-    segments = Segments(counts.classes, segment, bounds)
-    gain, charge, spread, left = _two_way(segments, is_number, is_gap, learning, cell, layout, column)
+    segments = Segments(counts, layout)
+    gain, charge, spread, left = _two_way(segments, learning)
     if learning.multiway:
-        categories = ~is_number[segments.starts]
+        categories = ~segments.is_number[segments.starts]
         every_gain, every_spread = segments.one_branch_each(learning.min_leaf)
         gain = np.where(categories, every_gain, gain)
         spread = np.where(categories, every_spread, spread)
-        charge = np.where(categories, (segments.sizes - 1) * (segments.present - 1.0), charge)
+        rates = (segments.sizes - 1) * (np.count_nonzero(segments.totals, axis=0) - 1.0)
+        charge = np.where(categories, rates, charge)
     gain, charge, spread = (x.reshape(-1, len(layout.columns)) for x in (gain, charge, spread))
-    return Scores(gain, charge, spread, Counts(cell, counts.classes), bounds, left)
+    return Scores(
+        gain, charge, spread, Counts(segments.cell, counts.classes), segments.bounds, left
+    )
 
 
 class Segments:
     """Cells' class counts, with the totals of the segment that each belongs to."""
 
-    def __init__(self, classes: Floats, segment: Ints, bounds: Ints) -> None:
-        self.classes, self.of = classes, segment
-        self.starts, self.sizes = bounds[:-1], np.diff(bounds)
-        self.totals = np.add.reduceat(classes, self.starts, axis=1)
+    def __init__(self, counts: Counts, layout: Layout) -> None:
+        part, self.cell = np.divmod(counts.keys, layout.width)
+        column = layout.column_of[self.cell]
+        self.is_gap, self.is_number = self.cell == layout.gap[column], layout.is_number[column]
+        self.classes, self.of = counts.classes, part * len(layout.columns) + column
+        self.bounds = self.of.searchsorted(np.arange(self.of[-1] + 2))
+        self.starts, self.sizes = self.bounds[:-1], np.diff(self.bounds)
+        self.last = self.bounds[1:] - 1
+        self.rank = np.arange(len(self.of)) - self.starts[self.of]
+        self.totals = np.add.reduceat(self.classes, self.starts, axis=1)
         self.rows = self.totals.sum(axis=0)
-        self.present = np.count_nonzero(self.totals, axis=0)
         self.information = information(self.totals)
 
     def gains(self, left: Floats, segment: Ints, min_leaf: float) -> Floats:
@@ -97,7 +98,7 @@ class Segments:
         starts, local = np.flatnonzero(fresh), fresh.cumsum() - 1
         rows, shares = counts.sum(axis=0), (self.totals / self.rows).take(of, axis=1)
         excess = (counts - rows * shares) / np.sqrt(np.maximum(shares, 1e-300))
-        tilt = excess / (rows + T.shrink)
+        tilt = excess / (rows + 1)
         boldest = first_best(
             (excess * tilt).sum(axis=0), starts, local, TIE * self.rows[of[starts]]
         )
@@ -109,15 +110,14 @@ class Segments:
         return np.asarray(-(tilt * axis.take(local, axis=1)).sum(axis=0).round(9))
 
 
-def _two_way(
-    segments: Segments, is_number: NDArray[np.bool_], is_gap: NDArray[np.bool_], learning: Learning, cell, layout, column
-) -> tuple[Floats, Floats, Floats, NDArray[np.bool_]]:
+def _two_way(segments: Segments, learning: Learning) -> tuple[Floats, Floats, Floats, Flags]:
     """Try every prefix of each segment's order, and a variant of each.
 
     The variant of a cut moves the gaps, which come last, to its left. The variant of a group of
     categories is its last value alone.
     """
-    of, starts = segments.of, segments.starts
+    of, starts, last, rank = segments.of, segments.starts, segments.last, segments.rank
+    is_number, is_gap = segments.is_number, segments.is_gap
     size, order = segments.sizes[of], np.arange(len(of))
     grouped = np.flatnonzero(~is_number & (size > 2))
     if len(grouped):
@@ -126,34 +126,22 @@ def _two_way(
     left = ordered.copy()
     left[:, starts[1:]] -= segments.totals[:, :-1]  # so that the running sum restarts
     left.cumsum(axis=1, out=left)
-    last = starts + segments.sizes - 1
-    rank = np.arange(len(of)) - starts[of]
     gain = segments.gains(left, of, learning.min_leaf)
-    charge = _charges(size, rank + 1, is_number)
+    charge = np.where(is_number, _cut_bits(segments), _group_bits(size, rank + 1))
 
-    if T.margin:
-        width = np.maximum(np.append(np.diff(cell), 1), 1)
-        at_gap = np.append(is_gap[1:], False)
-        top = np.where(is_gap[last] & (last > starts), cell[last - 1], cell[last])
-        span = np.maximum(top - cell[starts], 1)[of]
-        wide = np.log2(span / np.minimum(width, span))
-        charge = np.where(is_number & ~at_gap, charge * (1 - T.margin) + T.margin * wide, charge)
     some = np.flatnonzero(np.where(is_number, is_gap[last][of] & ~is_gap, size > 2))
     with_gaps = left.take(some, axis=1) + ordered.take(last[of[some]], axis=1)
     variant = np.where(is_number[some], with_gaps, ordered.take(some, axis=1))
     variant_gain = segments.gains(variant, of[some], learning.min_leaf)
-    variant_charge = _charges(size[some], np.ones_like(some), is_number[some])
-    variant_charge = np.where(is_number[some], charge[some], variant_charge)
-    toll, tie = (0 if learning.classic else T.toll), TIE * segments.rows
-    merit = gain - toll * charge
-    variant_merit = variant_gain - toll * variant_charge
-    better = variant_merit > merit[some] + tie[of[some]]
+    variant_charge = np.where(is_number[some], charge[some], np.log2(size[some]))
+    toll, tie = not learning.classic, TIE * segments.rows
+    better = variant_gain - toll * variant_charge > gain[some] - toll * charge[some] + tie[of[some]]
     varied = np.zeros(len(of), bool)
     varied[some[better]] = True
-    merit[varied], left[:, varied] = variant_merit[better], variant[:, better]
+    left[:, varied] = variant[:, better]
     gain[varied], charge[varied] = variant_gain[better], variant_charge[better]
 
-    best = first_best(merit, starts, of, tie)
+    best = first_best(gain - toll * charge, starts, of, tie)
     end, is_varied = rank[best][of], varied[best][of]
     side = np.empty(len(of), bool)
     side[order] = np.where(is_varied & ~is_number, rank == end, rank <= end)
@@ -162,13 +150,24 @@ def _two_way(
     return gain[best], charge[best], information(np.stack([rows, segments.rows - rows])), side
 
 
-def _charges(cells: Ints, chosen: Ints, is_number: NDArray[np.bool_]) -> Floats:
-    """Bits to name a cut among `cells` values, or a group of `chosen` of them."""
-    log_factorial = np.append(0, np.log2(np.arange(1, cells.max(initial=1) + 1)).cumsum())
-    ways = log_factorial[cells] - log_factorial[chosen] - log_factorial[cells - chosen]
-    group = (
-        ways
-        + T.sizebits * np.log2(np.maximum(np.minimum(chosen, cells - chosen), 1))
-        - (cells == 2)
-    )
-    return np.where(is_number, T.cutbits * np.log2(np.maximum(cells - 1, 1)), T.groupbits * group)
+def _cut_bits(segments: Segments) -> Floats:
+    """Bits to name the cut after each cell.
+
+    The mean of two codes: one among the cuts that the part allows, and one among the whole
+    table's, under which a cut in a wide empty stretch is cheap.
+    """
+    cell, last = segments.cell, segments.last
+    top = cell[last - (segments.is_gap[last] & (segments.sizes > 1))]
+    span = np.maximum(top - cell[segments.starts], 1)[segments.of]
+    stretch = np.clip(np.append(np.diff(cell), 1), 1, span)
+    here = np.log2(np.maximum(segments.sizes - 1, 1))[segments.of]
+    before_gap = np.append(segments.is_gap[1:], False)
+    return np.where(before_gap, here, (here + np.log2(span / stretch)) / 2)
+
+
+def _group_bits(values: Ints, chosen: Ints) -> Floats:
+    """Bits to name a group of `chosen` out of `values`: its size, then its members."""
+    log_factorial = np.append(0, np.log2(np.arange(1, values.max(initial=1) + 1)).cumsum())
+    members = log_factorial[values] - log_factorial[chosen] - log_factorial[values - chosen]
+    size = np.log2(np.maximum(np.minimum(chosen, values - chosen), 1))
+    return np.asarray(size + members - (values == 2))

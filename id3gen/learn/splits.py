@@ -2,39 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from id3gen.learn import cuts
-from id3gen.learn.counts import Bins, Counts, Floats, Layout, Part, Source, Window
+from id3gen.learn.counts import Bins, Counts, Flags, Floats, Ints, Layout, Source, Window
+from id3gen.learn.nodes import Node, Split
 from id3gen.learn.options import Learning
-from id3gen.learn.scores import TIE, information
-from id3gen.model import Condition, Interval, Values, anything
+from id3gen.learn.scores import TIE, Scores, information
+from id3gen.model import Condition, Interval, Value, Values, anything
 
 REACH = 3  # bins, on each side of the winning boundary, in which the exact cut is sought
 DIGIT_BITS = math.log2(10)
-
-
-@dataclass(eq=False)
-class Node(Part):
-    """A part, with every split that has been tried on it."""
-
-    splits: list["Split"] = field(default_factory=list)
-    cells: Counts | None = None  # kept on large nodes, to subtract from and to try other splits
-    chosen: "Split | None" = None
-    cost: float = 0
-    rows: float = 0
-    leaf_cost: float = 0
-
-
-@dataclass(eq=False)
-class Split:
-    column: int
-    branches: list[tuple[Condition, Node]]
-    charge: float
-    between: tuple[float, float] | None = None  # the values on either side of a cut
 
 
 @dataclass(frozen=True)
@@ -44,9 +24,17 @@ class Choice:
     node: Node
     column: int
     cells: Counts
-    left: NDArray[np.bool_]
+    left: Flags
     charge: float
     between: tuple[float, float] | None = None  # where the cut must lie, if that is settled
+
+    @classmethod
+    def scored(cls, node: Node, column: int, scores: Scores, part: int) -> "Choice":
+        """The best split that scoring found for a column, in one part of a request."""
+        segment = part * scores.gain.shape[1] + column
+        own = slice(*scores.bounds[segment : segment + 2].tolist())
+        cells = Counts(scores.cells.keys[own], scores.cells.classes[:, own])
+        return cls(node, column, cells, scores.left[own], float(scores.charge[part, column]))
 
 
 Branches = list[tuple[Condition, Floats]]
@@ -90,21 +78,15 @@ def _category_branches(choice: Choice, layout: Layout, learning: Learning) -> Br
     groups[largest][0].update(reaching.values - named)
     if reaching.missing and None not in named:
         groups[largest][0].add(None)
-    return [
-        (
-            Values(
-                column.name,
-                frozenset(group - {None}),
-                None in group,
-                reaching.other and i == largest,
-            ),
-            counts,
-        )
-        for i, (group, counts) in enumerate(groups)
-    ]
+    branches: Branches = []
+    for i, (group, counts) in enumerate(groups):
+        values = frozenset(name for name in group if name is not None)
+        other = reaching.other and i == largest
+        branches.append((Values(column.name, values, None in group, other), counts))
+    return branches
 
 
-def _numbers(choice: Choice, layout: Layout) -> tuple[Bins, NDArray[np.intp], int]:
+def _numbers(choice: Choice, layout: Layout) -> tuple[Bins, Ints, int]:
     """The column's bins, those with rows here, and how many of them lie left of the cut."""
     bins = layout.bins[choice.column]
     assert bins
@@ -178,20 +160,16 @@ def _exact_cut(
     return left[:, best], float(lower[best]), float(upper[best])
 
 
-def borrow(node: Node, split: Split, layout: Layout) -> Choice | None:
-    """A split from further down, as a choice for `node`; None if it cannot be made there."""
+def borrow(node: Node, split: Split, layout: Layout) -> Choice:
+    """A split from further down, as a choice for `node`."""
     assert node.cells
-    keys, i = node.cells.keys, split.column
-    own = slice(*keys.searchsorted([layout.first[i], layout.gap[i] + 1]))
-    cells, bins = Counts(keys[own], node.cells.classes[:, own]), layout.bins[i]
-    codes = cells.keys - layout.first[i]
+    cells, bins = layout.of_column(node.cells, split.column), layout.bins[split.column]
+    codes = (cells.keys - layout.first[split.column]).tolist()
+    values: list[Value]
     if bins:
-        test = split.branches[0][0]
-        edges = np.append(bins.edges, np.nan)[codes]
-        left = edges <= test.high if split.between else edges == edges
-        left |= np.isnan(edges) & test.missing
+        test, values = split.branches[0][0], [*bins.edges.tolist(), None]
     else:
         test = min(split.branches, key=lambda branch: branch[1].rows)[0]
-        names = (*layout.columns[i].values, None)
-        left = np.array([names[code] in test for code in codes.tolist()])
-    return Choice(node, i, cells, left, split.charge, split.between)
+        values = [*layout.columns[split.column].values, None]
+    left = np.array([values[code] in test for code in codes])
+    return Choice(node, split.column, cells, left, split.charge, split.between)
