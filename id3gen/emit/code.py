@@ -8,6 +8,7 @@ from id3gen.emit import words
 from id3gen.model import Column, Condition, Tree, Values
 
 WIDTH = 100
+EXACT_INTEGERS = 2**53  # beyond, an integer and its double can fall on two sides of a cut
 BREAK = "\0"  # a space at which a line may break; no name or literal holds it unescaped
 
 

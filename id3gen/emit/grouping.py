@@ -5,6 +5,7 @@ test needs neither the test nor a deeper level: the chain simply goes on. So eve
 nests only a few levels.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import inf, isqrt
 
@@ -57,6 +58,12 @@ def group(tree: Tree, *, flat: bool, depth: int, arms: float = inf) -> list[Arm]
             f"{'Leave out --flat, or train' if flat else 'Train'} a smaller model with --max-rules."
         )
     return chain
+
+
+def tests_in(chain: list[Arm]) -> Iterator[Condition]:
+    for arm in chain:
+        yield from arm.tests
+        yield from tests_in(arm.then) if isinstance(arm.then, list) else ()
 
 
 def _longest(chain: list[Arm]) -> int:

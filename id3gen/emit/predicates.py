@@ -4,11 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from id3gen.emit import words
-from id3gen.emit.code import BREAK, commas, numbers_among, spelt
+from id3gen.emit.code import BREAK, EXACT_INTEGERS, commas, numbers_among, spelt
 from id3gen.emit.dialects import Dialect
 from id3gen.model import Column, Condition, Interval, Region, Values
-
-EXACT_INTEGERS = 2**53  # beyond, an integer and its double can fall on two sides of a cut
 
 
 class Predicates:
