@@ -23,9 +23,7 @@ class Arm:
 
     tests: tuple[Condition, ...]
     then: "Rule | list[Arm]"
-    # For comments: what holds because no earlier arm was taken, from this arm on or in it alone.
-    given: tuple[Condition, ...] = ()
-    implied: tuple[Condition, ...] = ()
+    implied: tuple[Condition, ...] = ()  # for a comment: what the code tests only by exclusion
 
 
 @dataclass(frozen=True)
@@ -47,9 +45,8 @@ def group(tree: Tree, *, flat: bool, depth: int, arms: float = inf) -> list[Arm]
     small = is_flat(tree, flat)
     if flat or (small and all(len(rule.conditions) <= SHORT_RULE for rule in tree.rules)):
         *rules, last = tree.rules
-        chain = [Arm(rule.conditions, rule) for rule in rules] + [
-            Arm((), last, (), last.conditions)
-        ]
+        chain = [Arm(rule.conditions, rule, _by_exclusion(rule)) for rule in rules]
+        chain.append(Arm((), last, last.conditions))
     else:
         chain = _chain(tree, _forks(tree), 1 if small else depth)
     if (longest := _longest(chain)) > arms:
@@ -58,6 +55,10 @@ def group(tree: Tree, *, flat: bool, depth: int, arms: float = inf) -> list[Arm]
             f"{'Leave out --flat, or train' if flat else 'Train'} a smaller model with --max-rules."
         )
     return chain
+
+
+def _by_exclusion(rule: Rule) -> tuple[Condition, ...]:
+    return tuple(test for test in rule.conditions if isinstance(test, Values) and test.other)
 
 
 def tests_in(chain: list[Arm]) -> Iterator[Condition]:
@@ -112,7 +113,7 @@ def _unknowns(test: Condition) -> tuple[bool, bool]:
 def _chain(tree: Tree, fork: _Fork | Rule, room: int) -> list[Arm]:
     """Each call either has less room or a fork of fewer levels, so the calls stay shallow."""
     chain: list[Arm] = []
-    given: dict[str, Condition] = {}
+    implied: tuple[Condition, ...] = ()
     while isinstance(fork, _Fork):
         # New values and gaps are the hardest to test for, so they go last if depth allows.
         last = max(reversed(fork.branches), key=lambda each: (_unknowns(each[0]), _levels(each)))
@@ -122,15 +123,14 @@ def _chain(tree: Tree, fork: _Fork | Rule, room: int) -> list[Arm]:
         for test, then in (branch for branch in fork.branches if branch is not last):
             plain = _plainest(test, reaching, tree.column[test.column])
             if isinstance(then, Rule):
-                arms = [Arm((plain,), then)]
+                chain.append(Arm((plain,), then))
             elif room > 1:
-                arms = [Arm((plain,), _chain(tree, then, room - 1))]
+                chain.append(Arm((plain,), _chain(tree, then, room - 1)))
             else:
-                arms = [replace(a, tests=(plain, *a.tests)) for a in _chain(tree, then, room)]
-            chain += [replace(arms[0], given=tuple(given.values())), *arms[1:]]
-            given, reaching = {}, _beyond(reaching, test)
-        given[last[0].column], fork = last
-    return [*chain, Arm((), fork, implied=tuple(given.values()))]
+                chain += [replace(a, tests=(plain, *a.tests)) for a in _chain(tree, then, room)]
+            reaching = _beyond(reaching, test)
+        implied, fork = (last[0],), last[1]
+    return [*chain, Arm((), fork, implied)]
 
 
 def _plainest(test: Condition, reaching: Condition, column: Column) -> Condition:

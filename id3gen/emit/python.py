@@ -66,7 +66,8 @@ def _tuple(values: Iterable[Label]) -> str:
 
 
 def _fitted(line: str) -> str:
-    return "\n".join(code.fill(line, "", "    "))
+    lines = code.fill(line, "", "    ")
+    return "\n".join(lines) + "  # fmt: skip" * (len(lines) > 1)
 
 
 def _decision(rule: Rule) -> str:
@@ -121,7 +122,7 @@ def _test(test: Condition, column: Column, variable: str) -> list[str]:
         texts = code.spelt(test, column) + ["", *column.missing] * (test.missing != test.other)
         if len(texts) == 1:
             return [f"{variable} {'!=' if test.other else '=='} {literal(texts[0])}"]
-        inside = f"{{{code.commas(map(literal, texts))}}}" if texts else "()"
+        inside = BREAK.join(["{", *map(literal, texts), "}"]) if texts else "()"
         return [f"{variable} {'not ' * test.other}in {inside}"]
     ends = [(sign, words.number(cut)) for sign, cut in words.bounds(test)]
     if len(ends) == 2:
@@ -142,8 +143,6 @@ def _body(
 
     def arms(chain: list[Arm], indent: str) -> Iterator[str]:
         for index, arm in enumerate(chain):
-            if arm.given:
-                yield f"{indent}# now {comment(code.remark(tree, arm.given))}"
             inner = indent + "    " * bool(arm.tests or (as_elif and index))
             if arm.tests:
                 tests = [written(test, len(arm.tests) == 1) for test in arm.tests]
@@ -151,22 +150,35 @@ def _body(
             elif inner != indent:
                 yield f"{indent}else:"
             if arm.implied:
-                yield f"{inner}# {comment(code.remark(tree, arm.implied))}"
+                yield f"{inner}{_comment(code.remark(tree, arm.implied))}"
             if isinstance(arm.then, list):
                 yield from arms(arm.then, inner)
             else:
-                yield f"{inner}return {arm.then.id}  # {_evidence(tree, arm.then)}"
+                yield f"{inner}return {arm.then.id}  {_comment(_evidence(tree, arm.then))}"
 
     return arms(chain, "    ")
 
 
 def _if(word: str, tests: list[str], indent: str) -> list[str]:
-    line = f"{indent}{word} {' and '.join(tests)}:".replace(BREAK, " ")
-    if len(line) <= WIDTH:
-        return [line]
+    """The head of an if statement, broken as a formatter would break it."""
+    head = f"{word} {' and '.join(tests)}:"
+    if len(tests) == 1 or len(indent + _joined(head)) <= WIDTH:
+        return _broken(head, indent)
     terms = [tests[0], *(f"and {test}" for test in tests[1:])]
-    lines = [line for term in terms for line in code.fill(term, indent + "    ", "    ")]
+    lines = [line for term in terms for line in _broken(term, indent + "    ")]
     return [f"{indent}{word} (", *lines, f"{indent}):"]
+
+
+def _joined(text: str) -> str:
+    return text.replace("{" + BREAK, "{").replace(BREAK + "}", "}").replace(BREAK, ", ")
+
+
+def _broken(text: str, indent: str) -> list[str]:
+    """Code on one line if it fits, else with a line for each member of its set."""
+    if len(line := indent + _joined(text)) <= WIDTH or BREAK not in text:
+        return [line]
+    opening, *members, closing = text.split(BREAK)
+    return [indent + opening, *(f"{indent}    {member}," for member in members), indent + closing]
 
 
 def _evidence(tree: Tree, rule: Rule) -> str:
@@ -175,4 +187,9 @@ def _evidence(tree: Tree, rule: Rule) -> str:
     agreeing = words.amount(rule.counts[tree.target.labels.index(rule.label)])
     rows = words.plural(rule.rows, "weighted row" if "weight" in tree.training.options else "row")
     support = f"{agreeing} of {rows}" if rule.rows else "no training rows"
-    return comment(f"{words.quoted(rule.label)} ({support})")
+    return f"{words.quoted(rule.label)} ({support})"
+
+
+def _comment(text: str) -> str:
+    """A comment that no linter or type checker takes for an instruction."""
+    return "# " + re.sub(r"(?i)(^|# *)(?=\w+:|noqa)", r"\1> ", comment(text))

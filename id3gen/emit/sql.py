@@ -112,17 +112,21 @@ def _case(
 
     def arms(chain: list[Arm], indent: str) -> Iterator[str]:
         for arm in chain:
-            if arm.given:
-                yield f"{indent}-- now {comment(remark(tree, arm.given))}"
             tests = list(map(predicates.breakable, arm.tests))
             if isinstance(arm.then, list):
                 yield from _when(tests, "CASE", indent)
                 yield from arms(arm.then, indent + "  ")
                 yield f"{indent}END"
                 continue
-            implied = f": {comment(remark(tree, arm.implied))}" if arm.implied else ""
-            then = f"{answer(arm.then)}  -- {arm.then.id}{implied}"
-            yield from _when(tests, then, indent) if tests else [f"{indent}ELSE {then}"]
+            then, aside = answer(arm.then), comment(remark(tree, arm.implied))
+            if aside or not then.endswith(f"'{arm.then.id}'"):
+                then += f"  -- {arm.then.id}"
+            lines = _when(tests, then, indent) if tests else [f"{indent}ELSE {then}"]
+            if aside and len(lines) == 1 and len(lines[0]) + len(aside) + 2 <= WIDTH:
+                lines[0] += f": {aside}"
+            elif aside:
+                lines.insert(0, f"{indent}-- {aside}")
+            yield from lines
 
     if len(chain) == 1 and isinstance(rule := chain[0].then, Rule):  # CASE needs a WHEN
         yield from (f"{margin}-- {rule.id}", margin + answer(rule))
