@@ -194,7 +194,7 @@ def test_blocks_can_end_anywhere(rows):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "BLOCK_PER_COLUMN", 0)
         patch.setattr(delimited, "BLOCK", 7)
-        stream = io.StringIO(text(rows, lineterminator="\r\n"), newline="")
+        stream = io.BytesIO(text(rows, lineterminator="\r\n").encode())
         read = [row for sheet in delimited.read_delimited(stream, True) for row in cells(sheet)]
     assert read == rows
 

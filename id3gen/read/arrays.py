@@ -18,6 +18,7 @@ from id3gen.read.cell import text_of
 
 T = TypeVar("T")
 R = TypeVar("R")
+THREADS = min(pa.cpu_count(), 8)
 THREADED_ROWS = 20_000  # below this, threads cost more than they save
 
 
@@ -25,7 +26,7 @@ def each(work: Callable[[T], R], items: Iterable[T], rows: int) -> list[R]:
     """Map over columns, on threads if they are long: Arrow and NumPy release the GIL."""
     if rows < THREADED_ROWS:
         return list(map(work, items))
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(work, items))
 
 
@@ -66,13 +67,24 @@ def is_numeric(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
+def holds(column: pa.ChunkedArray, character: str) -> bool:
+    """Whether a column of text has an ASCII character anywhere, by a scan of its bytes."""
+    coded = pa.types.is_dictionary(column.type)
+    for texts in (chunk.dictionary if coded else chunk for chunk in column.chunks):
+        _, ends, data = texts.buffers()
+        if data and len(texts):
+            at = memoryview(ends).cast("q" if pa.types.is_large_string(texts.type) else "i")
+            used = data[at[texts.offset] : at[texts.offset + len(texts)]]
+            if character.encode() in used.to_pybytes():
+                return True
+    return False
+
+
 def doubles(column: pa.ChunkedArray) -> NDArray[np.float64] | None:
-    """A column of numbers or of plain numeric text, with NaN for a gap. None for any other."""
-    if not (is_numeric(column.type) or is_text(column.type)):
-        return None
+    """A column of numbers or of plain numeric text, with NaN for a gap. None for other text."""
     try:
         if is_text(column.type):
-            column.slice(0, 100).cast(pa.float64())  # a failing cast still visits every row
+            column.slice(0, 1000).cast(pa.float64())  # a failing cast still visits every row
         return to_numpy(whole(column.cast(pa.float64(), safe=False)), np.nan, np.float64)
     except pa.ArrowInvalid:
         return None
@@ -98,7 +110,18 @@ def encode(column: pa.ChunkedArray) -> tuple[list[str], NDArray[Any]]:
 
 def recode(lookup: Sequence[int], codes: NDArray[Any]) -> NDArray[Any]:
     """Each code's entry in a lookup table, as the narrowest unsigned integers that fit."""
-    return np.array(lookup, np.min_scalar_type(max(lookup, default=0))).take(codes)
+    table = to_arrow(np.array(lookup, np.min_scalar_type(max(lookup, default=0))))
+    return to_numpy(table.take(to_arrow(codes)), 0, np.uint8)  # NumPy would first widen the codes
+
+
+def count_codes(codes: NDArray[Any], size: int) -> NDArray[np.intp]:
+    """`np.bincount`, which is twice as quick on small codes if it takes them two at a time."""
+    if size > 256 or len(codes) < THREADED_ROWS:
+        return np.bincount(codes, minlength=size)
+    odd = len(codes) % 2
+    pairs = np.bincount(codes[odd:].astype(np.uint8).view(np.uint16), minlength=size * 256)
+    grid = pairs.reshape(size, 256)[:, :size]
+    return np.asarray(grid.sum(axis=0) + grid.sum(axis=1) + np.bincount(codes[:odd], None, size))
 
 
 def column_of(values: Collection[Any]) -> pa.Array:

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from id3gen.model import Column, Id3genError, Other, Target, unknown_name
-from id3gen.read.arrays import doubles, each, encode, is_text, recode
+from id3gen.read.arrays import each, encode, recode
 from id3gen.read.cell import Mark, cell_reader, is_plain, parse_number, settle_mark, text_of
 from id3gen.read.kinds import stray_error
 from id3gen.read.labels import labelled
 from id3gen.read.names import match
+from id3gen.read.numbers import read_numbers
 from id3gen.read.table import Cells, Sheet
 
 
@@ -46,26 +47,32 @@ def _conform(sheet: Sheet, column: Column, source: str) -> Cells:
     column = replace(column, missing=(*column.missing, *sheet.missing))
     if column.kind == "category":
         return cells_of(column, *encode(cells))
-    # The file's habit settles a cell such as 1.200 only where training had the same habit.
-    mark = sheet.decimal or (column.decimal if column.decimal == usual_mark(sheet) else None)
-    if (mark == "." or not is_text(cells.type)) and (values := doubles(cells)) is not None:
-        return without_gaps(values, column.missing)
+    mark = _mark(sheet, column)
+    if numbers := read_numbers(cells, mark, column.missing):
+        return numbers.values
     texts, codes = encode(cells)
     column = replace(column, decimal=settle_mark(source, texts, mark))
     return cells_of(column, texts, codes, sheet.offset)
+
+
+def _mark(sheet: Sheet, column: Column) -> Mark | None:
+    """The file's habit settles a cell such as 1.200 only where training had the same habit."""
+    return sheet.decimal or (column.decimal if column.decimal == usual_mark(sheet) else None)
 
 
 def loosely_read(sheet: Sheet, columns: Sequence[Column]) -> list[str]:
     """The columns with cells that the reader understands and that generated code will not."""
 
     def is_loose(column: Column, source: str) -> bool:
-        if column.kind == "number" and doubles(sheet.cells[source]) is not None:
-            return False
+        cells, missing = sheet.cells[source], (*column.missing, *sheet.missing)
         exact = {"", *column.missing, *chain.from_iterable(column.spellings.values())}
-        texts = set(encode(sheet.cells[source])[0]) - exact
-        if column.kind == "number":
-            return not all(is_plain(text, column.decimal) for text in texts)
-        return not all(isinstance(value, Other) for value in map(cell_reader(column), texts))
+        read = cell_reader(replace(column, missing=missing))
+        if column.kind == "category":
+            return not all(isinstance(read(text), Other) for text in set(encode(cells)[0]) - exact)
+        if column.decimal == "." and (found := read_numbers(cells, _mark(sheet, column), missing)):
+            return bool(found.comma or set(found.gaps) - exact)
+        texts = set(encode(cells)[0]) - exact
+        return not all(is_plain(text, column.decimal) and read(text) is not None for text in texts)
 
     sources = locate(sheet, [column.name for column in columns])
     return [c.name for c, source in zip(columns, sources, strict=True) if is_loose(c, source)]
@@ -74,12 +81,6 @@ def loosely_read(sheet: Sheet, columns: Sequence[Column]) -> list[str]:
 def usual_mark(sheet: Sheet) -> Mark:
     """Spreadsheets separate cells with semicolons where the comma is the decimal mark."""
     return "," if sheet.separator == ";" else "."
-
-
-def without_gaps(values: NDArray[Any], missing: Sequence[str]) -> Cells:
-    """Numbers with NaN for any, such as -999, that stand for a gap."""
-    sentinels = [number for text in missing if (number := parse_number(text)) is not None]
-    return np.where(np.isin(values, sentinels), np.nan, values) if sentinels else values
 
 
 def cells_of(column: Column, texts: Sequence[str], codes: NDArray[Any], offset: int = 0) -> Cells:

@@ -5,30 +5,32 @@ a quote open at a line's end, or one that Arrow refuses, goes to the strict `csv
 """
 
 import csv
-import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import chain, islice, starmap, tee
+from dataclasses import dataclass
+from itertools import chain, islice, starmap
+from math import isfinite
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from id3gen.model import Id3genError
-from id3gen.read import limits
-from id3gen.read.arrays import strings
-from id3gen.read.cell import is_number, mark_shown
+from id3gen.read import files, limits
+from id3gen.read.arrays import THREADS, is_numeric, strings
+from id3gen.read.cell import PLAIN_NUMBER, is_number, mark_shown
+from id3gen.read.labels import MEASUREMENT
 from id3gen.read.layout import SAMPLE_ROWS, find_layout
 from id3gen.read.names import unique_names
 from id3gen.read.table import Sheet
 
 SEPARATORS = ("\t", ";", ",", "|")  # on a tie the earlier wins: commas also occur inside cells
-BLOCK = 1 << 21
+BLOCK = 1 << 22
 BLOCK_PER_COLUMN = 1 << 14  # a block has a fixed cost for each column
 CODED = pa.dictionary(pa.int32(), pa.string())
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"\r\n'))
@@ -40,38 +42,54 @@ class Dialect:
     padded: bool  # whether spaces come between a separator and an opening quote
 
 
-def read_delimited(text: IO[str], no_header: bool) -> Iterator[Sheet]:
-    """The file's rows as text, in one or more batches."""
+def read_delimited(stream: IO[bytes], no_header: bool, numbers: bool = False) -> Iterator[Sheet]:
+    """A UTF-8 file's rows as text, in one or more batches.
+
+    With `numbers`, columns of measurements come as doubles if all their cells are plain numbers.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), limits.LIMITS["characters in a cell"]))
-    head = list(islice(_lines(text), SAMPLE_ROWS))
+    origin, head = stream.tell(), list(islice(files.lines(stream), SAMPLE_ROWS))
     declared = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None  # Excel's own hint
     if declared:
         head[0] = "\n"
     dialect = _dialect(head, declared[1] if declared else _separator(head))
-    more, taken = tee(_lines(text))
-    records = list(_records(head, more, dialect, 0))
-    head += islice(taken, records[-1][0] - len(head) if records else 0)
-    rows = [row for _, row in records]
-    layout = find_layout(rows, no_header)
+    records = list(_records(head, files.lines(stream), dialect, 0))
+    layout = find_layout([row for _, row in records], no_header)
     names = unique_names(layout.header)
-    body = [row for row in rows[layout.start :] if len(row) >= len(names)]
-    samples = [sorted({row[index] for row in body}) for index in range(len(names))]
-    # Hashing pays for a column that repeats itself; the others are likely numbers.
-    kinds = [CODED if len(sample) * 2 < len(body) else pa.string() for sample in samples]
-    decimal = mark_shown(
-        chain.from_iterable(sample[:: len(sample) // 20 + 1] for sample in samples)
-    )
-    sheet = Sheet(None, layout.notes, layout.header, False, decimal=decimal)
+    body = [row for _, row in records[layout.start :] if len(row) >= len(names)]
+    samples = [{row[index] for row in body} for index in range(len(names))]
     start = records[layout.start - 1][0] if layout.start else 0
-    schema = pa.schema(zip(names, kinds, strict=True))
-    for cells in _tables("".join(head[start:]), text, start, dialect, schema):
-        yield replace(sheet, cells=cells, separator=dialect.separator)
+
+    def tables(numbers: bool) -> Iterator[pa.Table]:
+        stream.seek(origin)
+        deque(islice(files.lines(stream), start), 0)
+        kinds = [_storage(sample, len(body), numbers) for sample in samples]
+        return _tables(stream, start, dialect, pa.schema(zip(names, kinds, strict=True)))
+
+    try:
+        parts = list(map(_finite, tables(True))) if numbers else tables(False)
+    except pa.ArrowInvalid:  # further down, a cell is no plain number, and its text matters
+        parts = tables(False)
+    for cells in parts:
+        yield Sheet(cells, layout.notes, layout.header, False, separator=dialect.separator)
 
 
-def _lines(text: IO[str]) -> Iterator[str]:
-    while line := text.readline(limits.LIMITS["characters in a line"] + 1):
-        limits.check("characters in a line", len(line), "A line of the file")
-        yield line
+def _storage(sample: set[str], rows: int, numbers: bool) -> pa.DataType:
+    """How to hold a column, going by its distinct cells in the first rows."""
+    if len(sample) * 2 < rows:
+        return CODED  # hashing pays for a column that repeats itself
+    cells = sample - {""}
+    measured = numbers and len(cells) > MEASUREMENT and all(map(PLAIN_NUMBER.fullmatch, cells))
+    shown = measured and mark_shown(sorted(cells)[:5]) and any(float(c) % 1 for c in cells)
+    return pa.float64() if shown else pa.string()
+
+
+def _finite(table: pa.Table) -> pa.Table:
+    """Arrow takes the words nan and inf for numbers, and so would lose their spelling."""
+    doubles = (column for column in table.columns if is_numeric(column.type))
+    if not all(isfinite(pc.sum(column, min_count=0).as_py()) for column in doubles):
+        raise pa.ArrowInvalid
+    return table
 
 
 def _separator(lines: list[str]) -> str:
@@ -127,27 +145,25 @@ def _records(
 
 
 def _tables(
-    block: str, text: IO[str], line: int, dialect: Dialect, schema: pa.Schema
+    stream: IO[bytes], line: int, dialect: Dialect, schema: pa.Schema
 ) -> Iterator[pa.Table]:
-    size = max(BLOCK, min(len(schema) * BLOCK_PER_COLUMN, BLOCK * 16))
-    threads = min(pa.cpu_count(), 8)
+    size = max(BLOCK, min(len(schema) * BLOCK_PER_COLUMN, BLOCK * 8))
     pending: deque[Future[pa.Table]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        block += text.read(size) + next(_lines(text), "")
+    with ThreadPoolExecutor(THREADS) as pool:
+        data = files.block(stream, size)
         while True:
-            data = block.encode()
             if b'"' in data and (dialect.padded or _has_open_quote(data)):
                 while pending:
                     yield pending.popleft().result()
-                table, line = _strictly(block, _lines(text), line, dialect, schema)
+                table, line = _strictly(data, files.lines(stream), line, dialect, schema)
                 yield table
             else:
                 pending.append(pool.submit(_quickly, data, line, dialect, schema))
                 line += _count_lines(data)
-            block = text.read(size) + next(_lines(text), "")
-            while len(pending) > (threads if block else 0):
+            data = files.block(stream, size)
+            while len(pending) > (THREADS if data else 0):
                 yield pending.popleft().result()
-            if not block:
+            if not data:
                 return
 
 
@@ -161,27 +177,32 @@ def _count_lines(data: bytes) -> int:
 
 
 def _quickly(data: bytes, line: int, dialect: Dialect, schema: pa.Schema) -> pa.Table:
-    try:
-        return pa.csv.read_csv(
+    with suppress(pa.ArrowInvalid):
+        table = pa.csv.read_csv(
             pa.BufferReader(data),
             pa.csv.ReadOptions(
                 column_names=schema.names, use_threads=False, block_size=len(data) + 1
             ),
             pa.csv.ParseOptions(delimiter=dialect.separator, ignore_empty_lines=len(schema) > 1),
             pa.csv.ConvertOptions(
-                column_types=schema, null_values=[""], strings_can_be_null=True, check_utf8=False
+                column_types=schema,
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=not data.isascii(),
             ),
         )
-    except pa.ArrowInvalid:
-        return _strictly(data.decode(), (), line, dialect, schema)[0]
+        # An inch mark can hide an unclosed quote on its line, which then swallows the next ones.
+        if b'"' not in data or table.num_rows >= _count_lines(data):
+            return table
+    return _strictly(data, (), line, dialect, schema)[0]
 
 
 def _strictly(
-    block: str, more: Iterable[str], line: int, dialect: Dialect, schema: pa.Schema
+    data: bytes, more: Iterable[str], line: int, dialect: Dialect, schema: pa.Schema
 ) -> tuple[pa.Table, int]:
     """A block's rows, and the number of the last line that they took."""
     width, rows = len(schema), []
-    for end, row in _records(list(io.StringIO(block, newline="")), more, dialect, line):
+    for end, row in _records(list(map(bytes.decode, data.splitlines(True))), more, dialect, line):
         if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
             rows.append(row[:width])
         elif "".join(row).strip():

@@ -1,15 +1,15 @@
 """From a path or standard input to bytes that can be read twice, and from those to text."""
 
 import codecs
+import glob
 import gzip
 import io
 import os
 import shutil
 import sys
 import tempfile
-import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO
 
@@ -22,6 +22,11 @@ ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "gb18030", "cp1251", "cp932", "cp949"),
 )
+
+
+def matching(path: str) -> list[str]:
+    """The files that a pattern such as `parts/*.csv` stands for, or else the path itself."""
+    return ([] if os.path.exists(path) else sorted(glob.glob(path, recursive=True))) or [path]
 
 
 @contextmanager
@@ -44,8 +49,7 @@ def opened(path: str) -> Iterator[IO[bytes]]:
 
 def _unpack(packed: IO[bytes], plain: IO[bytes]) -> IO[bytes]:
     with gzip.open(packed) as source:
-        while block := source.read(BLOCK * 16):
-            plain.write(block)
+        while plain.write(source.read(BLOCK * 16)):
             limits.check_unpacked(plain.tell(), size_of(packed))
     plain.seek(0)
     return plain
@@ -65,7 +69,7 @@ def peek(stream: IO[bytes], size: int) -> bytes:
 def detect_encoding(stream: IO[bytes]) -> str:
     # chardet sees only what it is given, and the first accent may come after a million rows.
     blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
-    telling = next((block for block in blocks if not block.isascii() or b"\0" in block), None)
+    telling = next((part for part in blocks if not part.isascii() or b"\0" in part), None)
     stream.seek(0)
     if telling is None:
         return "utf-8"
@@ -81,14 +85,19 @@ def detect_encoding(stream: IO[bytes]) -> str:
 
 
 @contextmanager
-def decoded(stream: IO[bytes], encoding: str) -> Iterator[IO[str]]:
+def in_utf8(stream: IO[bytes], encoding: str) -> Iterator[IO[bytes]]:
+    """A text file as seekable UTF-8, past its byte-order mark. A bad byte gets its line."""
     try:
-        codec = codecs.lookup(encoding).name
-        text = io.TextIOWrapper(stream, "utf-8-sig" if codec == "utf-8" else codec, newline="")
+        text = io.TextIOWrapper(stream, encoding, newline="")
     except LookupError:
         raise Id3genError(f"There is no encoding {encoding!r}. Try utf-8, gbk or cp1252.") from None
     try:
-        yield text
+        with ExitStack() as stack:
+            if not is_utf8(encoding):
+                stream = stack.enter_context(tempfile.TemporaryFile())
+                stream.writelines(map(str.encode, iter(lambda: text.read(BLOCK), "")))
+            stream.seek(3 * (peek(stream, 3) == codecs.BOM_UTF8))
+            yield stream
     except UnicodeError as error:
         text.seek(0)
         text.reconfigure(errors="replace")
@@ -98,19 +107,32 @@ def decoded(stream: IO[bytes], encoding: str) -> Iterator[IO[str]]:
         ) from error
 
 
-@contextmanager
-def progress(stream: IO[bytes]) -> Iterator[Callable[[], None]]:
-    """A function that shows how far the file has been read: on a terminal, after a second."""
-    start, shown = time.monotonic(), False
+def is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
-    def show() -> None:
-        nonlocal shown
-        if sys.stderr.isatty() and time.monotonic() - start > 1:
-            shown = True
-            print(f"\rReading: {stream.tell() / size_of(stream):.0%}", end="", file=sys.stderr)
 
-    try:
-        yield show
-    finally:
-        if shown:
-            print("\r\x1b[K", end="", file=sys.stderr)
+def lines(stream: IO[bytes]) -> Iterator[str]:
+    """The lines from here on. The stream stays at the end of the last one taken."""
+    return map(bytes.decode, iter(lambda: _line(stream), b""))
+
+
+def block(stream: IO[bytes], size: int) -> bytes:
+    """The next bytes, and the rest of the line that they end in."""
+    start = stream.tell()
+    stream.seek(start + size)
+    size += len(_line(stream))
+    stream.seek(start)
+    return stream.read(size)
+
+
+def _line(stream: IO[bytes]) -> bytes:
+    start = stream.tell()
+    # readline runs past a bare carriage return, which also ends a line, so it starts small.
+    for size in (1 << 10, 1 << 17, limits.LIMITS["bytes in a line"] + 1):
+        line = b"".join(stream.readline(size).splitlines(keepends=True)[:1])
+        if len(line) < size:
+            break
+        stream.seek(start)
+    limits.check("bytes in a line", len(line), "A line of the file")
+    stream.seek(start + len(line))
+    return line

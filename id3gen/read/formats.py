@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from id3gen.model import Id3genError, unknown_name
 from id3gen.read import limits
-from id3gen.read.arrays import column_of
+from id3gen.read.arrays import column_of, is_text
 from id3gen.read.files import size_of
 from id3gen.read.names import match
 from id3gen.read.objects import from_arrow, from_columns, from_grid, from_object
@@ -21,17 +21,24 @@ from id3gen.read.table import Reading, Sheet
 PARQUET_BATCH = 1 << 17
 
 
-def read_parquet(stream: IO[bytes]) -> Iterator[Sheet]:
+def read_parquet(stream: IO[bytes], whole: bool) -> Iterator[Sheet]:
+    """A file in batches, or `whole`, with its text left coded as the file holds it."""
     import pyarrow.parquet
 
     try:
         file = pyarrow.parquet.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 20)
         # pandas saves a frame's index as a last column, where it would pass for the target.
-        names = [n for n in file.schema_arrow.names if not n.startswith("__index_level_")]
-        if not file.metadata.num_rows:
-            yield from_arrow(file.read(names))
-        for batch in file.iter_batches(PARQUET_BATCH, columns=names):
-            yield from_arrow(pa.Table.from_batches([batch]))
+        fields = [f for f in file.schema_arrow if not f.name.startswith("__index_level_")]
+        names, rows = [field.name for field in fields], file.metadata.num_rows
+        limits.check("columns", len(names))
+        if whole or not rows:
+            limits.check_unpacked(rows * len(names), size_of(stream))
+            texts = [field.name for field in fields if is_text(field.type) and rows]
+            sheet = from_arrow(pa.parquet.ParquetFile(stream, read_dictionary=texts).read(names))
+            yield replace(sheet, categories=sheet.categories.difference(texts))
+        else:
+            for batch in file.iter_batches(PARQUET_BATCH, columns=names):
+                yield from_arrow(pa.Table.from_batches([batch]))
     except (pa.ArrowException, OSError) as error:
         raise Id3genError(f"The Parquet file is damaged: {error}") from error
 

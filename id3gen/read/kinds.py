@@ -81,7 +81,7 @@ def judge(tally: Tally, hints: Hints) -> Verdict:
     limits.check("characters in a cell", max(map(len, texts), default=0), f"Column {hints.name!r}")
     crowded = len(texts) > limits.LIMITS["values in a column"]
     if crowded and not hints.wanted and not any(map(is_number, texts[:: len(texts) // 500])):
-        return Verdict(None, useless.among_many(texts))  # spares folding a million names
+        return Verdict(None, useless.TOO_MANY)  # spares folding a million names
     keys = {text: fold(text) for text in texts}
     own_gaps = set(map(fold, hints.missing))
     filled = [text for text, key in keys.items() if key not in NUMBER_GAPS and key not in own_gaps]
@@ -98,9 +98,7 @@ def judge(tally: Tally, hints: Hints) -> Verdict:
 def _are_numbers(tally: Tally, filled: Sequence[str], words: set[str], hints: Hints) -> bool:
     """Whether texts are numbers, but for a few stray words that the user must explain."""
     numbers = [text.strip() for text in filled if text not in words]
-    if all(map(str.isdecimal, numbers)) and (
-        not numbers or any(CODE.fullmatch(text) for text in numbers)
-    ):
+    if not numbers or _are_codes(numbers, tally):
         return False
     if not words:
         return True
@@ -108,6 +106,17 @@ def _are_numbers(tally: Tally, filled: Sequence[str], words: set[str], hints: Hi
         return False
     rows = sum(tally.counts[text] for text in filled)
     return len(words) <= 10 or sum(tally.counts[word] for word in words) * 20 <= rows
+
+
+def _are_codes(numbers: Sequence[str], tally: Tally) -> bool:
+    """Whether digits are codes, such as 007, and not amounts that an export padded with zeros."""
+    if not all(map(str.isdecimal, numbers)) or not any(map(CODE.fullmatch, numbers)):
+        return False
+    # Counts and amounts pile up at zero, which codes do not.
+    (commonest, rows), *others = sorted(tally.counts.items(), key=lambda pair: -pair[1])[:2]
+    piled = re.fullmatch(r" *0+ *", commonest) and all(rows > 3 * n for _, n in others)
+    distinct = len({text.lstrip("0") for text in numbers})
+    return not (piled and FEW_NUMBERS < distinct == len(numbers) and max(map(len, numbers)) < 16)
 
 
 def _number_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdict | None:
@@ -123,20 +132,25 @@ def _number_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdict
     verdict = judge_numbers(
         spread, replace(hints, kind="number") if odd and spread.distinct() == 2 else hints
     )
-    if verdict is None or verdict.column is None:
+    return as_spelt(verdict, tally.counts.keys() - filled, mark, min(odd, default=None))
+
+
+def as_spelt(
+    verdict: Verdict | None, gaps: Collection[str], mark: Mark, odd: str | None
+) -> Verdict | None:
+    """A verdict on numbers, with how they were written. `odd` is a cell that is no plain number."""
+    if verdict is None or (column := verdict.column) is None:
         return verdict
-    missing = _gap_spellings(tally, filled, hints)
-    note = None
-    if odd:
-        note = (
-            f"Column {hints.name!r} has cells such as {min(odd)!r}, read as "
-            f"{numbers[min(odd)]:.15g}. Generated code needs plain numbers there."
-        )
-    return Verdict(replace(verdict.column, missing=missing, decimal=mark), verdict.reason, note)
+    note = odd and (
+        f"Column {column.name!r} has cells such as {odd!r}, read as "
+        f"{parse_number(odd, mark):.15g}. Generated code needs plain numbers there."
+    )
+    missing = _spellings_of_gap(gaps, column.missing)
+    return Verdict(replace(column, missing=missing, decimal=mark), verdict.reason, note)
 
 
-def _gap_spellings(tally: Tally, filled: Sequence[str], hints: Hints) -> tuple[str, ...]:
-    return tuple(sorted({*(tally.counts.keys() - filled), *hints.missing} - {""}))
+def _spellings_of_gap(seen: Collection[str], given: Collection[str]) -> tuple[str, ...]:
+    return tuple(sorted({*seen, *given} - {""}))
 
 
 def _category_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdict:
@@ -144,7 +158,7 @@ def _category_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdi
     if not hints.dates and useless.are_dates(filled):
         return Verdict(None, useless.DATES)
     if not hints.wanted and len(counts) > limits.LIMITS["values in a column"]:
-        return Verdict(None, useless.among_many(filled))
+        return Verdict(None, useless.TOO_MANY)
     limits.check("values in a column", len(counts), f"Column {hints.name!r}")
 
     def apart(one: str, other: str) -> bool:
@@ -161,7 +175,7 @@ def _category_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdi
         "category",
         tuple(values),
         {value: texts for value, texts in others.items() if texts},
-        _gap_spellings(tally, filled, hints),
+        _spellings_of_gap(tally.counts.keys() - filled, hints.missing),
         has_gaps=len(counts) < len(tally.counts),
     )
     if hints.wanted:

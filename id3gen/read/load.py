@@ -9,64 +9,103 @@ from typing import IO, Any
 
 import pyarrow as pa
 
+from id3gen.model import Id3genError
 from id3gen.read import files, formats
+from id3gen.read.arrays import holds, is_numeric
+from id3gen.read.connect import dialect_of
+from id3gen.read.database import read_database
 from id3gen.read.delimited import read_delimited
+from id3gen.read.numbers import table_mark
 from id3gen.read.objects import from_object
+from id3gen.read.progress import progress
 from id3gen.read.table import Reading, Sheet
 
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def load(data: Any, reading: Reading) -> Sheet:
-    """A whole table, from a path, `-` for standard input, a DataFrame, or lists and dicts."""
-    first, *rest = batches(data, reading)
-    if not rest:
-        return first
-    return replace(first, cells=pa.concat_tables([sheet.cells for sheet in (first, *rest)]))
+def load(data: Any, reading: Reading, *, to_learn: bool = False) -> Sheet:
+    """A whole table, from a path, `-` for standard input, a DataFrame, or lists and dicts.
+
+    Cells that are only `to_learn` from need not be given back, so they are held in quicker forms.
+    """
+    sheets = []
+    with progress("Reading") as report:
+        for sheet in batches(data, reading, to_learn=to_learn):
+            sheets.append(sheet)
+            report(f"{sheet.offset + sheet.cells.num_rows:,} rows")
+    first, cells = sheets[0], pa.concat_tables([sheet.cells for sheet in sheets])
+    # The first batch may not speak for the rest, if there is any sign of a decimal comma.
+    if len(sheets) > 1 and first.separator and not reading.decimal:
+        texts = (column for column in cells.columns if not is_numeric(column.type))
+        if first.separator == ";" or any(holds(column, ",") for column in texts):
+            first = replace(first, decimal=table_mark(cells))
+    return replace(first, cells=cells)
 
 
-def batches(data: Any, reading: Reading, only: Sequence[str] = ()) -> Iterator[Sheet]:
+def batches(
+    data: Any, reading: Reading, only: Sequence[str] = (), *, to_learn: bool = False
+) -> Iterator[Sheet]:
     """A table in one or more runs of rows. CSV and Parquet files are never held whole.
 
     Columns that are not among `only` may be absent.
     """
-    if isinstance(data, str | os.PathLike):
-        sheets = _from_file(os.fspath(data), reading)
+    if dialect_of(data):
+        sheets = read_database(data, reading)
+    elif reading.table or reading.query:
+        raise Id3genError("--table and --query choose rows of a database, and the data is none.")
+    elif isinstance(data, str | os.PathLike):
+        sheets = _from_files(files.matching(os.fspath(data)), reading, to_learn)
     else:
         sheets = iter([data if isinstance(data, Sheet) else from_object(data, only)])
-    offset = 0
+    offset, decimal = 0, reading.decimal
     for sheet in sheets:
-        decimal, missing = reading.decimal or sheet.decimal, (*sheet.missing, *reading.missing)
+        if not offset and not decimal:
+            decimal = sheet.decimal or (table_mark(sheet.cells) if sheet.separator else None)
+        missing = (*sheet.missing, *reading.missing)
         yield replace(sheet, decimal=decimal, missing=missing, offset=sheet.offset + offset)
         offset += sheet.cells.num_rows
 
 
-def _from_file(path: str, reading: Reading) -> Iterator[Sheet]:
-    with files.opened(path) as stream, files.progress(stream) as show:
-        magic = files.peek(stream, 5)
-        if magic == b"PAR1\x15":
-            sheets = formats.read_parquet(stream)
-        elif magic.startswith(WORKBOOKS):
-            sheets = iter([formats.read_workbook(stream, reading)])
-        else:
-            sheets = _from_text(stream, PurePath(path.lower().removesuffix(".gz")).suffix, reading)
-        for sheet in sheets:
-            show()
+def _from_files(paths: Sequence[str], reading: Reading, to_learn: bool) -> Iterator[Sheet]:
+    """The parts of one table, each held as the first is."""
+    schema = None
+    for path in paths:
+        for sheet in _from_file(path, reading, to_learn and len(paths) == 1):
+            if schema is None:
+                schema = sheet.cells.schema
+            if sheet.cells.schema != schema:
+                try:
+                    sheet = replace(sheet, cells=sheet.cells.cast(schema))
+                except (ValueError, pa.ArrowException) as error:
+                    raise Id3genError(f"{path} has other columns than {paths[0]}.") from error
             yield sheet
 
 
-def _from_text(stream: IO[bytes], suffix: str, reading: Reading) -> Iterator[Sheet]:
-    encoding = reading.encoding or files.detect_encoding(stream)
-    plain = encoding.lower() in ("utf-8", "utf-8-sig", "ascii")
-    notes = () if plain else (f"Read as {encoding} text; --encoding overrules that.",)
-    with files.decoded(stream, encoding) as text:
-        start = text.read(1 << 16)
-        text.seek(0)
-        if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', start):
-            sheets = iter([formats.read_json(text.read())])
-        elif suffix == ".arff" or re.search(r"(?im)^@relation\s", start):
-            sheets = iter([formats.read_arff(text.read())])
+def _from_file(path: str, reading: Reading, to_learn: bool) -> Iterator[Sheet]:
+    with files.opened(path) as stream:
+        magic = files.peek(stream, 5)
+        if magic == b"PAR1\x15":
+            yield from formats.read_parquet(stream, to_learn)
+        elif magic.startswith(WORKBOOKS):
+            yield formats.read_workbook(stream, reading)
         else:
-            sheets = read_delimited(text, reading.no_header)
+            suffix = PurePath(path.lower().removesuffix(".gz")).suffix
+            yield from _from_text(stream, suffix, reading, to_learn)
+
+
+def _from_text(raw: IO[bytes], suffix: str, reading: Reading, to_learn: bool) -> Iterator[Sheet]:
+    encoding = reading.encoding or files.detect_encoding(raw)
+    with files.in_utf8(raw, encoding) as stream:
+        start = stream.read(1 << 16)
+        stream.seek(-len(start), os.SEEK_CUR)
+        if suffix in (".json", ".jsonl", ".ndjson") or re.match(rb'\s*(\[\s*)?\{\s*"', start):
+            sheets = iter([formats.read_json(stream.read().decode())])
+        elif suffix == ".arff" or re.search(rb"(?im)^@relation\s", start):
+            sheets = iter([formats.read_arff(stream.read().decode())])
+        else:
+            numbers = to_learn and not (reading.categorical or reading.missing)
+            sheets = read_delimited(stream, reading.no_header, numbers)
+        note = f"Read as {encoding} text; --encoding overrules that."
+        notes = () if files.is_utf8(encoding) else (note,)
         for sheet in sheets:
             yield replace(sheet, notes=notes + sheet.notes, encoding=encoding)

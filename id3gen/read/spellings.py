@@ -1,6 +1,6 @@
 """Which spellings are one value: those that look alike, unless the data tell them apart."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import log
 from typing import Any
 
@@ -25,6 +25,20 @@ def differ(counts: NDArray[Any], tries: int = 1) -> bool:
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / total
     g = 2 * (counts[seen] * np.log(counts[seen] / expected[seen])).sum()
     return bool(g > (counts.shape[1] - 1) * log(total) + 2 * log(tries) + MARGIN)
+
+
+def separated(columns: Iterable[tuple[NDArray[Any], bool]], tries: int) -> bool:
+    """Whether any column tells two sets of rows apart, given its counts and if it is numbers."""
+    for counts, ordered in columns:
+        views = [counts]
+        if ordered:  # numbers are compared in halves, and in finer bands
+            running = counts.sum(axis=0).cumsum()
+            ranks = (np.arange(bands) * running[-1] // bands for bands in (2, 6))
+            starts = (np.unique(running.searchsorted(at, "right")) for at in ranks)
+            views = [np.add.reduceat(counts, at, axis=1) for at in starts]
+        if any(differ(view, tries) for view in views):
+            return True
+    return False
 
 
 def group_spellings(

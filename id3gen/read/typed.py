@@ -11,14 +11,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from id3gen.model import Column, Id3genError, Target
-from id3gen.read.arrays import doubles, each, encode, is_text, recode, to_arrow
-from id3gen.read.cell import fold
-from id3gen.read.conform import cells_of, conform, first_row, without_gaps
-from id3gen.read.kinds import Hints, Tally, Verdict, judge, judge_numbers
+from id3gen.read.arrays import count_codes, each, encode, is_numeric, is_text, recode, to_arrow
+from id3gen.read.cell import Mark, fold
+from id3gen.read.conform import cells_of, conform, first_row
+from id3gen.read.kinds import Hints, Tally, Verdict, as_spelt, judge, judge_numbers
 from id3gen.read.labels import check_classes, group_labels, labelled
 from id3gen.read.load import load
+from id3gen.read.numbers import read_numbers
 from id3gen.read.plan import Plan, make_plan, make_schema
-from id3gen.read.spellings import differ
+from id3gen.read.spellings import separated
 from id3gen.read.table import Cells, Reading, Sheet, Table
 from id3gen.read.useless import Spread
 
@@ -27,7 +28,7 @@ Index = NDArray[np.intp]
 
 def read_table(data: Any, reading: Reading) -> Table:
     """Read a file, DataFrame or rows for training. The result does not depend on row order."""
-    sheet = load(data, reading)
+    sheet = load(data, reading, to_learn=True)
     if not sheet.cells.num_rows:
         raise Id3genError("The table has no rows to learn from: nothing follows its header.")
     plan = make_plan(sheet, reading, lambda name: _is_blank(sheet.cells[name]))
@@ -41,7 +42,7 @@ def read_table(data: Any, reading: Reading) -> Table:
     check_classes(plan.target, counts, plan.classes)
 
     def labels_if(apart: Callable[[str, str], bool]) -> tuple[Target, Cells]:
-        groups = group_labels(counts, apart, _label_type(sheet, plan.target))
+        groups = group_labels(counts, apart, label_type(sheet, plan.target))
         index = {text: i for i, group in enumerate(groups.values()) for text in group}
         return Target(plan.target, tuple(groups)), recode([index.get(t, 0) for t in texts], codes)
 
@@ -56,7 +57,7 @@ def read_table(data: Any, reading: Reading) -> Table:
         target, labels = labels_if(
             lambda *pair: _separated([codes == texts.index(text) for text in pair], cells)
         )
-    return Table(replace(schema, target=target), cells, labels, weights)
+    return Table(replace(schema, target=target, dialect=sheet.dialect), cells, labels, weights)
 
 
 def _is_blank(column: pa.ChunkedArray) -> bool:
@@ -65,11 +66,11 @@ def _is_blank(column: pa.ChunkedArray) -> bool:
 
 
 def _counts(texts: Sequence[str], codes: NDArray[Any]) -> dict[str, int]:
-    counts = np.bincount(codes, minlength=len(texts)).tolist()
+    counts = count_codes(codes, len(texts)).tolist()
     return {text: count for text, count in zip(texts, counts, strict=True) if count}
 
 
-def _label_type(sheet: Sheet, name: str) -> type | None:
+def label_type(sheet: Sheet, name: str) -> type | None:
     kind = sheet.cells[name].type
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     if not sheet.typed:
@@ -91,28 +92,32 @@ def _rows_to_learn(
     if len(labels) == len(texts) and weights is None:
         return None, []
     keep = np.array([text in labels for text in texts]).take(codes)
-    skipped = {f"no label in {plan.target!r}": np.count_nonzero(~keep)}
+    unlabelled, weightless = int(np.count_nonzero(~keep)), 0
     if weights is not None:
         if len(bad := np.flatnonzero(keep & ~(np.isfinite(weights) & (weights >= 0)))):
             raise Id3genError(
                 f"The weight in data row {bad[0] + 1} is missing, negative or infinite. "
                 f"Give every row a number from 0 up in {plan.weight!r}."
             )
-        skipped["weight 0"] = np.count_nonzero(keep & (weights == 0))
-        if keep.any() and not (keep := keep & (weights > 0)).any():
-            raise Id3genError(f"Every weight in {plan.weight!r} is 0, which leaves no rows.")
-    notes = [f"Skipped {n:,} row{'s' * int(n > 1)} with {why}." for why, n in skipped.items() if n]
+        weightless = int(np.count_nonzero(keep & (weights == 0)))
+        keep &= weights > 0
+    notes = skip_notes(plan, unlabelled, weightless, int(np.count_nonzero(keep)))
     return (np.flatnonzero(keep) if notes else None), notes
+
+
+def skip_notes(plan: Plan, unlabelled: int, weightless: int, kept: int) -> list[str]:
+    if weightless and not kept:
+        raise Id3genError(f"Every weight in {plan.weight!r} is 0, which leaves no rows.")
+    skipped = {f"no label in {plan.target!r}": unlabelled, "weight 0": weightless}
+    return [f"Skipped {n:,} row{'s' * (n > 1)} with {why}." for why, n in skipped.items() if n]
 
 
 def _read(
     sheet: Sheet, hints: Hints, labels: Cells, rows: Index | None
 ) -> tuple[Verdict, Cells | None]:
     column = sheet.cells[hints.name]
-    if plain := _plain_numbers(column, hints):
-        values, spread = plain
-        if verdict := judge_numbers(spread, hints):
-            return verdict, values
+    if hints.kind != "category" and (judged := _as_numbers(column, hints)):
+        return judged
     texts, codes = encode(column)
     position = cache(lambda: {text: index for index, text in enumerate(texts)})
 
@@ -135,38 +140,29 @@ def _read(
     return verdict, cells_of(verdict.column, texts, codes)
 
 
-def _plain_numbers(column: pa.ChunkedArray, hints: Hints) -> tuple[Cells, Spread] | None:
-    """A column's numbers, if its spellings hold nothing that `judge` would need to see."""
-    text = is_text(column.type)
-    if hints.kind == "category" or (text and (hints.decimal != "." or hints.missing)):
+def _as_numbers(column: pa.ChunkedArray, hints: Hints) -> tuple[Verdict, Cells] | None:
+    """The verdict on a column of numbers, if its spellings hold nothing that needs a tally."""
+    if (numbers := read_numbers(column, hints.decimal, hints.missing)) is None:
         return None
-    if (values := doubles(column)) is None:
+    spread = Spread.of(numbers.values)
+    if not spread.rows or (spread.high >= 1e15 and not pa.types.is_floating(column.type)):
         return None
-    values = without_gaps(values, hints.missing)
-    spread = Spread.of(values)
-    if spread.high >= 1e15 and not pa.types.is_floating(column.type):
-        return None
-    if text and (spread.gaps > column.null_count or spread.low == -np.inf):
-        return None
-    if text and spread.whole:
-        padded = pc.match_substring_regex(column.filter(pc.starts_with(column, "0")), r"^0\d")
+    if spread.whole and not is_numeric(column.type):
+        texts = pc.ascii_ltrim(column.cast(pa.large_string()), " ")
+        padded = pc.match_substring_regex(texts.filter(pc.starts_with(texts, "0")), r"^0\d")
         if pc.any(padded).as_py():
             return None
-    return values, spread
+    mark: Mark = "," if numbers.comma else "."
+    verdict = as_spelt(judge_numbers(spread, hints), numbers.gaps, mark, numbers.comma)
+    return verdict and (verdict, numbers.values)
 
 
 def _separated(pair: Sequence[NDArray[np.bool_]], columns: Sequence[Cells]) -> bool:
-    """Whether any column tells two sets of rows apart."""
-    for cells in columns:
-        parts = [cells[rows] for rows in pair]
-        both = np.concatenate(parts)
-        views = [parts]
-        if cells.dtype.kind == "f":  # numbers are compared in halves, and in finer bands
-            ordered = np.sort(both)
-            edges = (ordered[np.arange(1, bands) * len(both) // bands] for bands in (2, 6))
-            views = [[np.searchsorted(at, part, "right") for part in parts] for at in edges]
-        for view in views:
-            size = max(int(part.max()) for part in view) + 1
-            if differ(np.array([np.bincount(p, minlength=size) for p in view]), len(columns)):
-                return True
-    return False
+    def table(cells: Cells) -> tuple[NDArray[Any], bool]:
+        values = np.unique(cells[pair[0] | pair[1]])
+        found = (values.searchsorted(cells[rows]) for rows in pair)
+        return np.array(
+            [np.bincount(f, minlength=len(values)) for f in found]
+        ), values.dtype == float
+
+    return separated(map(table, columns), len(columns))

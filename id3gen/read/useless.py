@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from id3gen.model import Column
 from id3gen.read.cell import fold
+from id3gen.read.limits import LIMITS
 
 MANY_VALUES = 20
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -47,6 +48,10 @@ EMPTY = Reason("it is empty", flag="")
 CONSTANT = Reason("it has one value", flag="")
 AN_ID = Reason("it looks like an ID")
 DATES = Reason("it holds dates")
+TOO_MANY = Reason(
+    f"it has over {LIMITS['values in a column']:,} different values, too many for categories",
+    flag="",
+)
 
 
 @dataclass(frozen=True)
@@ -120,7 +125,3 @@ def among_categories(column: Column, rows: int) -> Reason | None:
     if scattered or distinct == rows > 10:
         return Reason(f"it has {distinct:,} values in {rows:,} rows, like an ID or free text", True)
     return None
-
-
-def among_many(texts: Sequence[str]) -> Reason:
-    return Reason(f"it has {len(texts):,} different values, too many for categories", flag="")
