@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import inf
 from pathlib import PurePath
 from typing import IO, Any
 
 import pyarrow as pa
 
 from id3gen.model import Id3genError
-from id3gen.read import files, formats
+from id3gen.read import files, formats, memory
 from id3gen.read.arrays import holds, is_numeric
 from id3gen.read.connect import dialect_of
 from id3gen.read.database import read_database
@@ -28,10 +29,12 @@ def load(data: Any, reading: Reading, *, to_learn: bool = False) -> Sheet:
 
     Cells that are only `to_learn` from need not be given back, so they are held in quicker forms.
     """
-    sheets = []
+    sheets, room = [], memory.room() if to_learn and isinstance(data, str | os.PathLike) else inf
     with progress("Reading") as report:
         for sheet in batches(data, reading, to_learn=to_learn):
             sheets.append(sheet)
+            if (room := room - memory.footprint(sheet.cells)) < 0:
+                raise memory.too_large()
             report(f"{sheet.offset + sheet.cells.num_rows:,} rows")
     first, cells = sheets[0], pa.concat_tables([sheet.cells for sheet in sheets])
     # The first batch may not speak for the rest, if there is any sign of a decimal comma.
