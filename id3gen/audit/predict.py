@@ -1,6 +1,6 @@
 """Scoring: the rule that each row of a table meets, and what follows from it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from id3gen.model import Column, Condition, Interval, Tree
-from id3gen.read.arrays import strings, to_arrow
-from id3gen.read.conform import conform, loosely_read
+from id3gen.model import Column, Condition, Tree, Values
+from id3gen.read.arrays import column_of, strings, to_arrow
+from id3gen.read.conform import conform, conform_loosely
 from id3gen.read.load import batches
+from id3gen.read.meets import meets
 from id3gen.read.table import Cells, Reading, Sheet
 
 if TYPE_CHECKING:
@@ -42,8 +43,9 @@ def decide(
     """Each row's prediction, rule, confidence and note, with the index of a DataFrame given."""
     import pandas as pd
 
-    parts = [_decisions(tree, sheet, probabilities) for sheet in batches(data, reading)]
-    table = pa.concat_tables(parts)
+    answers = _answerer(tree, probabilities)
+    sheets = batches(data, reading, only=list(tree.column))
+    table = pa.concat_tables(answers(conform(s, tree.columns), s.cells.num_rows) for s in sheets)
     frame: pd.DataFrame = table.to_pandas(integer_object_nulls=True).fillna({"note": ""})
     return frame.set_axis(data.index) if isinstance(data, pd.DataFrame) else frame
 
@@ -52,8 +54,10 @@ def scored(
     tree: Tree, data: Any, reading: Reading, *, probabilities: bool = False
 ) -> Iterator[Sheet]:
     """A table in batches, its cells unchanged, with the columns of `decide` added last."""
+    answers = _answerer(tree, probabilities)
     for sheet in batches(data, reading):
-        added = _decisions(tree, sheet, probabilities)
+        values, loose = conform_loosely(sheet, tree.columns)
+        added = answers(values, sheet.cells.num_rows)
         names = sheet.cells.column_names
         taken = {name.casefold() for name in names}  # spreadsheets and databases ignore case
         for name in added.column_names:
@@ -62,11 +66,11 @@ def scored(
             names.append(name)
         cells = pa.table([*sheet.cells.columns, *added.columns], names=names)
         header = (*sheet.header, *names[len(sheet.header) :])
-        loose = tuple(
+        notes = tuple(
             f"Column {name!r} has spellings that predict understands and generated code does not."
-            for name in loosely_read(sheet, tree.columns)
+            for name in loose
         )
-        yield replace(sheet, cells=cells, header=header, notes=sheet.notes + loose)
+        yield replace(sheet, cells=cells, header=header, notes=sheet.notes + notes)
 
 
 def _routes(tree: Tree, data: Any, reading: Reading) -> Index:
@@ -99,68 +103,67 @@ def _walk(tree: Tree, cells: Mapping[str, Cells], rows: int) -> Index:
     while waiting:
         node, here = waiting.pop()
         branches = tree.branches(node)
-        if not branches:
+        if not branches or tree.abstains:
             stops[here] = node
-            continue
-        tests = [test for test, _ in branches]
-        values = cells[tests[0].column]
-        taken = _branch(tree.column[tests[0].column], tests, values.take(here) if node else values)
-        *parts, refused = _partition(here, taken, len(tests) + 1)
-        stops[refused] = node
-        waiting += [(child, p) for (_, child), p in zip(branches, parts, strict=True) if len(p)]
+        if branches:
+            tests = [test for test, _ in branches]
+            values = cells[tests[0].column]
+            column = tree.column[tests[0].column]
+            parts = _split(here, tests, column, values.take(here) if node else values)
+            waiting += [
+                (to, part) for (_, to), part in zip(branches, parts, strict=True) if len(part)
+            ]
     return stops
 
 
-def _branch(column: Column, tests: Sequence[Condition], values: Cells) -> NDArray[Any]:
-    """The test that each cell meets, or `len(tests)` for none."""
-    size = len(values) if column.kind == "number" else len(column.values) + 2
-    taken = np.full(size, len(tests), np.min_scalar_type(len(tests)))
-    code = {value: index for index, value in enumerate(column.values)}
+def _split(rows: Index, tests: Sequence[Condition], column: Column, values: Cells) -> list[Index]:
+    """The rows that meet each test."""
+    if column.kind == "number" or len(tests) <= FEW_BRANCHES:
+        return [rows.compress(meets(test, column, values)) for test in tests]
+    code, gap = {value: index for index, value in enumerate(column.values)}, len(column.values)
+    branch = np.full(gap + 2, len(tests), np.min_scalar_type(len(tests)))
     for index, test in enumerate(tests):
-        if isinstance(test, Interval):
-            inside = values >= test.low if test.low_closed else values > test.low
-            inside &= values <= test.high if test.high_closed else values < test.high
-            if test.missing:
-                inside |= np.isnan(values)
-            np.minimum(taken, len(tests) - inside * taken.dtype.type(len(tests) - index), out=taken)
-        else:
-            special = [size - 2] * test.missing + [size - 1] * test.other
-            taken[[*(code[value] for value in test.values), *special]] = index
-    return taken if column.kind == "number" else taken.take(values)
+        assert isinstance(test, Values)
+        branch[[*map(code.__getitem__, test.values), *[gap] * test.missing, *[-1] * test.other]] = (
+            index
+        )
+    taken = branch.take(values)
+    ends = np.bincount(taken, minlength=len(tests))[: len(tests)].cumsum()
+    return np.split(rows.take(np.argsort(taken, kind="stable")), ends)[:-1]
 
 
-def _partition(rows: Index, taken: NDArray[Any], parts: int) -> list[Index]:
-    if parts <= FEW_BRANCHES:
-        return [rows.compress(taken == part) for part in range(parts)]
-    ends = np.bincount(taken, minlength=parts).cumsum()
-    return np.split(rows.take(np.argsort(taken, kind="stable")), ends[:-1])
-
-
-def _decisions(tree: Tree, sheet: Sheet, probabilities: bool) -> pa.Table:
-    cells = conform(sheet, tree.columns)
-    stops = _walk(tree, cells, sheet.cells.num_rows)
-    by_rule = {
-        "prediction": pa.array([rule.label for rule in tree.rules]),
-        "rule": strings([rule.id for rule in tree.rules]),
-        "confidence": pa.array([rule.confidence for rule in tree.rules], pa.float64()),
+def _answerer(tree: Tree, probabilities: bool) -> Callable[[Mapping[str, Cells], int], pa.Table]:
+    """The function from a batch's cells and length to the columns that scoring adds."""
+    by_rule: dict[str, list[Any]] = {
+        "prediction": [rule.label for rule in tree.rules],
+        "rule": [rule.id for rule in tree.rules],
+        "confidence": [rule.confidence for rule in tree.rules],
     }
     if probabilities:
         for label, shares in zip(tree.target.labels, _probabilities(tree).T, strict=True):
-            by_rule[f"probability_{label}"] = pa.array(shares, from_pandas=True)
-    decisions = pa.table(by_rule).take(to_arrow(_rules_at(tree).take(stops)))
-    return decisions.append_column("note", _notes(tree, cells, stops))
+            by_rule[f"probability_{label}"] = shares.tolist()
+    by_node = pa.table(list(map(column_of, by_rule.values())), names=list(by_rule))
+    by_node = by_node.take(to_arrow(_rules_at(tree)))
+    on_path = {name: np.zeros(len(tree.nodes), bool) for name in tree.column}
+    for node, region in enumerate(tree.regions):
+        for name in (*region, *(test.column for test, _ in tree.branches(node))):
+            on_path[name][node] = True
+
+    def answers(cells: Mapping[str, Cells], rows: int) -> pa.Table:
+        stops = _walk(tree, cells, rows)
+        notes = _notes(tree, cells, stops, on_path)
+        return by_node.take(to_arrow(stops)).append_column("note", notes)
+
+    return answers
 
 
-def _notes(tree: Tree, cells: Mapping[str, Cells], stops: Index) -> pa.Array:
+def _notes(
+    tree: Tree, cells: Mapping[str, Cells], stops: Index, on_path: Mapping[str, NDArray[np.bool_]]
+) -> pa.Array:
     """For each row, the gaps and new values that its path tested."""
     notes, codes = [""], np.zeros(len(stops), np.intp)
-    tested = [
-        {*region, *(test.column for test, _ in tree.branches(node))}
-        for node, region in enumerate(tree.regions)
-    ]
     for column in tree.columns:
         values, gap = cells[column.name], len(column.values)
-        on_path = np.array([column.name in names for names in tested])
         odd = (
             {"missing": np.isnan(values)}
             if column.kind == "number"
@@ -168,7 +171,7 @@ def _notes(tree: Tree, cells: Mapping[str, Cells], stops: Index) -> pa.Array:
         )
         for word, found in odd.items():
             rows = np.flatnonzero(found)
-            rows = rows[on_path[stops[rows]]]
+            rows = rows[on_path[column.name][stops[rows]]]
             before, which = np.unique(codes[rows], return_inverse=True)
             codes[rows] = len(notes) + which
             notes += [f"{notes[i]}{'; ' * bool(i)}{word} {column.name}" for i in before]

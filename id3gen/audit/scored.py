@@ -1,19 +1,22 @@
 """Writing a scored table, a batch at a time, with its cells as they came."""
 
 import codecs
-import csv
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from datetime import date, datetime, time
 from itertools import chain
 from math import isfinite
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from id3gen.model import Id3genError
+from id3gen.read.arrays import each, holds, joined, strings, texts_of
+from id3gen.read.files import is_utf8
+from id3gen.read.progress import progress
 from id3gen.read.table import Sheet
 
 Writer = Callable[[BinaryIO, Sheet, Iterable[pa.Table]], None]
@@ -39,9 +42,12 @@ def write(sheets: Iterator[Sheet], writer: Writer, stream: BinaryIO) -> list[str
             notes = sheet.cells.column(-1)
             rows, marked = rows + len(notes), marked + len(notes) - notes.null_count
             remarks.update(dict.fromkeys(sheet.notes))
+            report(f"{rows:,} rows")
             yield sheet.cells
 
-    writer(stream, first, tables())
+    # Rows that scroll past on a terminal are their own progress.
+    with nullcontext(lambda _: None) if stream.isatty() else progress("Scoring") as report:
+        writer(stream, first, tables())
     met = f"; {marked:,} met a missing or new value (see {first.header[-1]!r})" if marked else ""
     return [*remarks, f"Scored {rows:,} row{'s' * (rows != 1)}{met}."]
 
@@ -63,35 +69,28 @@ def _tsv(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
 
 
 def _delimited(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table], mark: str) -> None:
-    import pyarrow.csv
-
-    def quoted(rows: Iterable[Sequence[Any]]) -> bytes:
-        # The csv module quotes a carriage return only if it ends its own lines with one.
-        lines: list[str] = []
-        csv.writer(SimpleNamespace(write=lines.append), delimiter=mark).writerows(rows)
-        return "".join(line[:-2] + "\n" for line in lines).encode()
-
-    if first.encoding.lower() not in ("utf-8", "utf8", "ascii") and stream.seekable():
-        stream.write(codecs.BOM_UTF8)  # the file was Excel's, which needs this to read UTF-8
-    stream.write(quoted([first.header]))
-    # Arrow is far quicker, but quotes either every text or none.
-    bare = pyarrow.csv.WriteOptions(include_header=False, delimiter=mark, quoting_style="none")
-    for table in tables:
-        buffer = pa.BufferOutputStream()
-        try:
-            pyarrow.csv.write_csv(table, buffer, bare)
-            stream.write(buffer.getvalue())
-        except pa.ArrowException:
-            texts = pa.table(list(map(_as_text, table.columns)), names=table.column_names)
-            stream.write(quoted(_rows(texts)))
+    if not is_utf8(first.encoding) or first.encoding.lower().endswith("sig"):
+        stream.write(codecs.BOM_UTF8 * stream.seekable())  # Excel needs it to read UTF-8
+    stream.write(_lines([pa.chunked_array([strings([name])]) for name in first.header], mark))
+    stream.writelines(_lines(table.columns, mark) for table in tables)
 
 
-def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A column in Arrow's spelling, so that every batch writes true and 1.0 alike."""
-    try:
-        return column.cast(pa.string())
-    except pa.ArrowException:
-        return column
+def _lines(columns: Sequence[pa.ChunkedArray], mark: str) -> bytes:
+    """Rows as CSV, quoted where they must be. Arrow's writer quotes either every text or none."""
+    separator, quote, newline, nothing = strings([mark, '"', "\n", ""], [True] * 4)
+
+    def field(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        texts, special = texts_of(column), f'"\r\n{mark}'
+        if not holds(texts, special):
+            return texts
+        inner = pc.replace_substring(texts, '"', '""')
+        quoted = pc.binary_join_element_wise(quote, inner, quote, nothing)
+        return pc.if_else(pc.match_substring_regex(texts, f"[{special}]"), quoted, texts)
+
+    *fields, last = each(field, columns, len(columns[0]))
+    last = pc.binary_join_element_wise(last, newline, nothing, null_handling="replace")
+    rows = pc.binary_join_element_wise(*fields, last, separator, null_handling="replace")
+    return b"".join(map(joined, rows.chunks))
 
 
 def _parquet(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:

@@ -22,12 +22,12 @@ def command(
         bool, flag("Add each label's probability.", "--probabilities")
     ] = False,
     missing: options.Missing = None,
-    decimal: Annotated[
-        str | None, flag("The decimal mark: . or ,", panel=options.READING, metavar="MARK")
-    ] = None,
+    decimal: options.Decimal = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     no_header: options.NoHeader = False,
+    table: options.Table = None,
+    query: options.Query = None,
 ) -> None:
     """Give a table back with each row's prediction, rule and confidence."""
     flags = options.given(locals(), "model", "data", "output", "probabilities")

@@ -4,14 +4,16 @@ pyarrow's own conversions (`array`, `scalar`, `to_numpy`) import pandas, which t
 reading most files. These go through buffers instead.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import date
+from itertools import compress
+from types import NoneType
 from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from id3gen.read.cell import text_of
@@ -30,27 +32,37 @@ def each(work: Callable[[T], R], items: Iterable[T], rows: int) -> list[R]:
         return list(pool.map(work, items))
 
 
-def to_arrow(values: NDArray[Any]) -> pa.Array:
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+def to_arrow(values: NDArray[Any], filled: Sequence[bool] | None = None) -> pa.Array:
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [_bits(filled) if filled else None, data])
 
 
-def strings(texts: Sequence[str]) -> pa.Array:
-    """Texts as an Arrow array, with null for the empty ones."""
+def strings(texts: Sequence[str], filled: Sequence[bool] | None = None) -> pa.Array:
+    """Texts as an Arrow array, with null for those not `filled`: by default, the empty ones."""
     encoded = [text.encode(errors="replace") for text in texts]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    filled = np.packbits(np.diff(ends) > 0, bitorder="little")
-    buffers = [pa.py_buffer(part) for part in (filled, ends, b"".join(encoded))]
+    buffers = [_bits(filled or np.diff(ends) > 0), *map(pa.py_buffer, (ends, b"".join(encoded)))]
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 
+def _bits(flags: Any) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))
+
+
 def to_numpy(array: pa.Array, gap: float, dtype: type) -> NDArray[Any]:
+    """An array's numbers. If it has nulls, they become `gap` in an array of `dtype`."""
     if not len(array):
         return np.empty(0, dtype)
+    filled, data = array.buffers()
+    values = np.from_dlpack(
+        pa.Array.from_buffers(array.type, len(array), [None, data], 0, array.offset)
+    )
     if array.null_count:
-        array = array.cast(pa.from_numpy_dtype(dtype))
-        array = pc.coalesce(array, to_arrow(np.array([gap], dtype))[0])
-    return np.from_dlpack(array)
+        empty = np.unpackbits(~np.frombuffer(filled, np.uint8), bitorder="little").view(bool)
+        values = values.astype(dtype)
+        values[np.flatnonzero(empty[array.offset :][: len(array)])] = gap
+    return values
 
 
 def whole(column: pa.ChunkedArray) -> pa.Array:
@@ -67,17 +79,20 @@ def is_numeric(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
-def holds(column: pa.ChunkedArray, character: str) -> bool:
-    """Whether a column of text has an ASCII character anywhere, by a scan of its bytes."""
-    coded = pa.types.is_dictionary(column.type)
-    for texts in (chunk.dictionary if coded else chunk for chunk in column.chunks):
-        _, ends, data = texts.buffers()
-        if data and len(texts):
-            at = memoryview(ends).cast("q" if pa.types.is_large_string(texts.type) else "i")
-            used = data[at[texts.offset] : at[texts.offset + len(texts)]]
-            if character.encode() in used.to_pybytes():
-                return True
-    return False
+def holds(column: pa.ChunkedArray, characters: str) -> bool:
+    """Whether a column's texts have any of some ASCII characters, by a scan of their bytes."""
+    arrays = (c.dictionary if pa.types.is_dictionary(c.type) else c for c in column.chunks)
+    parts = (joined(array) for array in arrays if is_text(array.type))
+    return any(code in part for part in parts for code in characters.encode())
+
+
+def joined(texts: pa.Array) -> bytes:
+    """The UTF-8 of some texts, end to end."""
+    _, ends, data = texts.buffers()
+    if not data or not len(texts):
+        return b""
+    at = memoryview(ends).cast("q" if pa.types.is_large_string(texts.type) else "i")
+    return bytes(data[at[texts.offset] : at[texts.offset + len(texts)]].to_pybytes())
 
 
 def doubles(column: pa.ChunkedArray) -> NDArray[np.float64] | None:
@@ -93,7 +108,7 @@ def doubles(column: pa.ChunkedArray) -> NDArray[np.float64] | None:
 def encode(column: pa.ChunkedArray) -> tuple[list[str], NDArray[Any]]:
     """A column's distinct texts, and each row's index into them."""
     if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
-        column = pa.chunked_array([strings([text_of(cell) for cell in column.to_pylist()])])
+        column = texts_of(column)
     array = whole(column if pa.types.is_dictionary(column.type) else column.dictionary_encode())
     texts = array.dictionary.to_pylist()
     if not is_text(array.dictionary.type) or array.dictionary.null_count:
@@ -124,15 +139,32 @@ def count_codes(codes: NDArray[Any], size: int) -> NDArray[np.intp]:
     return np.asarray(grid.sum(axis=0) + grid.sum(axis=1) + np.bincount(codes[:odd], None, size))
 
 
-def column_of(values: Collection[Any]) -> pa.Array:
+def column_of(values: Iterable[Any]) -> pa.Array:
     """Python objects as a column: typed if they are of one kind, else as text."""
-    refusals = (pa.ArrowException, OverflowError, UnicodeError, TypeError)
-    with suppress(*refusals):
-        return pa.array(values, pa.large_string(), from_pandas=True)
-    cells = [v.item() if isinstance(v, np.number | np.bool_) else v for v in values]
-    cells = [None if type(v).__name__ in ("NAType", "NaTType") else v for v in cells]
-    kinds = {type(v) for v in cells if v is not None and (type(v) is not float or v == v)}
-    if len(kinds) <= 1 or kinds == {int, float}:  # Arrow would coerce other mixtures
-        with suppress(*refusals):
+    cells = list(values)
+    if not set(map(type, cells)) <= {str, int, float, bool, NoneType}:
+        cells = [v.item() if isinstance(v, np.number | np.bool_) else v for v in cells]
+        cells = [None if type(v).__name__ in ("NAType", "NaTType") else v for v in cells]
+    filled = [v is not None and (type(v) is not float or v == v) for v in cells]
+    kinds = set(map(type, compress(cells, filled)))
+    with suppress(pa.ArrowException, OverflowError, UnicodeError, TypeError):
+        if kinds == {date}:
+            days = [(v - date(1970, 1, 1)).days if type(v) is date else 0 for v in cells]
+            return to_arrow(np.array(days, np.int32), filled).view(pa.date32())
+        if kinds in ({bool}, {int}, {float}, {int, float}):
+            kind = float if float in kinds else bool if bool in kinds else np.int64
+            numbers = np.zeros(len(cells), kind)
+            numbers[filled] = given = list(compress(cells, filled))
+            if len(kinds) == 1 or numbers[filled].tolist() == given:  # no integer was rounded
+                return to_arrow(numbers, filled)
+        elif len(kinds) == 1 and kinds != {str}:
             return pa.array(cells, from_pandas=True)
-    return strings(list(map(text_of, cells)))
+    return strings(list(map(text_of, cells)), filled)
+
+
+def texts_of(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Any column as text, in Arrow's spelling if it has one."""
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowException:
+        return pa.chunked_array([strings(list(map(text_of, column.to_pylist())))])

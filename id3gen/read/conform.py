@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from id3gen.model import Column, Id3genError, Other, Target, unknown_name
-from id3gen.read.arrays import each, encode, recode
+from id3gen.read.arrays import each, encode, holds, recode
 from id3gen.read.cell import Mark, cell_reader, is_plain, parse_number, settle_mark, text_of
 from id3gen.read.kinds import stray_error
 from id3gen.read.labels import labelled
@@ -20,11 +20,16 @@ from id3gen.read.table import Cells, Sheet
 
 def conform(sheet: Sheet, columns: Sequence[Column]) -> dict[str, Cells]:
     """The cells of each of a model's columns, by its name in the model."""
+    return conform_loosely(sheet, columns)[0]
+
+
+def conform_loosely(sheet: Sheet, columns: Sequence[Column]) -> tuple[dict[str, Cells], list[str]]:
+    """The same, and the columns with cells that generated code will not read as they were here."""
     names = [column.name for column in columns]
-    sources = locate(sheet, names)
-    work = zip(columns, sources, strict=True)
-    cells = each(lambda pair: _conform(sheet, *pair), work, sheet.cells.num_rows)
-    return dict(zip(names, cells, strict=True))
+    work = zip(columns, locate(sheet, names), strict=True)
+    read = each(lambda pair: _conform(sheet, *pair), work, sheet.cells.num_rows)
+    loose = [name for name, (_, is_loose) in zip(names, read, strict=True) if is_loose]
+    return {name: cells for name, (cells, _) in zip(names, read, strict=True)}, loose
 
 
 def locate(sheet: Sheet, names: Sequence[str]) -> list[str]:
@@ -42,40 +47,28 @@ def locate(sheet: Sheet, names: Sequence[str]) -> list[str]:
     return found
 
 
-def _conform(sheet: Sheet, column: Column, source: str) -> Cells:
+def _conform(sheet: Sheet, trained: Column, source: str) -> tuple[Cells, bool]:
     cells = sheet.cells[source]
-    column = replace(column, missing=(*column.missing, *sheet.missing))
+    exact = {"", *trained.missing, *chain.from_iterable(trained.spellings.values())}
+    column = replace(trained, missing=(*trained.missing, *sheet.missing))
     if column.kind == "category":
-        return cells_of(column, *encode(cells))
-    mark = _mark(sheet, column)
+        texts, codes = encode(cells)
+        others = map(cell_reader(column), set(texts) - exact)
+        return cells_of(column, texts, codes), not all(isinstance(v, Other) for v in others)
+    # The file's habit settles a cell such as 1.200 only where training had the same habit.
+    mark = sheet.decimal or (column.decimal if column.decimal == usual_mark(sheet) else None)
     if numbers := read_numbers(cells, mark, column.missing):
-        return numbers.values
+        pointed = column.decimal == "," and holds(cells, ".")
+        return numbers.values, bool(numbers.comma or pointed or set(numbers.gaps) - exact)
     texts, codes = encode(cells)
     column = replace(column, decimal=settle_mark(source, texts, mark))
-    return cells_of(column, texts, codes, sheet.offset)
-
-
-def _mark(sheet: Sheet, column: Column) -> Mark | None:
-    """The file's habit settles a cell such as 1.200 only where training had the same habit."""
-    return sheet.decimal or (column.decimal if column.decimal == usual_mark(sheet) else None)
-
-
-def loosely_read(sheet: Sheet, columns: Sequence[Column]) -> list[str]:
-    """The columns with cells that the reader understands and that generated code will not."""
-
-    def is_loose(column: Column, source: str) -> bool:
-        cells, missing = sheet.cells[source], (*column.missing, *sheet.missing)
-        exact = {"", *column.missing, *chain.from_iterable(column.spellings.values())}
-        read = cell_reader(replace(column, missing=missing))
-        if column.kind == "category":
-            return not all(isinstance(read(text), Other) for text in set(encode(cells)[0]) - exact)
-        if column.decimal == "." and (found := read_numbers(cells, _mark(sheet, column), missing)):
-            return bool(found.comma or set(found.gaps) - exact)
-        texts = set(encode(cells)[0]) - exact
-        return not all(is_plain(text, column.decimal) and read(text) is not None for text in texts)
-
-    sources = locate(sheet, [column.name for column in columns])
-    return [c.name for c, source in zip(columns, sources, strict=True) if is_loose(c, source)]
+    marks = {trained.decimal, column.decimal}
+    plain = all(
+        is_plain(text, m) and text not in sheet.missing
+        for text in set(texts) - exact
+        for m in marks
+    )
+    return cells_of(column, texts, codes, sheet.offset), not plain
 
 
 def usual_mark(sheet: Sheet) -> Mark:

@@ -36,6 +36,10 @@ CODED = pa.dictionary(pa.int32(), pa.string())
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"\r\n'))
 
 
+class NotPlainError(Exception):
+    """A column that began with plain numbers holds something else, so its text is needed."""
+
+
 @dataclass(frozen=True)
 class Dialect:
     separator: str
@@ -45,7 +49,7 @@ class Dialect:
 def read_delimited(stream: IO[bytes], no_header: bool, numbers: bool = False) -> Iterator[Sheet]:
     """A UTF-8 file's rows as text, in one or more batches.
 
-    With `numbers`, columns of measurements come as doubles if all their cells are plain numbers.
+    With `numbers`, columns of measurements come as doubles, or else NotPlainError is raised.
     """
     csv.field_size_limit(max(csv.field_size_limit(), limits.LIMITS["characters in a cell"]))
     origin, head = stream.tell(), list(islice(files.lines(stream), SAMPLE_ROWS))
@@ -59,18 +63,13 @@ def read_delimited(stream: IO[bytes], no_header: bool, numbers: bool = False) ->
     body = [row for _, row in records[layout.start :] if len(row) >= len(names)]
     samples = [{row[index] for row in body} for index in range(len(names))]
     start = records[layout.start - 1][0] if layout.start else 0
-
-    def tables(numbers: bool) -> Iterator[pa.Table]:
-        stream.seek(origin)
-        deque(islice(files.lines(stream), start), 0)
-        kinds = [_storage(sample, len(body), numbers) for sample in samples]
-        return _tables(stream, start, dialect, pa.schema(zip(names, kinds, strict=True)))
-
-    try:
-        parts = list(map(_finite, tables(True))) if numbers else tables(False)
-    except pa.ArrowInvalid:  # further down, a cell is no plain number, and its text matters
-        parts = tables(False)
-    for cells in parts:
+    kinds = [_storage(sample, len(body), numbers) for sample in samples]
+    stream.seek(origin)
+    deque(islice(files.lines(stream), start), 0)
+    for cells in _tables(stream, start, dialect, pa.schema(zip(names, kinds, strict=True))):
+        # Arrow takes the words nan and inf for numbers, and so would lose their spelling.
+        if not all(isfinite(pc.sum(c).as_py() or 0) for c in cells.columns if is_numeric(c.type)):
+            raise NotPlainError
         yield Sheet(cells, layout.notes, layout.header, False, separator=dialect.separator)
 
 
@@ -82,14 +81,6 @@ def _storage(sample: set[str], rows: int, numbers: bool) -> pa.DataType:
     measured = numbers and len(cells) > MEASUREMENT and all(map(PLAIN_NUMBER.fullmatch, cells))
     shown = measured and mark_shown(sorted(cells)[:5]) and any(float(c) % 1 for c in cells)
     return pa.float64() if shown else pa.string()
-
-
-def _finite(table: pa.Table) -> pa.Table:
-    """Arrow takes the words nan and inf for numbers, and so would lose their spelling."""
-    doubles = (column for column in table.columns if is_numeric(column.type))
-    if not all(isfinite(pc.sum(column, min_count=0).as_py()) for column in doubles):
-        raise pa.ArrowInvalid
-    return table
 
 
 def _separator(lines: list[str]) -> str:
@@ -215,4 +206,7 @@ def _strictly(
             rows.append([""])
         line = end
     columns = [strings(column) for column in zip(*rows, strict=True)] or [strings([])] * width
-    return pa.table(columns, names=schema.names).cast(schema), line
+    try:
+        return pa.table(columns, names=schema.names).cast(schema), line
+    except pa.ArrowInvalid as error:
+        raise NotPlainError from error

@@ -12,10 +12,10 @@ import pyarrow as pa
 
 from id3gen.model import Id3genError
 from id3gen.read import files, formats, memory
-from id3gen.read.arrays import holds, is_numeric
+from id3gen.read.arrays import holds
 from id3gen.read.connect import dialect_of
 from id3gen.read.database import read_database
-from id3gen.read.delimited import read_delimited
+from id3gen.read.delimited import NotPlainError, read_delimited
 from id3gen.read.numbers import table_mark
 from id3gen.read.objects import from_object
 from id3gen.read.progress import progress
@@ -29,24 +29,31 @@ def load(data: Any, reading: Reading, *, to_learn: bool = False) -> Sheet:
 
     Cells that are only `to_learn` from need not be given back, so they are held in quicker forms.
     """
+    try:
+        sheets = _gather(data, reading, to_learn, quick=to_learn)
+    except NotPlainError:
+        sheets = _gather(data, reading, to_learn, quick=False)
+    first, cells = sheets[0], pa.concat_tables([sheet.cells for sheet in sheets])
+    # The first batch may not speak for the rest, if there is any sign of a decimal comma.
+    doubt = len(sheets) > 1 and first.separator and not reading.decimal
+    if doubt and (first.separator == ";" or any(holds(column, ",") for column in cells.columns)):
+        first = replace(first, decimal=table_mark(cells))
+    return replace(first, cells=cells)
+
+
+def _gather(data: Any, reading: Reading, to_learn: bool, quick: bool) -> list[Sheet]:
     sheets, room = [], memory.room() if to_learn and isinstance(data, str | os.PathLike) else inf
     with progress("Reading") as report:
-        for sheet in batches(data, reading, to_learn=to_learn):
+        for sheet in batches(data, reading, quick=quick):
             sheets.append(sheet)
             if (room := room - memory.footprint(sheet.cells)) < 0:
                 raise memory.too_large()
             report(f"{sheet.offset + sheet.cells.num_rows:,} rows")
-    first, cells = sheets[0], pa.concat_tables([sheet.cells for sheet in sheets])
-    # The first batch may not speak for the rest, if there is any sign of a decimal comma.
-    if len(sheets) > 1 and first.separator and not reading.decimal:
-        texts = (column for column in cells.columns if not is_numeric(column.type))
-        if first.separator == ";" or any(holds(column, ",") for column in texts):
-            first = replace(first, decimal=table_mark(cells))
-    return replace(first, cells=cells)
+    return sheets
 
 
 def batches(
-    data: Any, reading: Reading, only: Sequence[str] = (), *, to_learn: bool = False
+    data: Any, reading: Reading, only: Sequence[str] = (), *, quick: bool = False
 ) -> Iterator[Sheet]:
     """A table in one or more runs of rows. CSV and Parquet files are never held whole.
 
@@ -57,7 +64,7 @@ def batches(
     elif reading.table or reading.query:
         raise Id3genError("--table and --query choose rows of a database, and the data is none.")
     elif isinstance(data, str | os.PathLike):
-        sheets = _from_files(files.matching(os.fspath(data)), reading, to_learn)
+        sheets = _from_files(files.matching(os.fspath(data)), reading, quick)
     else:
         sheets = iter([data if isinstance(data, Sheet) else from_object(data, only)])
     offset, decimal = 0, reading.decimal
@@ -69,11 +76,14 @@ def batches(
         offset += sheet.cells.num_rows
 
 
-def _from_files(paths: Sequence[str], reading: Reading, to_learn: bool) -> Iterator[Sheet]:
+def _from_files(paths: Sequence[str], reading: Reading, quick: bool) -> Iterator[Sheet]:
     """The parts of one table, each held as the first is."""
-    schema = None
+    schema, quick = (
+        None,
+        quick and len(paths) == 1 and os.path.isfile(paths[0]),
+    )  # may be read again
     for path in paths:
-        for sheet in _from_file(path, reading, to_learn and len(paths) == 1):
+        for sheet in _from_file(path, reading, quick):
             if schema is None:
                 schema = sheet.cells.schema
             if sheet.cells.schema != schema:
@@ -84,19 +94,19 @@ def _from_files(paths: Sequence[str], reading: Reading, to_learn: bool) -> Itera
             yield sheet
 
 
-def _from_file(path: str, reading: Reading, to_learn: bool) -> Iterator[Sheet]:
+def _from_file(path: str, reading: Reading, quick: bool) -> Iterator[Sheet]:
     with files.opened(path) as stream:
         magic = files.peek(stream, 5)
         if magic == b"PAR1\x15":
-            yield from formats.read_parquet(stream, to_learn)
+            yield from formats.read_parquet(stream, quick)
         elif magic.startswith(WORKBOOKS):
             yield formats.read_workbook(stream, reading)
         else:
             suffix = PurePath(path.lower().removesuffix(".gz")).suffix
-            yield from _from_text(stream, suffix, reading, to_learn)
+            yield from _from_text(stream, suffix, reading, quick)
 
 
-def _from_text(raw: IO[bytes], suffix: str, reading: Reading, to_learn: bool) -> Iterator[Sheet]:
+def _from_text(raw: IO[bytes], suffix: str, reading: Reading, quick: bool) -> Iterator[Sheet]:
     encoding = reading.encoding or files.detect_encoding(raw)
     with files.in_utf8(raw, encoding) as stream:
         start = stream.read(1 << 16)
@@ -106,7 +116,7 @@ def _from_text(raw: IO[bytes], suffix: str, reading: Reading, to_learn: bool) ->
         elif suffix == ".arff" or re.search(rb"(?im)^@relation\s", start):
             sheets = iter([formats.read_arff(stream.read().decode())])
         else:
-            numbers = to_learn and not (reading.categorical or reading.missing)
+            numbers = quick and not (reading.categorical or reading.missing)
             sheets = read_delimited(stream, reading.no_header, numbers)
         note = f"Read as {encoding} text; --encoding overrules that."
         notes = () if files.is_utf8(encoding) else (note,)

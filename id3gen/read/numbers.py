@@ -81,7 +81,7 @@ def table_mark(cells: pa.Table) -> Mark | None:
 def _column_mark(column: pa.ChunkedArray) -> Mark | None:
     if is_numeric(column.type):
         return "."
-    if not (holds(column, ".") or holds(column, ",")):
+    if not holds(column, ".,"):
         return None
     texts = whole(column).dictionary if pa.types.is_dictionary(column.type) else column.unique()
     marked = texts.filter(pc.match_substring_regex(texts, r"\d[.,]|[.,]\d"))

@@ -76,13 +76,19 @@ def _from_series(series: Any) -> pa.Array:
     objects = series.to_numpy(object)
     addresses = np.frombuffer(objects.tobytes(), np.intp)
     if len(objects) < SAMPLE_ROWS or len(set(addresses[:SAMPLE_ROWS])) * 2 > SAMPLE_ROWS:
-        return column_of(objects)
+        return _from_objects(objects)
     # The rows share a few objects, as read_csv leaves them, so convert each object once.
     coded = to_arrow(addresses).dictionary_encode()
     rows = np.empty(len(coded.dictionary), np.intp)
     rows[coded.indices.to_numpy()] = np.arange(len(objects))
-    values = column_of(objects[rows])
+    values = _from_objects(objects[rows])
     return (values.dictionary_encode() if is_text(values.type) else values).take(coded.indices)
+
+
+def _from_objects(objects: Any) -> pa.Array:
+    with suppress(pa.ArrowException, UnicodeError):
+        return pa.array(objects, pa.large_string(), from_pandas=True)
+    return column_of(objects)
 
 
 def _from_mapping(data: Mapping[Any, Any]) -> Sheet:
@@ -113,11 +119,13 @@ def from_grid(rows: Sequence[Sequence[Any]], no_header: bool) -> Sheet:
     """A spreadsheet's cells, in which the table has yet to be found."""
     layout = find_layout([list(map(text_of, row)) for row in rows[:SAMPLE_ROWS]], no_header)
     body = zip_longest(layout.header, zip(*rows[layout.start :], strict=True), fillvalue=())
-    columns = [column_of([_spreadsheet_value(cell) for cell in cells]) for _, cells in body]
+    columns = [_spreadsheet_column(cells) for _, cells in body]
     return from_columns(layout.header, columns, notes=layout.notes, typed=False)
 
 
-def _spreadsheet_value(cell: Any) -> Any:
-    if type(cell) is float and cell.is_integer() and abs(cell) < 1e15:
-        return int(cell)
-    return None if cell == "" else cell
+def _spreadsheet_column(cells: Sequence[Any]) -> pa.Array:
+    """A spreadsheet holds every number as a double, but shows a whole one as an integer."""
+    column = column_of([None if cell == "" else cell for cell in cells] if "" in cells else cells)
+    with suppress(pa.ArrowInvalid):
+        return column.cast(pa.int64()) if pa.types.is_floating(column.type) else column
+    return column
