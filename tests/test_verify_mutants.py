@@ -1,0 +1,54 @@
+"""Every single edit that changes an answer is caught."""
+
+from types import ModuleType
+
+import mutants
+import pytest
+
+from id3gen.audit import verify_child, verify_python
+from id3gen.audit.verify import verify
+from id3gen.emit.formats import emit
+
+
+def in_this_process(file, rows):
+    """Spares each of a thousand mutants four interpreter starts."""
+    exec(file.source, vars(module := ModuleType(__name__)))
+    given = (verify_child.answer(module, dict(zip(file.tree.column, r, strict=True))) for r in rows)
+    listed = ([*each[:4], list(each[4])] if isinstance(each, list) else each for each in given)
+    return list(map(verify_python.as_answer, listed))
+
+
+def slow(*case):
+    return pytest.param(*case, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    ("format", "seed", "rules", "refusing", "options"),
+    [
+        ("sql", 1, 5, False, {"typed": True}),
+        slow("sql", 1, 15, False, {}),
+        slow("sql", 0, 10, True, {"flat": True, "typed": True}),
+        slow("py", 1, 15, False, {}),
+        slow("py", 0, 7, True, {"flat": True}),
+    ],
+)
+def test_no_edit_gets_through(format, seed, rules, refusing, options, tmp_path, monkeypatch):
+    monkeypatch.setattr(verify_python.PythonFile, "run", in_this_process)
+    tree, path = mutants.subject(seed, rules, refusing), tmp_path / f"rules.{format}"
+    original, judge = emit(tree, format, **options), mutants.Judge(format == "py")
+
+    def passes(text):
+        path.write_text(text)
+        return verify(tree, path).passed
+
+    truth = judge(original)
+    assert truth and passes(original)
+    edited = {
+        text: passes(text)
+        for text in mutants.edits(original, format == "py")
+        if mutants.parses(text, format == "py")
+    }
+    caught = [text for text, passed in edited.items() if not passed]
+    assert [text for text, passed in edited.items() if passed and judge(text) != truth] == []
+    assert len(caught) > 100
+    assert any(judge(text) not in (truth, None) for text in caught)  # the judge is not blind
