@@ -41,7 +41,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         categorical: Any = None,
         numeric: Any = None,
     ) -> None:
-        vars(self).update({name: x for name, x in locals().items() if name != "self"})
+        self.__dict__.update({name: x for name, x in locals().items() if name != "self"})
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame, labels = self._frame(X, y=y, reset=True), column_or_1d(y, warn=True)
@@ -58,7 +58,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
-        labels = pd.Index(self.model_.labels).get_indexer(self.model_.predict(self._frame(X)))
+        answers = pd.Index(self.model_.predict(self._frame(X)))
+        labels = pd.Index(self.model_.labels).get_indexer(answers)
         return np.asarray(self.classes_[self._positions()][labels])
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:

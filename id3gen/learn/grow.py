@@ -1,6 +1,7 @@
 """Growing a tree level by level, one count request for each."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from id3gen.model import narrow
 KEPT_SHARE = 1 / 500  # of the rows: a node this large keeps its counts
 SUBTRACT_ROWS = 2000  # below this, counting is quicker than subtracting
 BATCH = 1 << 25  # counts in one request, at the most
+EXAMPLE_ROWS = 20  # fewer are a worked example, too few for statistics, and are fitted exactly
 PROOF_ROWS = 200  # a node this large is split only on evidence
 SOFTENING = 0.2  # added to the split information, or the gain ratio would favour slivers
 
@@ -24,8 +26,12 @@ class Grower:
     """Grows nodes greedily. A region that two paths reach is one node, and is grown once."""
 
     def __init__(self, source: Source, learning: Learning, labeller: Labeller) -> None:
+        self.exact = learning.classic or source.totals.sum() < EXAMPLE_ROWS
+        if self.exact:
+            splits, criterion = learning.splits or "multiway", learning.criterion or "gain"
+            learning = replace(learning, splits=splits, criterion=criterion)
         self.source, self.learning, self.labeller = source, learning, labeller
-        self.by_ratio = learning.by_ratio
+        self.by_ratio = learning.criterion != "gain"
         self.large = source.totals.sum() * KEPT_SHARE
         self.known: dict[object, Node] = {}
 
@@ -58,7 +64,7 @@ class Grower:
         learning = self.learning
         if not self.source.schema.columns or node.depth == learning.max_depth:
             return False
-        mixed = node.classes > 1 if learning.classic else node.errors > 1
+        mixed = node.classes > 1 if self.exact else node.errors > 1
         return mixed and node.rows >= 2 * learning.min_leaf
 
     def _batches(self, nodes: list[Node]) -> Iterator[list[Node]]:
@@ -87,7 +93,7 @@ class Grower:
         if self.learning.classic:
             merit = scores.gain / (np.maximum(scores.spread, 1e-9) if self.by_ratio else rows)
         else:
-            merit = (scores.gain - scores.charge) / rows
+            merit = (scores.gain - (0 if self.exact else scores.charge)) / rows
             if self.by_ratio:
                 merit = np.where(merit > 0, merit / (scores.spread / rows + SOFTENING), merit)
             allowed &= _promising(scores, nodes)[:, None]

@@ -43,7 +43,7 @@ def _prune(root: Node, grower: Grower) -> Costs:
     """Choose among the splits, and return the costs by which a smaller tree should be chosen."""
     learning, schema = grower.learning, grower.source.schema
     bits = Bits(len(schema.columns), len(schema.target.labels))
-    errors = Errors(bits, 0 if learning.classic else root.rows)
+    errors = Errors(bits, 0 if grower.exact else root.rows)
     if learning.classic:
         keep_all(root)
         return errors

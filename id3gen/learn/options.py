@@ -53,10 +53,6 @@ class Learning:
         return self.splits == "multiway" if self.splits else self.classic
 
     @property
-    def by_ratio(self) -> bool:
-        return self.criterion == "gain-ratio" if self.criterion else not self.classic
-
-    @property
     def required(self) -> list[str]:
         """The columns on which no decision may be made blind."""
         actions = self.pairs("on_missing", "COLUMN=abstain")

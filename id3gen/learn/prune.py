@@ -13,8 +13,9 @@ from id3gen.learn.scores import TIE, information
 # Prices, in wrong rows.
 LEAF = 0.3
 SPLIT_BIT = 0.15
-IMPURITY_BIT = 0.05  # of two trees with equal errors, the one with purer leaves does better
-TOY_ROWS = 40  # a smaller table has no rows to spare for proof, so its splits are cheaper
+NOISE = 1.1  # standard deviations of a leaf's errors
+IMPURITY_BIT = 0.1  # of two trees with equal errors, the one with purer leaves does better
+FULL_PRICE_ROWS = 250  # a smaller table has no rows to spare for proof, so its splits are cheaper
 
 
 class Costs(Protocol):
@@ -39,7 +40,7 @@ class Errors:
     """Wrong rows, plus for each split about as many as it would have saved by chance."""
 
     def __init__(self, bits: Bits, rows: float) -> None:
-        self.bits, self.scale, self.noise = bits, min(1, rows / TOY_ROWS), 0.0
+        self.bits, self.scale, self.noise = bits, min(1, rows / FULL_PRICE_ROWS), 0.0
         self.impurity = IMPURITY_BIT
 
     def leaf(self, node: Node) -> float:
@@ -54,7 +55,7 @@ class Errors:
         for _ in range(4):
             settle(root, self)
             errors = [leaf.errors for leaf in root.leaves()]
-            self.noise = sqrt(sum(errors) / len(errors))
+            self.noise = NOISE * sqrt(sum(errors) / len(errors))
 
 
 def price(nodes: Sequence[Node], labeller: Labeller) -> None:

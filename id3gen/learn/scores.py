@@ -162,7 +162,7 @@ def _cut_bits(segments: Segments) -> Floats:
     stretch = np.clip(np.append(np.diff(cell), 1), 1, span)
     here = np.log2(np.maximum(segments.sizes - 1, 1))[segments.of]
     before_gap = np.append(segments.is_gap[1:], False)
-    return np.where(before_gap, here, (here + np.log2(span / stretch)) / 2)
+    return np.asarray(np.where(before_gap, here, (here + np.log2(span / stretch)) / 2))
 
 
 def _group_bits(values: Ints, chosen: Ints) -> Floats:

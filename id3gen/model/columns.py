@@ -40,7 +40,7 @@ class Column:
     has_gaps: bool = False
     decimal: Literal[".", ","] = "."  # with ",", text such as 1.200 is not a plain number
 
-    @property
+    @cached_property
     def is_boolean(self) -> bool:
         """Whether the values are true and false, or 1 and 0."""
         folded = sorted(value.lower() for value in self.values)
@@ -60,7 +60,8 @@ class Column:
         if self.is_boolean:
             return TRUTH_SPELLINGS["true" if value.lower() in ("true", "1") else "false"]
         # One gap turns a column of integers into floats, so category 1 also arrives as 1.0.
-        return (f"{value}.0",) if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", value) else ()
+        whole = re.fullmatch(r"(0|-?[1-9][0-9]{0,14})(\.0)?", value)
+        return (whole[1], f"{whole[1]}.0") if whole else ()
 
 
 @dataclass(frozen=True)

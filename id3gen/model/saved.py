@@ -104,16 +104,16 @@ def _load_condition(saved: dict[str, Any]) -> Condition | None:
 
 
 def _load_tree(saved: dict[str, Any]) -> Tree:
-    def frozen(fields: dict[str, Any]) -> dict[str, Any]:
-        return {key: tuple(x) if isinstance(x, list) else x for key, x in fields.items()}
+    def frozen(fields: dict[str, Any], **more: Any) -> dict[str, Any]:
+        return {key: tuple(x) if isinstance(x, list) else x for key, x in fields.items()} | more
 
-    columns = (Column(**frozen(c) | {"variants": frozen(c["variants"])}) for c in saved["columns"])
+    columns = (Column(**frozen(c, variants=frozen(c["variants"]))) for c in saved["columns"])
     nodes = (
         Node(node["parent"], _load_condition(node), tuple(node["counts"]), node["label"])
         for node in saved["nodes"]
     )
     estimate = saved["training"]["estimate"] and Estimate(**saved["training"]["estimate"])
-    training = Training(**frozen(saved["training"]) | {"estimate": estimate})
+    training = Training(**frozen(saved["training"], estimate=estimate))
     tree = Tree(Target(**frozen(saved["target"])), tuple(columns), tuple(nodes), training)
     if tree.fingerprint != saved["fingerprint"]:
         raise ValueError("its rules no longer match its fingerprint")
