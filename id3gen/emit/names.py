@@ -7,6 +7,7 @@ from id3gen.emit.dialects import PLAIN_NAME, Dialect
 from id3gen.model import Id3genError, Tree, unknown_name
 
 PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`|\[(?:[^\]]|\]\])+\]|[^."`\[][^.]*'
+CALL = re.compile(r'(?i)"(user|session_user|current_(user|role|date|schema|catalog))"$')
 POSTGRES_BYTES = 63  # it cuts longer names short without an error
 
 
@@ -48,6 +49,17 @@ def column_names(
                 f"Say what the table calls one of them: --rename {name + '=COLUMN'!r}."
             )
     return names
+
+
+def unshadowed(dialect: Dialect, names: Mapping[str, str]) -> dict[str, str]:
+    """Names that fail if the table lacks them: DuckDB would call a function such as `user`."""
+    found = [name for name, sql in names.items() if dialect.name == "duckdb" and CALL.match(sql)]
+    if found[1:]:  # one expression can hold only one COLUMNS
+        raise Id3genError(
+            f"DuckDB has functions called {found[0]!r} and {found[1]!r}. "
+            f"Give one of these columns another name, and say so: --rename '{found[1]}=COLUMN'."
+        )
+    return {**names, **{name: f"COLUMNS(['{names[name][1:-1]}'])" for name in found}}
 
 
 def added_names(tree: Tree, renamed: Mapping[str, str], outputs: Sequence[str]) -> tuple[str, ...]:

@@ -72,19 +72,20 @@ class Predicates:
 
     def _values(self, test: Values, column: Column) -> str:
         name, value, dialect = self.names[column.name], self.value(column.name), self.dialect
-        text = self._fill("{text}", column) if value == name else value
-        gaps = ["", *column.missing]
-        if dialect.nan and len(numbers_among(column.values)) == len(column.values):
-            gaps = list(dict.fromkeys([*gaps, dialect.nan_text]))
-        gaps = self._strings(gap + dialect.pad for gap in gaps)
         listed = self._strings(each + dialect.pad for each in spelt(test, column))
         among = [self._among(value, listed, negated=test.other)] if listed else []
         if test.other and test.missing:
             return _either([f"{name} IS NULL", *(among or [f"{name} IS NOT NULL"])])
+        if not (test.other or test.missing):
+            return _either(among)
+        text = self._fill("{text}", column) if value == name else value
+        spellings = ["", *column.missing]
+        if dialect.nan and len(numbers_among(column.values)) == len(column.values):
+            spellings.append(dialect.nan_text)
+        gaps = self._strings(gap + dialect.pad for gap in dict.fromkeys(spellings))
         if test.other:
             return f"{BREAK}AND ".join([*among, self._among(text, gaps, negated=True)])
-        gap = [self._among(f"COALESCE({text}, {gaps[0]})", gaps)] * test.missing
-        return _either(among + gap)
+        return _either([*among, self._among(f"COALESCE({text}, {gaps[0]})", gaps)])
 
     def _interval(self, test: Interval, column: Column) -> str:
         value, dialect, ends = self.value(column.name), self.dialect, words.bounds(test)

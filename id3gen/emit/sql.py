@@ -8,7 +8,7 @@ from id3gen.emit.code import BREAK, WIDTH, fill, remark
 from id3gen.emit.dialects import Dialect, dialect_named
 from id3gen.emit.grouping import Arm, group
 from id3gen.emit.header import Header
-from id3gen.emit.names import added_names, column_names, macro_name, qualified, renames
+from id3gen.emit.names import added_names, column_names, macro_name, qualified, renames, unshadowed
 from id3gen.emit.predicates import Predicates
 from id3gen.emit.templates import render
 from id3gen.model import Id3genError, Label, Rule, Tree, unknown_name
@@ -51,7 +51,7 @@ def sql(
         quote_names=quote_names,
         rename=renamed,
     )
-    names = column_names(tree, engine, renamed, quote_names)
+    names = unshadowed(engine, column_names(tree, engine, renamed, quote_names))
     predicates = Predicates(engine, tree.columns, names, typed=typed)
     chain = group(tree, flat=flat, depth=engine.depth, arms=engine.arms)
     cases = [

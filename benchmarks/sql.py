@@ -1,0 +1,149 @@
+"""Time typed SQL against a hand-nested CASE and orbital's SQL, all for one scikit-learn tree.
+
+    python benchmarks/sql.py [--rows N] [--postgres URL]
+
+The table is synthetic: four number columns and three categories, without gaps, which orbital's
+pipeline would need an imputer for. Each figure is the best of five runs on one thread.
+"""
+
+import argparse
+import sqlite3
+import time
+
+import duckdb
+import numpy as np
+import orbital
+import orbital.types
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+from id3gen.emit.sql import sql
+from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
+
+NUMBERS = ["age", "income", "tenure", "score"]
+CATEGORIES = {
+    "channel": ("branch", "phone", "web"),
+    "region": ("east", "north", "south", "west"),
+    "tier": ("basic", "gold", "plus", "silver", "trial"),
+}
+
+
+def table(rows):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.integers(0, 200, rows).astype(float) for name in NUMBERS})
+    risk = np.sin(frame.age / 30) + (frame.income - frame.tenure) * frame.score / 12_000
+    for name, values in CATEGORIES.items():
+        codes = rng.integers(0, len(values), rows)
+        frame[name] = np.array(values)[codes]
+        risk += rng.normal(0, 0.8, len(values))[codes]
+    return frame, (risk + rng.normal(0, 0.5, rows) > risk.median()).astype(int)
+
+
+def fitted(frame, labels, rules):
+    encode = [("numbers", "passthrough", NUMBERS), ("flags", OneHotEncoder(), list(CATEGORIES))]
+    learner = DecisionTreeClassifier(max_leaf_nodes=rules, max_depth=12, random_state=0)
+    steps = [("encode", ColumnTransformer(encode, sparse_threshold=0)), ("tree", learner)]
+    return Pipeline(steps).fit(frame[:50_000], labels[:50_000])
+
+
+def translated(tree):
+    """A scikit-learn tree as a model, and as the CASE that one would write without any guard."""
+    features = [(name, None) for name in NUMBERS]
+    features += [(name, value) for name, values in CATEGORIES.items() for value in values]
+    nodes = []
+
+    def visit(at, parent, test):
+        here, label = len(nodes), int(tree.value[at].argmax())
+        counts = (tree.value[at][0] * tree.n_node_samples[at]).round().astype(int).tolist()
+        nodes.append(Node(parent, test, tuple(counts), label))
+        left, right = tree.children_left[at], tree.children_right[at]
+        if left < 0:
+            return str(label)
+        (name, value), cut = features[tree.feature[at]], float(tree.threshold[at])
+        if value is None:  # gaps follow the larger branch, as id3gen's own trees have it
+            gaps = bool(tree.n_node_samples[left] > tree.n_node_samples[right])
+            low = visit(left, here, Interval(name, high=cut, missing=gaps))
+            high = visit(right, here, Interval(name, cut, low_closed=False, missing=not gaps))
+            return f"CASE WHEN {name} <= {cut} THEN {low} ELSE {high} END"
+        rest = visit(left, here, Values(name, frozenset(CATEGORIES[name]) - {value}, True, True))
+        one = visit(right, here, Values(name, frozenset([value])))
+        return f"CASE WHEN {name} = '{value}' THEN {one} ELSE {rest} END"
+
+    by_hand = visit(0, None, None)
+    columns = [Column(name, "number") for name in NUMBERS]
+    columns += [Column(name, "category", values) for name, values in CATEGORIES.items()]
+    return Tree(Target("y", (0, 1)), tuple(columns), tuple(nodes), Training(50_000)), by_hand
+
+
+def queries(pipeline, dialect):
+    tree, by_hand = translated(pipeline[-1].tree_)
+    types = dict.fromkeys(NUMBERS, orbital.types.DoubleColumnType())
+    types |= dict.fromkeys(CATEGORIES, orbital.types.StringColumnType())
+    theirs = orbital.export_sql("t", orbital.parse_pipeline(pipeline, types), dialect=dialect)
+    return {
+        "by hand": f"SELECT SUM({by_hand}) FROM t",
+        "--typed": f"SELECT SUM({sql(tree, dialect=dialect, typed=True)}) FROM t",
+        "default": f"SELECT SUM({sql(tree, dialect=dialect)}) FROM t",
+        "orbital": f"SELECT SUM(output_label) FROM ({theirs}) AS scored",
+    }
+
+
+def engines(frame, postgres):
+    lite = sqlite3.connect(":memory:")
+    frame.to_sql("t", lite, index=False)
+    yield "sqlite", lite
+    duck = duckdb.connect(config={"threads": 1})
+    duck.from_df(frame).create("t")
+    yield "duckdb", duck
+    if postgres:
+        import psycopg
+
+        with psycopg.connect(postgres, autocommit=True, prepare_threshold=None) as server:
+            types = [f"{name} {'float8' if name in NUMBERS else 'text'}" for name in frame]
+            server.execute(f"CREATE TEMPORARY TABLE t ({', '.join(types)})")
+            with server.cursor().copy("COPY t FROM STDIN (FORMAT csv)") as copy:
+                copy.write(frame.to_csv(index=False, header=False))
+            server.execute("ANALYZE t; SET jit = off")
+            yield "postgres", server
+
+
+def race(connection, entrants, expected):
+    """Each query's best time, taken in turns so that a busy moment costs all of them alike."""
+    best = dict.fromkeys(entrants, np.inf)
+    for _ in range(5):
+        for name, query in list(entrants.items()):
+            start = time.perf_counter()
+            try:
+                (total,) = connection.execute(query).fetchone()
+            except sqlite3.OperationalError:  # nested too deep for the parser
+                del entrants[name], best[name]
+                continue
+            best[name] = min(best[name], time.perf_counter() - start)
+            assert total == expected, f"{name} disagrees with the tree"
+    return best
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=500_000)
+    parser.add_argument("--postgres", metavar="URL", help="also run in a temporary table there")
+    options = parser.parse_args()
+    frame, labels = table(options.rows)
+    pipelines = {rules: fitted(frame, labels, rules) for rules in (15, 500)}
+    print("| Engine | Rules | By hand | `--typed` | Default | orbital |\n" + "|---" * 6 + "|")
+    for dialect, connection in engines(frame, options.postgres):
+        for rules, pipeline in pipelines.items():
+            best = race(connection, queries(pipeline, dialect), pipeline.predict(frame).sum())
+            base = best["by hand"]
+            ratios = (
+                f"{best[name] / base:.2f}×" if name in best else "fails"
+                for name in ("--typed", "default", "orbital")
+            )
+            print(f"| {dialect} | {rules} | {base * 1000:.0f} ms | {' | '.join(ratios)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,245 @@
+"""The model, its Python and its SQL give every row the same label, rule and confidence."""
+
+import csv
+import itertools
+import math
+import random
+from dataclasses import replace
+
+import document_trees as trees
+import one_answer
+import pytest
+from one_answer import around, by_model, by_python, by_sql, check_python, check_sql
+
+import id3gen
+from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
+
+TEXTS = [
+    *("O'Brien", 'say "hi"', "back\\", "a\\'b", "two\nlines", "cr\r\nlf", "tab\t1", "*/", "/* x"),
+    *("{{ x }}", "{% raw %}", "{# c #}", "${x}", "$(x)", "-- x", "a;b", "100%", "%s", ":v", "&x"),
+    *("收入", "收\u3000入口", "😀", "😁", "𠮷", "𠀀", "cafe", "café", "ß1", "s1", "a`b", "a]b"),
+    *("None", "nan", "NULL", "type: ignore", "noqa", '"""', "coding: latin-1"),
+]  # fmt: skip
+NAMES = [
+    *("select", "from", "class", "def", "true", "user", "rule", "Order", "row", "type", "str"),
+    *("age (years)", "age-years", "age_years", "age_years_2", "1st", "_", "ａ", "a", "isnan", "R1"),
+    *("prediction", "confidence", "a.b", "x²", "٣"),
+]  # fmt: skip
+
+
+def lookup(values, labels=None, **options):
+    """A model trained to tell each of some values from the others."""
+    labels = labels or [f"label {i}" for i in range(len(values))]
+    rows = [{"x": value, "y": label} for value, label in zip(values, labels, strict=True)] * 8
+    tree = id3gen.train(rows, "y", columns=["x"], **{"classic": True} | options).tree
+    assert [label for label, *_ in by_model(tree, rows[: len(values)])] == list(labels)
+    cuts = {end for r in tree.rules for c in r.conditions for end in _ends(c)}
+    extra = around(*cuts) if isinstance(values[0], float) else ["unseen"] * (values[0] in TEXTS)
+    return tree, [{"x": value} for value in [*values, *extra, None]]
+
+
+def _ends(test):
+    return filter(math.isfinite, (test.low, test.high)) if isinstance(test, Interval) else ()
+
+
+def named(names):
+    """Each column in turn decides a row, as a number or as a category."""
+    columns = [
+        Column(name, "category", ("no", "yes")) if i % 2 else Column(name, "number")
+        for i, name in enumerate(names)
+    ]
+    nodes = [Node(None, None, (1, 1), 0)]
+    for column in columns:
+        name, parent = column.name, len(nodes) - 1
+        stop, onward = Interval(name, 1, low_closed=False), Interval(name, high=1, missing=True)
+        if column.values:
+            stop, onward = Values(name, frozenset({"yes"})), Values(name, frozenset({"no"}), 1, 1)
+        nodes += [Node(parent, stop, (1, 2), 1), Node(parent, onward, (2, 1), 0)]
+    rows = [
+        {c.name: (("no", "yes") if c.values else (0.5, 2.0))[c.name == chosen] for c in columns}
+        for chosen in [*names, None]
+    ]
+    return Tree(Target('y"""\\', (0, 1)), tuple(columns), tuple(nodes), Training(2)), rows
+
+
+def random_table(seed, **options):
+    """Noise with gaps, so that a classic tree meets gaps and new values at every depth."""
+    rng = random.Random(seed)
+    cells = {
+        "city": rng.sample(TEXTS, 5),
+        "plan": ["basic", " basic", "plus", "pro", "?"],
+        "member": [True, False],
+        "age": [float(age) for age in range(18, 30)],
+        "rate": [rng.random() for _ in range(9)],
+    }
+
+    def row(blank):
+        return {k: None if rng.random() < blank else rng.choice(v) for k, v in cells.items()}
+
+    rows = [row(0.1) | {"y": rng.choice("abc")} for _ in range(60)]
+    tree = id3gen.train(rows, "y", columns=list(cells), classic=True, **options).tree
+    cells["city"] += ["Atlantis", ""]
+    cells["age"] += [math.nan, -1.0]
+    return tree, [row(0.2) for _ in range(120)]
+
+
+def balanced(levels):
+    """A full binary tree, which no ordering of its branches makes shallower."""
+    nodes, stack = [], [(None, None, 0, 2**levels)]
+    while stack:
+        parent, test, low, high = stack.pop()
+        nodes.append(Node(parent, test, (1, 1 + low % 3), low % 2))
+        if high - low > 1:
+            middle, left = (low + high) // 2, (high - low).bit_length() % 2 == 0
+            above = Interval("x", low=middle, missing=not left)
+            below = Interval("x", high=middle, high_closed=False, missing=left)
+            stack += [(len(nodes) - 1, above, middle, high), (len(nodes) - 1, below, low, middle)]
+    tree = Tree(Target("y", (0, 1)), (Column("x", "number"),), tuple(nodes), Training(9))
+    return tree, [{"x": x} for x in [*map(float, range(0, 2**levels, 1 + 2**levels // 300)), None]]
+
+
+def deep(gaps_go_deep):
+    tree = trees.deep(1500)
+    if not gaps_go_deep:
+        swap = (replace(n.condition, missing=not n.condition.missing) for n in tree.nodes[1:])
+        nodes = (replace(node, condition=t) for node, t in zip(tree.nodes[1:], swap, strict=True))
+        tree = replace(tree, nodes=(tree.nodes[0], *nodes))
+    return tree, [{"x": x} for x in [*around(1.0, 700.0, 1499.0), None]]
+
+
+def wide():
+    tree = trees.wide(5000)
+    return tree, [{"code": code} for code in [*tree.columns[0].values[::17], "new", None]]
+
+
+def blankness():
+    rows = [{"x": None if i % 2 else float(i), "y": "ab"[i % 2]} for i in range(40)]
+    tree = id3gen.train(rows, "y", columns=["x"]).tree
+    assert len(tree.rules) == 2
+    return tree, [{"x": x} for x in (None, math.nan, 0.0, -1e300, 1e300)]
+
+
+def seen_elsewhere():
+    seen = [("p", "u", "a"), ("p", "v", "b"), ("q", "u", "c"), ("q", "v", "c"), ("q", "w", "c")]
+    rows = [dict(zip(("one", "two", "y"), row, strict=True)) for row in seen * 4]
+    pairs = itertools.product(("p", "q", "new", None), ("u", "v", "w", "new", None))
+    return id3gen.train(rows, "y", classic=True).tree, [{"one": a, "two": b} for a, b in pairs]
+
+
+def spelt_gaps():
+    cells = ["1", "2", "30", "40", "?", "N/A", " ", "-999"]
+    rows = [{"x": x, "y": y} for x, y in zip(cells, "aabbcccc", strict=True)] * 5
+    tree = id3gen.train(rows, "y", missing=["-999"]).tree
+    return tree, [{"x": x} for x in [*cells, "-999.0", " 30 ", "+3e1", ".5", "40.", "", None]]
+
+
+CASES = {
+    "awkward values and labels": lambda: lookup(TEXTS, TEXTS[::-1]),
+    "awkward names": lambda: named(TEXTS[:-5]),
+    "keywords and colliding names": lambda: named(NAMES),
+    "case and spaces": lambda: lookup(["abc", "ABC", "abc ", " abc", "ábc"]),
+    "leading zeros": lambda: lookup(["007", "7", "07"]),
+    "integer categories": lambda: lookup([1, 2, 30], categorical=["x"]),
+    "float categories": lambda: lookup([1.0, 2.5, 30.0], categorical=["x"]),
+    "flags and labels 0 and 1": lambda: lookup([0, 1], [1, 0]),
+    "booleans": lambda: lookup([True, False], [False, True]),
+    "labels 3, 7 and 100": lambda: lookup(["a", "b", "c"], [3, 7, 100]),
+    "float labels": lambda: lookup(["a", "b", "c", "d"], [1e-9, 0.1, 2.0, 123456789012.5]),
+    "close numbers": lambda: lookup([1e-9, 2e-9, 0.1, 0.7, 16777216.0, 16777217.0, 1e22]),
+    "adjacent doubles": lambda: lookup(around(0.3, 40.0), classic=False, splits="binary"),
+    "blankness decides": blankness,
+    "seen only elsewhere": seen_elsewhere,
+    "spelt gaps": spelt_gaps,
+    "one rule": lambda: (trees.one_rule(), [{"x": 1.0}, {"x": None}]),
+    "abstaining": lambda: random_table(0, on_unknown="abstain"),
+    "abstaining on gaps": lambda: random_table(1, on_missing="age=abstain"),
+}
+LARGE = {
+    "512 rules": lambda: balanced(9),
+    "5,000 rules side by side": wide,
+    "4,096 rules": lambda: balanced(12),
+    "1,500 deep": lambda: deep(True),
+    "1,500 deep, gaps first": lambda: deep(False),
+}
+ALL = [*CASES, *(pytest.param(name, marks=pytest.mark.slow) for name in LARGE)]
+
+
+@pytest.fixture(params=one_answer.ENGINES, scope="module")
+def db(request, tmp_path_factory):
+    with one_answer.database(request.param, tmp_path_factory.mktemp("db")) as made:
+        if made.dialect == "postgres":  # its JIT compiler takes minutes over thousands of rules
+            made.run(f"ALTER DATABASE {made.run('SELECT current_database()')[0][0]} SET jit = off")
+        yield made
+
+
+@pytest.mark.parametrize("case", ALL)
+def test_hard_cases_in_python(case):
+    tree, rows = (CASES | LARGE)[case]()
+    assert check_python(tree, rows) == check_python(tree, rows, flat=True)
+
+
+@pytest.mark.parametrize("case", ALL)
+def test_hard_cases_in_sql(case, db):
+    tree, rows = (CASES | LARGE)[case]()
+    if case == "spelt gaps":  # only text can hold these
+        one_answer.load(db, "spelt", rows)
+        assert by_sql(tree, db, "spelt") == by_model(tree, rows)
+    else:
+        check_sql(tree, rows, db)
+
+
+def random_trees(count):
+    for seed in range(count):
+        tree = trees.awkward_tree(seed)
+        rows = trees.awkward_rows(tree, 60)
+        # An engine's text can differ from the double beside zero that it stands for.
+        yield tree, [row for row in rows if not {5e-324, -5e-324} & set(row.values())]
+        yield random_table(seed, splits=("binary", "multiway")[seed % 2])
+
+
+def test_random_trees_in_python():
+    for tree, rows in random_trees(12):
+        assert check_python(tree, rows) == check_python(tree, rows, flat=True)
+
+
+def test_random_trees_in_sql(db):
+    count = {"duckdb": 2, "spark": 3}.get(db.dialect, 8)
+    for index, (tree, rows) in enumerate(random_trees(count)):
+        check_sql(tree, rows, db, flat=index % 3 == 0)
+
+
+def public_tables(data, most=None):
+    paths = sorted((data / "uci").glob("*.csv"))
+    assert paths
+    for path in paths:
+        with open(path, newline="", encoding="utf-8") as file:
+            rows = list(csv.DictReader(file))
+        tree = id3gen.train(path).tree
+        step = 1 + len(rows) // most if most else 1
+        used = [{name: row[name] for name in tree.column or row} for row in rows[::step]]
+        yield path, tree, used, by_model(tree, path)[::step]
+
+
+@pytest.mark.slow
+def test_every_row_of_the_public_tables(data, tmp_path):
+    with (
+        one_answer.database("sqlite", tmp_path) as sqlite,
+        one_answer.database("duckdb", tmp_path) as duckdb,
+    ):
+        for index, (path, tree, rows, expected) in enumerate(public_tables(data)):
+            assert by_python(tree, rows) == expected, path.name
+            one_answer.load(sqlite, f"t{index}", rows)
+            assert by_sql(tree, sqlite, f"t{index}") == expected, path.name
+            for text in (True, False):  # without all_varchar, yes and no become booleans
+                source = f"read_csv('{path}', header=true, all_varchar={text}, sample_size=-1)"
+                numbered = f"SELECT row_number() OVER () AS row_position, * FROM {source}"
+                duckdb.run(f"CREATE OR REPLACE TABLE t AS {numbered}")
+                assert by_sql(tree, duckdb, "t", typed=not text) == expected, path.name
+
+
+@pytest.mark.parametrize("dialect", one_answer.ENGINES[2:])
+def test_samples_of_the_public_tables_on_servers(dialect, data, tmp_path):
+    with one_answer.database(dialect, tmp_path) as db:
+        for index, (path, tree, rows, expected) in enumerate(public_tables(data, most=300)):
+            one_answer.load(db, f"t{index}", rows)
+            assert by_sql(tree, db, f"t{index}", quote_names=True) == expected, path.name
