@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import math
+import subprocess
+import sys
 
 import numpy as np
 import openpyxl
@@ -173,3 +175,39 @@ def test_a_failed_run_leaves_files_whole(cli, tmp_path):
     cli("predict", "m.json", "in.csv", "-o", "out.csv", status=2)
     assert (tmp_path / "out.csv").read_text() == "earlier"
     assert "is an input" in cli("predict", "m.json", "in.csv", "-o", "in.csv", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("trained", "pay", "options", "loose"),
+    [
+        (".", "1.5", {}, False),
+        (".", "", {}, False),
+        (".", "$5", {}, True),
+        (".", "NA", {}, True),
+        (".", "1,5", {}, True),
+        (".", "-999", {"missing": "-999"}, True),
+        (",", "15", {}, False),
+        (",", "1.5", {}, True),
+    ],
+)
+def test_cells_that_generated_code_would_not_read_are_noted(trained, pay, options, loose):
+    rows = {"sky": ["Sun", "Fog"], "pay": ["1", pay]}
+    (sheet,) = predict.scored(tree(decimal=trained), rows, Reading(**options))
+    assert ["'pay'" in note for note in sheet.notes] == [True] * loose
+
+
+@pytest.mark.slow
+def test_memory_does_not_grow_with_the_file(tmp_path):
+    (tmp_path / "m.json").write_text(saved.dumps(tree()))
+    # A small parent, since a child's peak starts from that of the process that forked it.
+    measure = (
+        "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-m", "id3gen", "predict", "m.json", "in.csv", "-o", "out.csv"]
+
+    def peak(rows):
+        (tmp_path / "in.csv").write_text("sky,pay,text\n" + f"Sun,5,{'x' * 100}\n" * rows)
+        return int(subprocess.check_output([sys.executable, "-c", measure, *command], cwd=tmp_path))
+
+    assert peak(3_000_000) < 1.3 * peak(750_000)

@@ -53,6 +53,14 @@ def workbook(**sheets):
     return out.getvalue()
 
 
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, body in files.items():
+            archive.writestr(name, body)
+    return out.getvalue()
+
+
 def content(table):
     columns = [(c.name.strip(), c.kind, c.values) for c in table.schema.columns]
     cells = [cells.tolist() for cells in table.cells]
@@ -89,6 +97,11 @@ FILES = {
     "utf-16.csv": text().encode("utf-16"),
     "windows.csv": text().encode("cp1252"),
     "packed.csv.gz": gzip.compress(text().encode(), mtime=0),
+    "kaggle.zip": zipped({"data/": "", "data/train.csv": text()}),
+    "spaces.txt": text(delimiter=" ").replace(" ", "   ").replace("\n", " \n"),
+    "wide-title.csv": "Sales, by city, by age, 2024\n\n" + text(),
+    "comments.csv": "# Sales\n# by city, age, income, answer\n" + text(),
+    "gap-below-header.csv": text().replace("\n", "\n\n", 1),
     "title.csv": "Sales, by city\n\n" + text(),
     "padded-title.csv": "Sales,,,\n" + text(),
     "blank-lines.csv": "\n" + text().replace("yes\n", "yes\n\n  \n,,,\n", 2) + ",,,\n\n",
@@ -98,6 +111,8 @@ FILES = {
     "records.json": json.dumps(RECORDS, indent=1),
     "wrapped.json": json.dumps({"count": 30, "rows": RECORDS}),
     "pandas.json": pd.DataFrame(RECORDS).to_json(),
+    "split.json": pd.DataFrame(RECORDS).to_json(orient="split"),
+    "arrays.json": json.dumps([HEADER, *ROWS]),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)),
     "weka.arff": f"{ARFF}@attribute income real\n@attribute buys {{no,yes}}\n@data\n{text(ROWS)}",
     "book.xlsx": workbook(
@@ -151,9 +166,35 @@ def test_the_encoding_is_found_from_a_late_accent_and_can_be_overruled(saved):
         load(path, Reading(encoding="utf-8"))
 
 
-def test_gbk(saved):
-    path = saved("年龄,类别\n青年,否\n老年,是\n".encode("gbk"))
-    assert cells(load(path, Reading())) == [["青年", "否"], ["老年", "是"]]
+@pytest.mark.parametrize(
+    ("values", "encoding"),
+    [("是否", "gbk"), ("男女", "gbk"), (["€5", "£7"], "cp1252"), (["20°C", "“x”"], "cp1252")],
+)
+def test_a_few_letters_among_english_and_digits(saved, values, encoding):
+    rows = [[str(i), values[i % 2], f"{i / 7:.2f}", "yes"] for i in range(200)]
+    path = saved(text([["id", "kind", "amount", "label"], *rows]).encode(encoding))
+    assert cells(load(path, Reading())) == rows
+
+
+def test_a_wrong_encoding_is_refused(saved):
+    with pytest.raises(Id3genError, match="Line 1 is not utf-16"):
+        load(saved(text()), Reading(encoding="utf-16"))
+
+
+def test_a_remark_in_the_margin_is_not_the_target(saved):
+    path = saved(workbook(sales=[HEADER, [*ROWS[0], "check this"], *ROWS[1:]]))
+    assert read_table(path, Reading()).schema.target.name == "buys"
+
+
+def test_arff_dates_and_fractions_in_integers(saved):
+    head = "@relation r\n@attribute 'sold on' date 'yyyy-MM-dd'\n@attribute n integer\n@data\n"
+    assert cells(load(saved(head + "2024-01-31,1.5\n"), Reading())) == [["2024-01-31", 1.5]]
+
+
+def test_bands_and_periods_read_as_pandas_prints_them():
+    months = pd.period_range("2024-01", periods=2, freq="M")
+    sheet = load(pd.DataFrame({"band": pd.cut([1, 7], [0, 5, 10]), "month": months}), Reading())
+    assert cells(sheet) == [["(0, 5]", "2024-01"], ["(5, 10]", "2024-02"]]
 
 
 @pytest.mark.parametrize(
@@ -226,6 +267,8 @@ def test_a_long_file_comes_in_batches_and_its_lines_are_counted(saved):
         (gzip.compress(text().encode(), mtime=0)[:-20], "Cannot read"),
         ('[{"a": 1},\n{"a": }]', "line 2"),
         ("@relation r\n@attribute a numeric\n@data\n1,2\n", "line 4"),
+        ("a,b\n" + "1,x\n" * 500 + '3" nail,"y\n4,z\n', "Line 502 has a quote"),
+        ("a,b\nu,x\nv,y\na,b\nu,y\n", "row 3 repeats the header"),
         ("a\nx\ny\n", "only one column"),
     ],
     ids=lambda value: str(value)[:20],
@@ -251,26 +294,24 @@ def test_the_csv_test_suites(data):
     assert checked == 28
 
 
-def test_csv_is_read_without_pandas(saved):
-    path = saved(text() + '"a\nb",,?,no\n')
-    script = (
-        "import sys; from id3gen.read.typed import read_table, Reading;"
-        f"read_table({str(path)!r}, Reading()); sys.exit('pandas' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+def test_files_are_read_and_scored_without_pandas(saved):
+    names = ("decimal-commas.csv", "frame.parquet", "records.json", "book.xlsx", "weka.arff")
+    paths = [saved(FILES[name], name) for name in names] + [saved(text() + '"a\nb",NA,?,no\n')]
+    script = """
+import io, sys, id3gen
+from id3gen.audit import predict, scored
+for path in sys.argv[1:]:
+    sheets = predict.scored(id3gen.train(path, classic=True).tree, path, predict.Reading())
+    scored.write(sheets, scored.WRITERS[".csv"], io.BytesIO())
+    assert "pandas" not in sys.modules, path
+"""
+    assert subprocess.run([sys.executable, "-c", script, *paths]).returncode == 0
 
 
 def far_cell():
     book, out = openpyxl.Workbook(), io.BytesIO()
     book.active["A1"] = book.active["XFD1048576"] = "x"
     book.save(out)
-    return out.getvalue()
-
-
-def zip_bomb():
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/worksheets/sheet1.xml", bytes(300_000_000))
     return out.getvalue()
 
 
@@ -286,7 +327,10 @@ def zip_bomb():
         lambda: "a" * 100_000_000,
         lambda: gzip.compress(b"1,2\n" * 10_000_000) * 500,
         far_cell,
-        zip_bomb,
+        lambda: zipped({"xl/worksheets/sheet1.xml": bytes(300_000_000), "xl/workbook.xml": ""}),
+        lambda: zipped({"one.csv": bytes(300_000_000)}),
+        lambda: json.dumps([{f"key {i}": 1} for i in range(30_000)]),
+        lambda: json.dumps([{f"key {i % 19_000}": 1} for i in range(200_000)]),
     ],
 )
 def test_limits_are_refused_under_a_cap_on_memory_and_time(saved, make):

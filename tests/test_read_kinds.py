@@ -113,6 +113,11 @@ def test_a_mark_that_could_go_either_way(read):
     assert "Generated code needs plain numbers" in table.schema.notes[0]
 
 
+def test_mixed_decimal_marks_are_named(read):
+    with pytest.raises(Id3genError, match=r"mixes decimal marks: '2.5' \(first in data row 3"):
+        read({"v": ["1,5", "3,25", "2.5"]})
+
+
 def test_spellings_that_predict_differently_stay_apart(read):
     table = read({"v": ["m", "M", "x", "X"] * 10, "y": list("abaa" * 10)})
     assert table.schema.columns[0].values == ("M", "X", "m")
@@ -165,6 +170,8 @@ def test_a_measurement_is_no_target(read):
         ("joined", [f"{1 + n % 3}/2/2024" for n in range(30)], "dates"),
         ("when", [date(2024, 1, 1 + n % 2) for n in range(30)], "dates"),
         ("order_date", [20240101, 20240105, 20240101], "dates"),
+        ("day", [20240101, 20240105, 20240101], "dates"),
+        ("mass", [f"{n} kg" for n in range(30)], "without their unit"),
         ("same", ["x", "X "] * 2, "one value"),
         ("blank", [""] * 4, "empty"),
     ],
@@ -185,6 +192,10 @@ def test_useless_columns_are_left_out_with_a_note(read, name, cells, reason):
         ("paid", range(5), "number"),
         ("weather", ["sun", "rain"], "category"),
         ("ZIP Code", [94720, 90089] * 20, "category"),
+        ("ref", [4000000023757, 4000000031676] * 20, "category"),
+        ("phone", [5551234, 25551234] * 20, "category"),
+        ("store", [f"{n % 30:03}" for n in range(90)], "category"),
+        ("balance", ["00000"] * 9 + [f"{n * 17:05}" for n in range(30)], "number"),
     ],
 )
 def test_real_predictors_stay(read, name, cells, kind):

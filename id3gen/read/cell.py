@@ -19,7 +19,7 @@ NUMBER_GAPS = GAPS | {
 }
 
 PLAIN_NUMBER = re.compile(r" *[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? *", re.ASCII)
-_CURRENCY = r"(?:(?:us|r|a|c|hk)?\$|[€£¥₹₩₽元]|usd|eur|gbp|cny|chf)"
+_CURRENCY = r"(?:(?:us|r|a|c|hk)?\$|[€£¥₹₩₽元]|usd|eur|gbp|cny|chf|kr|zł)"
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?{_CURRENCY}? ?(?P<inner>-)?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?:e(?P<power>[-+]?\d{1,3}))?"

@@ -43,7 +43,7 @@ class NotPlainError(Exception):
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    padded: bool  # whether spaces come between a separator and an opening quote
+    padded: bool  # whether spaces after a separator are to be skipped, as before an opening quote
 
 
 def read_delimited(stream: IO[bytes], no_header: bool, numbers: bool = False) -> Iterator[Sheet]:
@@ -97,12 +97,15 @@ def _separator(lines: list[str]) -> str:
         return agreeing if agreeing * 2 > widths[1] else 0, separator in lines[0]
 
     best = max(SEPARATORS, key=fit)
-    return best if any(fit(best)) else ","
+    if any(fit(best)):
+        return best
+    widths = {len(line.split()) for line in lines}
+    return " " if len(widths) == 1 and min(widths) > 2 else ","
 
 
 def _dialect(lines: list[str], separator: str) -> Dialect:
     unquoted = re.sub(r'(?<![^\r\n,;\t|])"[^"]*(?:""[^"]*)*"', "", "".join(lines))
-    return Dialect(separator, padded=f'{separator} "' in unquoted)
+    return Dialect(separator, padded=separator == " " or f'{separator} "' in unquoted)
 
 
 def _records(
@@ -113,6 +116,8 @@ def _records(
 
     def trimmed(number: int, line: str) -> str:
         """Spaces after a row's last quote are harmless, but the strict reader refuses them."""
+        if dialect.separator == " ":
+            return line.strip() + "\n"
         if number == done and '" ' in line and line.count('"') % 2 == 0:
             return re.sub(r'" +(?=\r?\n?\Z)', '"', line)
         return line
@@ -143,7 +148,8 @@ def _tables(
     with ThreadPoolExecutor(THREADS) as pool:
         data = files.block(stream, size)
         while True:
-            if b'"' in data and (dialect.padded or _has_open_quote(data)):
+            quoted = b'"' in data and (dialect.padded or _has_open_quote(data))
+            if quoted or dialect.separator == " ":
                 while pending:
                     yield pending.popleft().result()
                 table, line = _strictly(data, files.lines(stream), line, dialect, schema)

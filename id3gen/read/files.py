@@ -5,23 +5,23 @@ import glob
 import gzip
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from id3gen.model import Id3genError
 from id3gen.read import limits
 
 BLOCK = 1 << 16
-# Among all that chardet knows, a few accents in a small table are mistaken for rarer code pages.
-ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("cp1252", "gb18030", "cp1251", "cp932", "cp949"),
-)
+ZIP = b"PK\x03\x04"
+# Given more to choose from, chardet takes £5 for Cyrillic and 20°C for Korean.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
 
 
 def matching(path: str) -> list[str]:
@@ -31,7 +31,7 @@ def matching(path: str) -> list[str]:
 
 @contextmanager
 def opened(path: str) -> Iterator[IO[bytes]]:
-    """A seekable, unpacked file. Pipes and gzip go through a temporary one, not through memory."""
+    """A seekable, unpacked file. Pipes and archives go through a temporary one, not memory."""
     with ExitStack() as stack:
         try:
             stream = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
@@ -39,20 +39,26 @@ def opened(path: str) -> Iterator[IO[bytes]]:
                 copy = stack.enter_context(tempfile.TemporaryFile())
                 shutil.copyfileobj(stream, copy)
                 stream = copy
-            if peek(stream, 2) == b"\x1f\x8b":
-                stream = _unpack(stream, stack.enter_context(tempfile.TemporaryFile()))
-        except (OSError, EOFError, zlib.error) as error:
+            if source := _packed(stream):
+                packed, stream = stream, stack.enter_context(tempfile.TemporaryFile())
+                with source:
+                    while stream.write(source.read(BLOCK * 16)):
+                        limits.check_unpacked(stream.tell(), packed.tell())
+                stream.seek(0)
+        except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
             reason = getattr(error, "strerror", None) or error
             raise Id3genError(f"Cannot read {path}: {reason}.") from error
         yield stream
 
 
-def _unpack(packed: IO[bytes], plain: IO[bytes]) -> IO[bytes]:
-    with gzip.open(packed) as source:
-        while plain.write(source.read(BLOCK * 16)):
-            limits.check_unpacked(plain.tell(), size_of(packed))
-    plain.seek(0)
-    return plain
+def _packed(stream: IO[bytes]) -> IO[bytes] | gzip.GzipFile | None:
+    """What a gzip file holds, or a zip archive of one file. A workbook has several."""
+    magic = peek(stream, 4)
+    if magic == ZIP and zipfile.is_zipfile(stream):
+        archive = zipfile.ZipFile(stream)
+        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
+        return archive.open(names[0]) if len(names) == 1 else None
+    return gzip.open(stream) if magic.startswith(b"\x1f\x8b") else None
 
 
 def size_of(stream: IO[bytes]) -> int:
@@ -67,21 +73,28 @@ def peek(stream: IO[bytes], size: int) -> bytes:
 
 
 def detect_encoding(stream: IO[bytes]) -> str:
-    # chardet sees only what it is given, and the first accent may come after a million rows.
-    blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
-    telling = next((part for part in blocks if not part.isascii() or b"\0" in part), None)
-    stream.seek(0)
-    if telling is None:
+    if not (sample := _telling(stream)):
         return "utf-8"
     import chardet
 
-    encoding = chardet.detect(telling, include_encodings=ENCODINGS)["encoding"]
+    encoding = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
-        line = telling.count(b"\n", 0, max(telling.find(b"\0"), 0)) + 1
+        line = sample.count(b"\n", 0, max(sample.find(b"\0"), 0)) + 1
         raise Id3genError(
             f"The file holds binary data, not a table (line {line}). For text, give --encoding."
         )
     return encoding
+
+
+def _telling(stream: IO[bytes]) -> bytes:
+    """The bytes worth showing to chardet, which takes only so many: none if all are ASCII."""
+    blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
+    found = next((part for part in blocks if not part.isascii() or b"\0" in part), b"")
+    stream.seek(0)
+    # Among many rows of English and digits, 是 and 否 would pass for accents.
+    cells = enumerate(re.split(rb"[,;\t\n]", found))
+    distinct = dict.fromkeys(cell for index, cell in cells if index < 4 or not cell.isascii())
+    return found if b"\0" in found else b"\n".join(distinct)
 
 
 @contextmanager
@@ -101,7 +114,9 @@ def in_utf8(stream: IO[bytes], encoding: str) -> Iterator[IO[bytes]]:
     except UnicodeError as error:
         text.seek(0)
         text.reconfigure(errors="replace")
-        line = next((number for number, line in enumerate(text, 1) if "\ufffd" in line), 1)
+        line = 1
+        with suppress(UnicodeError):  # UTF-16 does not even start without its byte-order mark
+            line = next((number for number, line in enumerate(text, 1) if "\ufffd" in line), 1)
         raise Id3genError(
             f"Line {line} is not {encoding} text. Name the file's encoding with --encoding."
         ) from error

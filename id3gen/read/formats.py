@@ -32,7 +32,6 @@ def read_parquet(stream: IO[bytes], whole: bool) -> Iterator[Sheet]:
         names, rows = [field.name for field in fields], file.metadata.num_rows
         limits.check("columns", len(names))
         if whole or not rows:
-            limits.check_unpacked(rows * len(names), size_of(stream))
             texts = [field.name for field in fields if is_text(field.type) and rows]
             sheet = from_arrow(pa.parquet.ParquetFile(stream, read_dictionary=texts).read(names))
             yield replace(sheet, categories=sheet.categories.difference(texts))
@@ -99,8 +98,8 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def read_json(text: str) -> Sheet:
-    """An array of records, one record a line, or an object that holds such an array."""
+def read_json(text: str, no_header: bool) -> Sheet:
+    """An array of records or of rows, an object that holds one, or a record on each line."""
     decoder, space, values, end = json.JSONDecoder(), re.compile(r"\s*"), [], 0
     try:
         while (start := space.match(text, end).end()) < len(text):  # type: ignore[union-attr]
@@ -108,16 +107,34 @@ def read_json(text: str) -> Sheet:
             values.append(value)
     except (ValueError, RecursionError) as error:
         raise Id3genError(f"The file is not valid JSON: {error}.") from error
-    data = values[0] if len(values) == 1 else values
+    data: Any = values[0] if len(values) == 1 else values
     if isinstance(data, dict):
-        tables = [v for v in data.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        data = tables[0] if len(tables) == 1 else data
+        if isinstance(data.get("data"), list) and _is_grid([data.get("columns"), *data["data"]]):
+            data = [data["columns"], *data["data"]]  # pandas' orient="split"
+        elif len(tables := [v for v in data.values() if _are(dict, v)]) == 1:
+            data = tables[0]
+    if _is_grid(data):
+        return from_grid(data, no_header)
+    if not (isinstance(data, dict) or data == [] or _are(dict, data)):
+        raise Id3genError("The JSON holds no table. Give an array with one object for each row.")
     return from_object(data)
+
+
+def _are(kind: type, items: Any) -> bool:
+    return isinstance(items, list) and set(map(type, items)) == {kind}
+
+
+def _is_grid(rows: Any) -> bool:
+    return _are(list, rows) and len(set(map(len, rows))) == 1
 
 
 def read_arff(text: str) -> Sheet:
     import arff
 
+    # liac-arff has no dates, and cuts the fractions that Weka allows in an integer attribute.
+    declared = r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
+    text = re.sub(declared + r"date\b.*", r"\1string", text)
+    text = re.sub(declared + r"integer\b", r"\1numeric", text)
     try:
         parsed = arff.loads(text)
     except (arff.ArffException, ValueError) as error:

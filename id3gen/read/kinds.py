@@ -30,6 +30,7 @@ from id3gen.read.useless import Reason, Spread
 
 FEW_NUMBERS = 20  # up to this many, numbers mixed with words are categories
 CODE = re.compile(r"0\d+|\d{16,}")  # as a double it would lose its zeros or its last digits
+MEASURED = re.compile(r"-?[\d.,]+ ?[^\W\d]{1,6}")  # 12 kg
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def judge_numbers(spread: Spread, hints: Hints) -> Verdict | None:
     if hints.kind == "category" or flags:
         return None
     reason = None if hints.wanted else useless.among_numbers(hints.name, spread, hints.first)
-    if reason is None and spread.whole and useless.names_a_code(hints.name):
+    if reason is None and useless.are_codes(hints.name, spread):
         return None
     return Verdict(column, reason)
 
@@ -98,7 +99,7 @@ def judge(tally: Tally, hints: Hints) -> Verdict:
 def _are_numbers(tally: Tally, filled: Sequence[str], words: set[str], hints: Hints) -> bool:
     """Whether texts are numbers, but for a few stray words that the user must explain."""
     numbers = [text.strip() for text in filled if text not in words]
-    if not numbers or _are_codes(numbers, tally):
+    if not numbers or _are_padded_codes(numbers, tally):
         return False
     if not words:
         return True
@@ -108,7 +109,7 @@ def _are_numbers(tally: Tally, filled: Sequence[str], words: set[str], hints: Hi
     return len(words) <= 10 or sum(tally.counts[word] for word in words) * 20 <= rows
 
 
-def _are_codes(numbers: Sequence[str], tally: Tally) -> bool:
+def _are_padded_codes(numbers: Sequence[str], tally: Tally) -> bool:
     """Whether digits are codes, such as 007, and not amounts that an export padded with zeros."""
     if not all(map(str.isdecimal, numbers)) or not any(map(CODE.fullmatch, numbers)):
         return False
@@ -181,17 +182,13 @@ def _category_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdi
     if hints.wanted:
         return Verdict(column)
     reason = useless.among_categories(column, sum(counts.values()))
-    return Verdict(column, reason, _unit_note(column))
-
-
-def _unit_note(column: Column) -> str | None:
-    measured = re.compile(r"-?[\d.,]+ ?[^\W\d]{1,6}")
-    if len(column.values) > FEW_NUMBERS and all(map(measured.fullmatch, column.values)):
-        return (
-            f"Column {column.name!r} has cells such as {column.values[0]!r}, read as categories. "
-            "To compare them as numbers, remove the unit."
-        )
-    return None
+    note = None
+    if len(column.values) > FEW_NUMBERS and all(map(MEASURED.fullmatch, column.values)):
+        advice = f"cells such as {column.values[0]!r} are numbers only without their unit"
+        note = f"Column {column.name!r} is read as categories: {advice}."
+        if reason and reason.doubtful:
+            reason = replace(reason, text=advice)
+    return Verdict(column, reason, note)
 
 
 def stray_error(
@@ -199,6 +196,11 @@ def stray_error(
 ) -> Id3genError:
     shown = ", ".join(repr(word[:40]) for word in sorted(words)[:3])
     where = "" if row is None else f" (first in data row {row})"
+    if all(map(is_number, words)):
+        return Id3genError(
+            f"Column {name!r} mixes decimal marks: {shown}{where}. Use one mark throughout"
+            + (f", or give --categorical {name!r} if the numbers are codes." if training else ".")
+        )
     return Id3genError(
         f"Column {name!r} holds numbers, but also {shown}{where}. "
         f"Correct that, or give --missing {min(words)[:40]!r} if it means a gap"

@@ -23,6 +23,8 @@ def find_layout(rows: Rows, no_header: bool) -> Layout:
     if not any(filled):
         raise Id3genError("The file is empty. It needs a header and at least one row.")
     top = _top(rows, filled, no_header)
+    if not no_header:
+        top = _past_preamble(rows, filled, top)
     notes = []
     if titles := sum(map(bool, filled[:top])):
         notes.append(f"Skipped {titles} line{'s' * (titles > 1)} above the table.")
@@ -50,6 +52,22 @@ def _top(rows: Rows, filled: Sequence[int], no_header: bool) -> int:
         while top > first and filled[top - 1]:
             top -= 1
     return top
+
+
+def _past_preamble(rows: Rows, filled: Sequence[int], top: int) -> int:
+    """A title with commas can be as wide as the table, but `#` or an empty row sets it apart."""
+    later = range(top + 1, min(top + 8, len(rows)))
+    marked = rows[top][0].startswith("#")
+    starts = (i for i in later if filled[i] and (marked or not filled[i - 1]))
+    start = next((i for i in starts if not rows[i][0].startswith("#")), None)
+    if start is None or filled[start] < filled[top]:
+        return top
+    row, below = rows[start], rows[start + 1 :]
+    over_numbers = any(
+        fold(cell) not in NUMBER_GAPS and all(map(is_number, column))
+        for cell, *column in zip(row, *filter(any, below), strict=False)
+    )
+    return start if _is_names(row, below) and (over_numbers or len(below) >= 20) else top
 
 
 def _is_names(row: Sequence[str], below: Rows) -> bool:

@@ -8,6 +8,7 @@ LIMITS = {
     "values in a column": 50_000,
     "characters in a cell": 1_000_000,
     "bytes in a line": 16_000_000,
+    "empty cells": 50_000_000,  # for keys that records lack
     "cells in a sheet": 50_000_000,
 }
 # A packed file may always unpack to the floor, and beyond it to a multiple of its own size.

@@ -21,7 +21,7 @@ from id3gen.read.objects import from_object
 from id3gen.read.progress import progress
 from id3gen.read.table import Reading, Sheet
 
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOKS = (files.ZIP, b"\xd0\xcf\x11\xe0")
 
 
 def load(data: Any, reading: Reading, *, to_learn: bool = False) -> Sheet:
@@ -112,7 +112,7 @@ def _from_text(raw: IO[bytes], suffix: str, reading: Reading, quick: bool) -> It
         start = stream.read(1 << 16)
         stream.seek(-len(start), os.SEEK_CUR)
         if suffix in (".json", ".jsonl", ".ndjson") or re.match(rb'\s*(\[\s*)?\{\s*"', start):
-            sheets = iter([formats.read_json(stream.read().decode())])
+            sheets = iter([formats.read_json(stream.read().decode(), reading.no_header)])
         elif suffix == ".arff" or re.search(rb"(?im)^@relation\s", start):
             sheets = iter([formats.read_arff(stream.read().decode())])
         else:

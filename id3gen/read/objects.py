@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from id3gen.model import Id3genError
 from id3gen.read import limits
-from id3gen.read.arrays import column_of, each, is_text, to_arrow
+from id3gen.read.arrays import column_of, each, is_text, to_arrow, to_numpy
 from id3gen.read.cell import text_of
 from id3gen.read.layout import SAMPLE_ROWS, find_layout
 from id3gen.read.names import unique_names
@@ -72,7 +72,10 @@ def _from_series(series: Any) -> pa.Array:
         return to_arrow(series.to_numpy())  # NaN stays, which saves a pass
     if series.dtype != object:
         with suppress(pa.ArrowException, TypeError):
-            return pa.array(series)
+            array = pa.array(series)
+            # Periods and the intervals of `pd.cut` are to read as pandas prints them.
+            if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
+                return array
     objects = series.to_numpy(object)
     addresses = np.frombuffer(objects.tobytes(), np.intp)
     if len(objects) < SAMPLE_ROWS or len(set(addresses[:SAMPLE_ROWS])) * 2 > SAMPLE_ROWS:
@@ -110,8 +113,10 @@ def _are_positions(keys: Iterable[object]) -> bool:
 
 def from_records(rows: Sequence[Mapping[Any, Any]]) -> Sheet:
     # The fullest row gives the order, so that an absent key does not change the last column.
-    names = dict.fromkeys(chain(max(rows, key=len) if rows else (), chain.from_iterable(rows)))
+    fullest = max(rows, key=len) if rows else {}
+    names = dict.fromkeys(chain(fullest, chain.from_iterable(rows)))
     limits.check("columns", len(names))
+    limits.check("empty cells", len(names) * len(rows) - sum(map(len, rows)))
     return from_columns(names, [column_of([row.get(name) for row in rows]) for name in names])
 
 
@@ -126,6 +131,8 @@ def from_grid(rows: Sequence[Sequence[Any]], no_header: bool) -> Sheet:
 def _spreadsheet_column(cells: Sequence[Any]) -> pa.Array:
     """A spreadsheet holds every number as a double, but shows a whole one as an integer."""
     column = column_of([None if cell == "" else cell for cell in cells] if "" in cells else cells)
-    with suppress(pa.ArrowInvalid):
-        return column.cast(pa.int64()) if pa.types.is_floating(column.type) else column
+    if pa.types.is_floating(column.type):
+        values = to_numpy(column, 0, np.float64)
+        if ((values == np.floor(values)) & (abs(values) < 1e15)).all():
+            return column.cast(pa.int64())
     return column

@@ -31,7 +31,7 @@ def make_plan(sheet: Sheet, reading: Reading, is_blank: Callable[[str], bool]) -
     weight = None if reading.weight is None else find(reading.weight, names)
     if reading.target is None:
         spare = (name for name in reversed(names) if name != weight and name not in ignore)
-        # A separator at the end of each line makes a last column with no name and no cells.
+        # A separator at the end of each line, or a remark in the margin, makes a nameless column.
         target = next((n for n in spare if not (n.startswith("Unnamed: ") and is_blank(n))), None)
     else:
         target = find(reading.target, names)
@@ -40,7 +40,7 @@ def make_plan(sheet: Sheet, reading: Reading, is_blank: Callable[[str], bool]) -
     if len(names) == 1:
         raise Id3genError(
             f"The table has only one column, {target[:60]!r}, so there is nothing to learn from. "
-            "Separate columns with commas, semicolons, tabs or bars."
+            "Separate columns with commas, semicolons or tabs."
         )
     declared = (sheet.categories | categorical) - numeric
     hints = tuple(

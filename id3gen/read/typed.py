@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from id3gen.model import Column, Id3genError, Target
 from id3gen.read.arrays import count_codes, each, encode, is_numeric, is_text, recode, to_arrow
-from id3gen.read.cell import Mark, fold
+from id3gen.read.cell import Mark, fold, text_of
 from id3gen.read.conform import cells_of, conform, first_row
 from id3gen.read.kinds import Hints, Tally, Verdict, as_spelt, judge, judge_numbers
 from id3gen.read.labels import check_classes, group_labels, labelled
@@ -33,6 +33,7 @@ def read_table(data: Any, reading: Reading) -> Table:
         raise Id3genError("The table has no rows to learn from: nothing follows its header.")
     plan = make_plan(sheet, reading, lambda name: _is_blank(sheet.cells[name]))
     texts, codes = encode(sheet.cells[plan.target])
+    _check_one_header(sheet, plan.target, texts, codes)
     weights = _weights(sheet, plan.weight)
     rows, skipped = _rows_to_learn(plan, texts, codes, weights, sheet.missing)
     if rows is not None:
@@ -61,8 +62,18 @@ def read_table(data: Any, reading: Reading) -> Table:
 
 
 def _is_blank(column: pa.ChunkedArray) -> bool:
-    parts = (column.slice(0, 20), column)
-    return not any(fold(text) for part in parts for text in _counts(*encode(part)))
+    """Whether most of a column's cells are."""
+    counts = _counts(*encode(column))
+    return sum(count for text, count in counts.items() if not fold(text)) * 2 > len(column)
+
+
+def _check_one_header(sheet: Sheet, target: str, texts: list[str], codes: Cells) -> None:
+    """Files joined end to end repeat their header, which would pass for a row and a label."""
+    if target in texts:
+        row = int(np.argmax(codes == texts.index(target)))
+        cells = (text_of(column[row].as_py()).lstrip("\ufeff") for column in sheet.cells.columns)
+        if tuple(cells) == sheet.header:
+            raise Id3genError(f"Data row {row + 1} repeats the header. Remove it.")
 
 
 def _counts(texts: Sequence[str], codes: NDArray[Any]) -> dict[str, int]:
@@ -154,7 +165,7 @@ def _as_numbers(column: pa.ChunkedArray, hints: Hints) -> tuple[Verdict, Cells] 
             return None
     mark: Mark = "," if numbers.comma else "."
     verdict = as_spelt(judge_numbers(spread, hints), numbers.gaps, mark, numbers.comma)
-    return verdict and (verdict, numbers.values)
+    return None if verdict is None else (verdict, numbers.values)
 
 
 def _separated(pair: Sequence[NDArray[np.bool_]], columns: Sequence[Cells]) -> bool:

@@ -32,6 +32,8 @@ _CODE = re.compile(
     r"(.* )?(zip|zip ?code|post ?code|postal code|plz|(account|acct|phone|card) (no|num|number))"
     r"|.*(邮编|邮政编码)"
 )
+_ACCOUNT = re.compile(r"\b(account|acct|card|phone|telephone)$")
+_DAY = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _SERIAL = re.compile(r"(.* )?(no|nr|number|key|code)|index|idx|row|serial|unnamed \d+|")
 _NAME = re.compile(r"(.* )?(name|surname|email)|.*(姓名|名字)")
 _TIME = re.compile(r"(.* )?(date|datetime|timestamp)|date .*|(created|updated) at|.*日期")
@@ -85,6 +87,17 @@ def names_a_code(name: str) -> bool:
     return bool(_ID.fullmatch(words := _words(name)) or _CODE.fullmatch(words))
 
 
+def are_codes(name: str, spread: Spread) -> bool:
+    """Whether whole numbers are labels for things, by their name or by their one great length."""
+    account = spread.low >= 1e6 and _ACCOUNT.search(_words(name))
+    return spread.whole and bool(account or names_a_code(name) or _one_length(spread, 12))
+
+
+def _one_length(spread: Spread, digits: int) -> bool:
+    low, high = spread.low, spread.high
+    return 10 ** (digits - 1) <= low < 1e15 and len(f"{low:.0f}") == len(f"{high:.0f}")
+
+
 def are_dates(texts: Sequence[str]) -> bool:
     """Whether nine in ten distinct texts are dates."""
     misses = (text for text in texts if not _DATE.fullmatch(fold(text)))
@@ -97,7 +110,8 @@ def among_numbers(name: str, spread: Spread, first: bool) -> Reason | None:
         return EMPTY
     if spread.low == spread.high:
         return None if spread.gaps else CONSTANT
-    if _TIME.fullmatch(words) and spread.low > 10_000:  # day numbers, 20240131, or seconds
+    days = spread.whole and all(_DAY.fullmatch(f"{end:.0f}") for end in (spread.low, spread.high))
+    if days or (_TIME.fullmatch(words) and spread.low > 10_000):  # 20240131; days or seconds
         return DATES
     if not spread.whole or spread.high - spread.low + 1 < rows:  # too narrow to be all distinct
         return None
@@ -106,7 +120,7 @@ def among_numbers(name: str, spread: Spread, first: bool) -> Reason | None:
     # A measurement can be all distinct too, so a column without such a name needs more signs.
     variable = re.fullmatch(r"[a-z] ?\d*", words)
     counts_rows = first and not variable and spread.low in (0, 1) and spread.high <= rows
-    one_length = spread.low >= 1e9 and len(f"{spread.low:.0f}") == len(f"{spread.high:.0f}")
+    one_length = _one_length(spread, 10)
     if rows >= MANY_VALUES and (counts_rows or one_length) and spread.distinct() == rows:
         return Reason(AN_ID.text, True, "--numeric")
     return None
