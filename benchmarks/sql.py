@@ -122,7 +122,7 @@ def race(connection, entrants, expected):
                 del entrants[name], best[name]
                 continue
             best[name] = min(best[name], time.perf_counter() - start)
-            assert total == expected, f"{name} disagrees with the tree"
+            assert int(total) == expected, f"{name} disagrees with the tree"
     return best
 
 

@@ -4,7 +4,9 @@ import math
 from contextlib import contextmanager
 from functools import cache
 
+import duckdb
 import engines
+import pyarrow as pa
 import pytest
 
 from id3gen.audit.predict import decide
@@ -104,6 +106,28 @@ def around(*cuts):
     return [math.nextafter(cut, to) for cut in cuts for to in (-math.inf, cut, math.inf)]
 
 
+def _arrow(columns, rows):
+    types = {"TEXT": pa.string(), "BIGINT": pa.int64(), "BOOLEAN": pa.bool_()}
+    pairs = zip(columns.values(), zip(*rows, strict=True), strict=True)
+    arrays = [pa.array(cells, types.get(kind, pa.float64())) for kind, cells in pairs]
+    return pa.table(arrays, names=list(columns))
+
+
+class DuckDB:
+    """DuckDB in memory, which is much quicker than the file of `engines.Database`."""
+
+    dialect = "duckdb"
+
+    def __init__(self):
+        self.connection = duckdb.connect(config={"threads": 1})
+
+    def run(self, *statements):
+        return [self.connection.execute(statement).fetchall() for statement in statements][-1]
+
+    def create(self, table, columns, rows):
+        self.connection.from_arrow(_arrow(columns, rows)).create(table)
+
+
 class Spark:
     """Spark in local mode, with the methods of `engines.Database`."""
 
@@ -123,13 +147,7 @@ class Spark:
         return [tuple(row) for row in rows]
 
     def create(self, table, columns, rows):
-        import pyarrow as pa
-
-        types = {"TEXT": pa.string(), "BIGINT": pa.int64(), "BOOLEAN": pa.bool_()}
-        pairs = zip(columns.values(), zip(*rows, strict=True), strict=True)
-        arrays = [pa.array(cells, types.get(kind, pa.float64())) for kind, cells in pairs]
-        frame = self.session.createDataFrame(pa.table(arrays, names=list(columns)))
-        frame.createOrReplaceTempView(table)
+        self.session.createDataFrame(_arrow(columns, rows)).createOrReplaceTempView(table)
 
 
 spark = cache(Spark)
@@ -139,6 +157,8 @@ spark = cache(Spark)
 def database(dialect, folder):
     if dialect == "spark":
         yield spark()
+    elif dialect == "duckdb":
+        yield DuckDB()
     else:
         with engines.database(dialect, folder) as db:
             yield db

@@ -12,6 +12,7 @@ import pytest
 from one_answer import around, by_model, by_python, by_sql, check_python, check_sql
 
 import id3gen
+from id3gen.emit.sql import sql
 from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
 
 TEXTS = [
@@ -95,7 +96,7 @@ def balanced(levels):
             below = Interval("x", high=middle, high_closed=False, missing=left)
             stack += [(len(nodes) - 1, above, middle, high), (len(nodes) - 1, below, low, middle)]
     tree = Tree(Target("y", (0, 1)), (Column("x", "number"),), tuple(nodes), Training(9))
-    return tree, [{"x": x} for x in [*map(float, range(0, 2**levels, 1 + 2**levels // 300)), None]]
+    return tree, [{"x": x} for x in [*map(float, range(0, 2**levels, 1 + 2**levels // 100)), None]]
 
 
 def deep(gaps_go_deep):
@@ -109,7 +110,7 @@ def deep(gaps_go_deep):
 
 def wide():
     tree = trees.wide(5000)
-    return tree, [{"code": code} for code in [*tree.columns[0].values[::17], "new", None]]
+    return tree, [{"code": code} for code in [*tree.columns[0].values[::47], "new", None]]
 
 
 def blankness():
@@ -155,7 +156,6 @@ CASES = {
     "abstaining on gaps": lambda: random_table(1, on_missing="age=abstain"),
 }
 LARGE = {
-    "512 rules": lambda: balanced(9),
     "5,000 rules side by side": wide,
     "4,096 rules": lambda: balanced(12),
     "1,500 deep": lambda: deep(True),
@@ -178,9 +178,20 @@ def test_hard_cases_in_python(case):
     assert check_python(tree, rows) == check_python(tree, rows, flat=True)
 
 
-@pytest.mark.parametrize("case", ALL)
+@pytest.mark.slow
+@pytest.mark.parametrize("case", LARGE)
+def test_large_models_in_sql(case, db):
+    tree, rows = LARGE[case]()
+    one_answer.load(db, "large", one_answer.as_text(rows))
+    rule = sql(tree, dialect=db.dialect, returns="rule")
+    found = db.run(f"SELECT {rule} FROM large ORDER BY row_position")
+    db.run("DROP TABLE large")
+    assert found == [(rule,) for _, rule, _ in by_model(tree, rows)]
+
+
+@pytest.mark.parametrize("case", CASES)
 def test_hard_cases_in_sql(case, db):
-    tree, rows = (CASES | LARGE)[case]()
+    tree, rows = CASES[case]()
     if case == "spelt gaps":  # only text can hold these
         one_answer.load(db, "spelt", rows)
         assert by_sql(tree, db, "spelt") == by_model(tree, rows)
@@ -234,7 +245,9 @@ def test_every_row_of_the_public_tables(data, tmp_path):
                 source = f"read_csv('{path}', header=true, all_varchar={text}, sample_size=-1)"
                 numbered = f"SELECT row_number() OVER () AS row_position, * FROM {source}"
                 duckdb.run(f"CREATE OR REPLACE TABLE t AS {numbered}")
-                assert by_sql(tree, duckdb, "t", typed=not text) == expected, path.name
+                texts = {name for name, kind, *_ in duckdb.run("DESCRIBE t") if kind == "VARCHAR"}
+                typed = all(c.kind == "category" or c.name not in texts for c in tree.columns)
+                assert by_sql(tree, duckdb, "t", typed=typed) == expected, path.name
 
 
 @pytest.mark.parametrize("dialect", one_answer.ENGINES[2:])

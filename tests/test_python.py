@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from one_answer import module
-from test_one_answer import CASES, LARGE, lookup, seen_elsewhere
+from test_one_answer import CASES, balanced, lookup, seen_elsewhere
 
 import id3gen
 from id3gen.emit.python import python
@@ -86,7 +86,7 @@ def test_true_and_false_in_every_form():
 
 @pytest.mark.slow
 def test_modules_are_clean_and_stand_alone(tmp_path):
-    made = [make()[0] for make in (*CASES.values(), LARGE["512 rules"])]
+    made = [make()[0] for make in (*CASES.values(), lambda: balanced(9))]
     made += [TENNIS, comma_tree(), seen_elsewhere()[0], *map(trees.awkward_tree, range(4))]
     for index, tree in enumerate(made):
         for flat in (False, True):
