@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import math
 import subprocess
 import sys
@@ -151,9 +150,10 @@ def test_every_output_reads_back(tmp_path, suffix):
     }
 
 
-def test_a_header_alone_gives_a_header(tmp_path):
-    assert json.loads(written(tmp_path, ".json", CELLS[:1]).read_text()) == []
-    assert written(tmp_path, ".csv", CELLS[:1]).read_text().count("\n") == 1
+def test_a_header_alone_is_refused_but_an_empty_frame_is_not(tmp_path):
+    with pytest.raises(Id3genError, match="no rows to score"):
+        written(tmp_path, ".csv", CELLS[:1])
+    assert len(predict.decide(tree(), FRAME[:0], Reading())) == 0
 
 
 def test_the_command(cli, tmp_path):

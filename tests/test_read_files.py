@@ -255,6 +255,7 @@ def test_a_long_file_comes_in_batches_and_its_lines_are_counted(saved):
         ("", "empty"),
         (" \n\n", "empty"),
         ("a,b", "no rows"),
+        ('{"a": 1}\n5', "holds no table"),
         ("a,b\n1,2\n3\n4,5\n", "Line 3 has 1 cell "),
         ("a,b,c\n1,2,3,4\n", "Line 2 has 4 cells"),
         ("a,b\n1,x\n2,y,z,z,z\n", "Line 3 has 5 cells"),

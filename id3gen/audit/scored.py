@@ -48,6 +48,8 @@ def write(sheets: Iterator[Sheet], writer: Writer, stream: BinaryIO) -> list[str
     # Rows that scroll past on a terminal are their own progress.
     with nullcontext(lambda _: None) if stream.isatty() else progress("Scoring") as report:
         writer(stream, first, tables())
+    if not rows and not first.dialect:  # a query may well find nothing, but a file is cut short
+        raise Id3genError("The table has no rows to score: nothing follows its header.")
     met = f"; {marked:,} met a missing or new value (see {first.header[-1]!r})" if marked else ""
     return [*remarks, f"Scored {rows:,} row{'s' * (rows != 1)}{met}."]
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date
-from itertools import compress
+from itertools import chain, compress
 from types import NoneType
 from typing import Any, TypeVar
 
@@ -40,10 +40,13 @@ def to_arrow(values: NDArray[Any], filled: Sequence[bool] | None = None) -> pa.A
 
 def strings(texts: Sequence[str], filled: Sequence[bool] | None = None) -> pa.Array:
     """Texts as an Arrow array, with null for those not `filled`: by default, the empty ones."""
-    encoded = [text.encode(errors="replace") for text in texts]
-    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [_bits(filled or np.diff(ends) > 0), *map(pa.py_buffer, (ends, b"".join(encoded)))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+    text = "".join(texts)
+    sized = texts if text.isascii() else (each.encode(errors="replace") for each in texts)
+    ends = np.cumsum(np.fromiter(chain([0], map(len, sized)), np.int32), dtype=np.int32)
+    data = map(pa.py_buffer, (ends, text.encode(errors="replace")))
+    return pa.Array.from_buffers(
+        pa.string(), len(texts), [_bits(filled or np.diff(ends) > 0), *data]
+    )
 
 
 def _bits(flags: Any) -> pa.Buffer:
@@ -159,7 +162,7 @@ def column_of(values: Iterable[Any]) -> pa.Array:
                 return to_arrow(numbers, filled)
         elif len(kinds) == 1 and kinds != {str}:
             return pa.array(cells, from_pandas=True)
-    return strings(list(map(text_of, cells)), filled)
+    return strings([v if type(v) is str else text_of(v) for v in cells], filled)
 
 
 def texts_of(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -107,6 +107,8 @@ def read_json(text: str, no_header: bool) -> Sheet:
             values.append(value)
     except (ValueError, RecursionError) as error:
         raise Id3genError(f"The file is not valid JSON: {error}.") from error
+    if values in ([], [[]]):
+        raise Id3genError("The file is empty. It needs at least one row.")
     data: Any = values[0] if len(values) == 1 else values
     if isinstance(data, dict):
         if isinstance(data.get("data"), list) and _is_grid([data.get("columns"), *data["data"]]):
@@ -115,7 +117,7 @@ def read_json(text: str, no_header: bool) -> Sheet:
             data = tables[0]
     if _is_grid(data):
         return from_grid(data, no_header)
-    if not (isinstance(data, dict) or data == [] or _are(dict, data)):
+    if not (isinstance(data, dict) or _are(dict, data)):
         raise Id3genError("The JSON holds no table. Give an array with one object for each row.")
     return from_object(data)
 
