@@ -5,6 +5,7 @@ import itertools
 import math
 import random
 from dataclasses import replace
+from functools import cache
 
 import document_trees as trees
 import one_answer
@@ -24,7 +25,7 @@ TEXTS = [
 NAMES = [
     *("select", "from", "class", "def", "true", "user", "rule", "Order", "row", "type", "str"),
     *("age (years)", "age-years", "age_years", "age_years_2", "1st", "_", "ａ", "a", "isnan", "R1"),
-    *("prediction", "confidence", "a.b", "x²", "٣"),
+    *("prediction", "confidence", "a.b", "nan", "re", "x²", "٣"),
 ]  # fmt: skip
 
 
@@ -219,16 +220,22 @@ def test_random_trees_in_sql(db):
         check_sql(tree, rows, db, flat=index % 3 == 0)
 
 
+@cache
+def trained(path):
+    tree = id3gen.train(path).tree
+    return tree, by_model(tree, path)
+
+
 def public_tables(data, most=None):
     paths = sorted((data / "uci").glob("*.csv"))
     assert paths
     for path in paths:
         with open(path, newline="", encoding="utf-8") as file:
             rows = list(csv.DictReader(file))
-        tree = id3gen.train(path).tree
+        tree, expected = trained(path)
         step = 1 + len(rows) // most if most else 1
         used = [{name: row[name] for name in tree.column or row} for row in rows[::step]]
-        yield path, tree, used, by_model(tree, path)[::step]
+        yield path, tree, used, expected[::step]
 
 
 @pytest.mark.slow

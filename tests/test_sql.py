@@ -192,6 +192,16 @@ def test_their_literals_spell_the_text(dialect):
             assert spelt(sqlglot.parse_one(literal, read=NOT_RUN[dialect])) == text
 
 
+def test_the_deepest_sql_fits_sqlite_inside_a_query(tmp_path):
+    tree, rows = balanced(9)
+    column = replace(tree.columns[0], missing=("?", "N/A", "-", "-999"), decimal=",")
+    with engines.database("sqlite", tmp_path) as db:
+        load(db, "t", rows)
+        query = sql(replace(tree, columns=(column,)), shape="select", table="t")[:-2]
+        db.run(f"CREATE VIEW v AS SELECT * FROM (SELECT * FROM ({query}))")
+        assert values(db, "rule", "v") == [rule for _, rule, _ in by_model(tree, rows)]
+
+
 def test_sql_server_nests_within_its_ten_levels():
     text = sql(balanced(10)[0], dialect="sqlserver")
     depth = deepest = 0
@@ -215,6 +225,7 @@ def test_sql_server_nests_within_its_ten_levels():
         (named(["x" * 63 + "a", "x" * 63 + "b"])[0], {"dialect": "postgres"}, "--rename"),
         (named(["😀"])[0], {"dialect": "mysql"}, "--rename"),
         (balanced(10)[0], {"dialect": "bigquery", "shape": "view", "table": "t"}, "--max-rules"),
+        (named([f"x{i}" for i in range(500)])[0], {"flat": True}, "--max-rules"),
         (balanced(11)[0], {"dialect": "spark", "flat": True}, "--max-rules"),
     ],
 )

@@ -54,6 +54,7 @@ class Dialect:
     is_text: str = "typeof({c}) = 'text'"
     nan: tuple[str, str] | None = None  # the tests for NaN and against it
     nan_text: str = "NaN"
+    nan_is_greatest: bool = True
 
     depth: int = 16  # of nested CASE
     arms: float = 20_000
@@ -205,7 +206,7 @@ _DIALECTS = (
         double="CAST({c} AS FLOAT)",
         number="IIF({text} IN {gaps}, NULL, CAST({c} AS FLOAT))",
         is_text="SQL_VARIANT_PROPERTY({c}, 'BaseType') IN ('char', 'nchar', 'varchar', 'nvarchar')",
-        depth=8,  # of 10, and IIF and NULLIF count as levels
+        depth=9,  # of 10, since IIF is a level too
         terms=65_535,
     ),
     Dialect(
@@ -221,6 +222,7 @@ _DIALECTS = (
         stray="SAFE_CAST({c} AS FLOAT64) IS NULL",
         is_text="TYPEOF({c}) = 'STRING'",
         nan=("IS_NAN({c})", "NOT IS_NAN({c})"),
+        nan_is_greatest=False,
         nan_text="nan",
         size=1_024_000,
         view_size=256_000,

@@ -110,13 +110,19 @@ def _unknowns(test: Condition) -> tuple[bool, bool]:
     return isinstance(test, Values) and test.other, test.missing
 
 
+def _awkwardness(branch: _Branch) -> tuple[int, ...]:
+    """What a branch gains by going last, untested. New values and gaps take the longest tests."""
+    test = branch[0]
+    only_gaps = isinstance(test, Interval) and not test.has_numbers
+    return (not only_gaps, *_unknowns(test), _levels(branch))
+
+
 def _chain(tree: Tree, fork: _Fork | Rule, room: int) -> list[Arm]:
     """Each call either has less room or a fork of fewer levels, so the calls stay shallow."""
     chain: list[Arm] = []
     implied: tuple[Condition, ...] = ()
     while isinstance(fork, _Fork):
-        # New values and gaps are the hardest to test for, so they go last if depth allows.
-        last = max(reversed(fork.branches), key=lambda each: (_unknowns(each[0]), _levels(each)))
+        last = max(reversed(fork.branches), key=_awkwardness)
         if _levels(deepest := max(fork.branches, key=_levels)) >= max(room, _levels(last) + 1):
             last = deepest
         reaching = fork.reaching

@@ -94,15 +94,16 @@ class Predicates:
         tests = [f"{value} {sign} {dialect.cut(cut)}" for sign, cut in ends]
         nan = [each.format(c=value) for each in dialect.nan or () if self.typed]
         numbers = f"{BREAK}AND ".join(tests or [f"{value} IS NOT NULL"])
+        nan_passes = all(">" in sign and dialect.nan_is_greatest for sign, _ in ends)
         if not test.missing:
-            capped = any("<" in sign for sign, _ in ends)  # NaN sorts above every number
-            numbers = " AND ".join([numbers, *nan[1:] * (not capped)])
+            numbers = " AND ".join([numbers, *nan[1:] * nan_passes])
             return numbers if test else _either([])
         if ends and not self.typed and dialect.booleans:
             return f"COALESCE({numbers}, TRUE)"
         if not (self.typed or dialect.nan or numbers_among(column.missing)):
             value = self._fill("{filled}", column)
-        return _either([numbers] * test.has_numbers + [f"{value} IS NULL", *nan[:1]])
+        gaps = [f"{value} IS NULL", *nan[:1] * (not (nan_passes and test.has_numbers))]
+        return _either([numbers] * test.has_numbers + gaps)
 
     def _fill(self, pattern: str, column: Column) -> str:
         name, gaps = self.names[column.name], self._gaps(column)

@@ -16,7 +16,7 @@ from id3gen.model import Column, Condition, Label, Rule, Tree, Values
 
 DEPTH = 12  # of the 98 that CPython allows; deeper code is hard to read
 ELIF_ARMS = 200  # each elif nests in the syntax tree, and tools that walk it fail near 490
-TAKEN = {*keyword.kwlist, "row", "isnan", "str", "type", "l"}
+TAKEN = {*keyword.kwlist, "row", "re", "nan", "isnan", "str", "type", "l"}
 PRINTED_GAPS = {"None", "nan", "NaN", "<NA>", "NaT"}  # what str() makes of a gap
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from id3gen.emit import words
-from id3gen.emit.code import BREAK, WIDTH, fill, remark
+from id3gen.emit.code import BREAK, WIDTH, fill, numbers_among, remark
 from id3gen.emit.dialects import Dialect, dialect_named
 from id3gen.emit.grouping import Arm, group
 from id3gen.emit.header import Header
@@ -15,6 +15,7 @@ from id3gen.model import Id3genError, Label, Rule, Tree, unknown_name
 
 SHAPES = ("expression", "select", "view", "dbt")
 RETURNS = ("label", "rule", "confidence", "probability")
+MOST_CONDITIONS = 450  # each may be two comparisons, and SQLite can join 998 with AND
 
 
 def sql(
@@ -53,7 +54,7 @@ def sql(
     )
     names = unshadowed(engine, column_names(tree, engine, renamed, quote_names))
     predicates = Predicates(engine, tree.columns, names, typed=typed)
-    chain = group(tree, flat=flat, depth=engine.depth, arms=engine.arms)
+    chain = _grouped(tree, engine, flat)
     cases = [
         "\n".join(_case(tree, predicates, chain, _answer(engine, each, favoured), "  " * query))
         for each in outputs
@@ -83,9 +84,22 @@ def _check(
         raise Id3genError("--returns probability needs --positive LABEL, to say of which label.")
 
 
+def _grouped(tree: Tree, dialect: Dialect, flat: bool) -> list[Arm]:
+    if flat and max(len(rule.conditions) for rule in tree.rules) > MOST_CONDITIONS:
+        raise Id3genError(
+            f"A rule has over {MOST_CONDITIONS} conditions, too many for one WHEN. "
+            "Leave out --flat, or train a smaller model with --max-rules."
+        )
+    # Each number that stands for a gap adds a NULLIF, and so a level, to the tests.
+    sentinels = (len(numbers_among(c.missing)) for c in tree.columns if c.kind == "number")
+    depth = max(1, dialect.depth - max(sentinels, default=0))
+    return group(tree, flat=flat, depth=depth, arms=dialect.arms)
+
+
 def _check_size(dialect: Dialect, shape: str, text: str, case: str) -> None:
     size = min(dialect.size, dialect.view_size) if shape == "view" else dialect.size
-    terms = len(re.findall(r"N'(?:[^']|'')*'|\b\d[\d.e]*|CAST\(|\S+ [<>=I]", case))
+    # Strings, numbers, and names before a comparison or in a cast: a count on the high side.
+    terms = len(re.findall(r"N'|\b\d[\d.e]*|CAST\(| [<>]| IS |NULL", case))
     for amount, limit, unit in (len(text.encode()), size, "bytes"), (terms, dialect.terms, "terms"):
         if amount > limit:
             raise Id3genError(
@@ -118,9 +132,9 @@ def _case(
                 yield from arms(arm.then, indent + "  ")
                 yield f"{indent}END"
                 continue
-            then, aside = answer(arm.then), comment(remark(tree, arm.implied))
-            if aside or not then.endswith(f"'{arm.then.id}'"):
-                then += f"  -- {arm.then.id}"
+            then, aside = answer(arm.then), ""
+            if not then.endswith(f"'{arm.then.id}'"):
+                then, aside = f"{then}  -- {arm.then.id}", comment(remark(tree, arm.implied))
             lines = _when(tests, then, indent) if tests else [f"{indent}ELSE {then}"]
             if aside and len(lines) == 1 and len(lines[0]) + len(aside) + 2 <= WIDTH:
                 lines[0] += f": {aside}"
@@ -150,7 +164,7 @@ def _when(tests: list[str], then: str, indent: str) -> list[str]:
 
 def _statement(tree: Tree, dialect: Dialect, header: Header, cases: list[str]) -> str:
     def inert(text: str) -> str:  # Jinja also rewrites carriage returns
-        return re.sub(r"\{(?=[{%#])|\r", lambda found: f"{{{{ {found[0]!r} }}}}", text)
+        return re.sub(r"[{\r]", lambda found: f"{{{{ {found[0]!r} }}}}", text)
 
     table, view = header.table or "", header.name or ""
     exact = header.quote_names
