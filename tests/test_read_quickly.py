@@ -131,3 +131,13 @@ def test_progress_shows_only_for_a_long_step_on_a_terminal(monkeypatch, terminal
         assert screen.getvalue().endswith("\r\x1b[K")
     else:
         assert screen.getvalue() == ""
+
+
+def test_a_long_column_of_ids_is_left_out_and_one_of_repeats_is_not():
+    rows = range(2 * typed.FIRST_ROWS + 1)
+    columns = {
+        "ref": [f"K{n}" for n in rows],
+        "v": ["pq"[n % 2] for n in rows],
+        "y": [1] * len(rows),
+    }
+    assert typed.read_table(columns, Reading()).schema.left_out == {"ref": typed.TOO_MANY.text}

@@ -112,7 +112,8 @@ def encode(column: pa.ChunkedArray) -> tuple[list[str], NDArray[Any]]:
     """A column's distinct texts, and each row's index into them."""
     if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
         column = texts_of(column)
-    array = whole(column if pa.types.is_dictionary(column.type) else column.dictionary_encode())
+    coded = pa.types.is_dictionary(column.type)
+    array = whole(column.unify_dictionaries() if coded else column.dictionary_encode())
     texts = array.dictionary.to_pylist()
     if not is_text(array.dictionary.type) or array.dictionary.null_count:
         texts = [text_of(value) for value in texts]

@@ -34,6 +34,8 @@ _DIGITS = {
     )
     for mark, group in (".,", ",.")
 }
+_GROUPING = {mark: re.compile(rf"[^\d{mark}]") for mark in MARKS}
+_INFINITY = re.compile(r"[-+]?inf(inity)?")
 _TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---", "\u200b\ufeff")
 _POINT_ZERO = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
 
@@ -74,13 +76,13 @@ def parse_number(text: str, mark: Mark = ".") -> float | None:
     if mark == "." and PLAIN_NUMBER.fullmatch(text):
         return float(text)
     text = tidy(text).lower()
-    if re.fullmatch(r"[-+]?inf(inity)?", text):
-        return float(text)
-    found = _DRESSED.fullmatch(text)
-    if not found or not _DIGITS[mark].fullmatch(found["digits"]):
+    if not (found := _DRESSED.fullmatch(text)):
+        return float(text) if _INFINITY.fullmatch(text) else None
+    if not _DIGITS[mark].fullmatch(found["digits"]):
         return None
-    minuses = sum(found[part] in ("-", "(") for part in ("open", "sign", "inner", "after"))
-    digits = re.sub(rf"[^\d{mark}]", "", found["digits"]).replace(",", ".")
+    signs = found.group("open", "sign", "inner", "after")
+    minuses = signs.count("-") + signs.count("(")
+    digits = _GROUPING[mark].sub("", found["digits"]).replace(",", ".")
     if minuses > 1 or digits.count(".") > 1:
         return None
     # Shifting the exponent gives the double nearest to 0.07, which 7.0 / 100 need not be.
@@ -94,7 +96,7 @@ def is_plain(text: str, mark: Mark) -> bool:
 
 
 def is_number(text: str) -> bool:
-    return any(parse_number(text, mark) is not None for mark in MARKS)
+    return parse_number(text, ".") is not None or parse_number(text, ",") is not None
 
 
 def mark_shown(texts: Iterable[str]) -> Mark | None:

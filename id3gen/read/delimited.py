@@ -12,17 +12,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, starmap
-from math import isfinite
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from id3gen.model import Id3genError
 from id3gen.read import files, limits
-from id3gen.read.arrays import THREADS, is_numeric, strings
+from id3gen.read.arrays import THREADS, is_numeric, strings, to_numpy, whole
 from id3gen.read.cell import PLAIN_NUMBER, is_number, mark_shown
 from id3gen.read.labels import MEASUREMENT
 from id3gen.read.layout import SAMPLE_ROWS, find_layout
@@ -68,7 +66,8 @@ def read_delimited(stream: IO[bytes], no_header: bool, numbers: bool = False) ->
     deque(islice(files.lines(stream), start), 0)
     for cells in _tables(stream, start, dialect, pa.schema(zip(names, kinds, strict=True))):
         # Arrow takes the words nan and inf for numbers, and so would lose their spelling.
-        if not all(isfinite(pc.sum(c).as_py() or 0) for c in cells.columns if is_numeric(c.type)):
+        parsed = (whole(column) for column in cells.columns if is_numeric(column.type))
+        if not all(np.isfinite(to_numpy(column, 0, np.float64)).all() for column in parsed):
             raise NotPlainError
         yield Sheet(cells, layout.notes, layout.header, False, separator=dialect.separator)
 
@@ -169,8 +168,9 @@ def _has_open_quote(data: bytes) -> bool:
 
 
 def _count_lines(data: bytes) -> int:
-    codes = np.frombuffer(data, np.uint8)
-    return int(np.count_nonzero(codes == ord("\n")) or np.count_nonzero(codes == ord("\r")))
+    end = ord("\n" if b"\n" in data else "\r")
+    parts = np.array_split(np.frombuffer(data, np.uint8), 1 + (len(data) >> 18))  # cache-sized
+    return sum(int(np.count_nonzero(part == end)) for part in parts)
 
 
 def _quickly(data: bytes, line: int, dialect: Dialect, schema: pa.Schema) -> pa.Table:

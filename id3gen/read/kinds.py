@@ -80,9 +80,8 @@ def judge(tally: Tally, hints: Hints) -> Verdict:
     """The verdict on any column."""
     texts = list(tally.counts)
     limits.check("characters in a cell", max(map(len, texts), default=0), f"Column {hints.name!r}")
-    crowded = len(texts) > limits.LIMITS["values in a column"]
-    if crowded and not hints.wanted and not any(map(is_number, texts[:: len(texts) // 500])):
-        return Verdict(None, useless.TOO_MANY)  # spares folding a million names
+    if are_too_many(texts, hints):
+        return Verdict(None, useless.TOO_MANY)
     keys = {text: fold(text) for text in texts}
     own_gaps = set(map(fold, hints.missing))
     filled = [text for text, key in keys.items() if key not in NUMBER_GAPS and key not in own_gaps]
@@ -94,6 +93,12 @@ def judge(tally: Tally, hints: Hints) -> Verdict:
     typed = bool(filled) and (not words or {keys[text] for text in filled} <= {"true", "false"})
     gaps = (NUMBER_GAPS if typed else GAPS) | own_gaps
     return _category_column(tally, [text for text in texts if keys[text] not in gaps], hints)
+
+
+def are_too_many(texts: Sequence[str], hints: Hints) -> bool:
+    """Whether distinct texts are plainly past the limit, which spares folding a million names."""
+    crowded = len(texts) > limits.LIMITS["values in a column"]
+    return crowded and not hints.wanted and not any(map(is_number, texts[:: len(texts) // 500]))
 
 
 def _are_numbers(tally: Tally, filled: Sequence[str], words: set[str], hints: Hints) -> bool:

@@ -14,16 +14,17 @@ from id3gen.model import Column, Id3genError, Target
 from id3gen.read.arrays import count_codes, each, encode, is_numeric, is_text, recode, to_arrow
 from id3gen.read.cell import Mark, fold, text_of
 from id3gen.read.conform import cells_of, conform, first_row
-from id3gen.read.kinds import Hints, Tally, Verdict, as_spelt, judge, judge_numbers
+from id3gen.read.kinds import Hints, Tally, Verdict, are_too_many, as_spelt, judge, judge_numbers
 from id3gen.read.labels import check_classes, group_labels, labelled
 from id3gen.read.load import load
 from id3gen.read.numbers import read_numbers
 from id3gen.read.plan import Plan, make_plan, make_schema
 from id3gen.read.spellings import separated
 from id3gen.read.table import Cells, Reading, Sheet, Table
-from id3gen.read.useless import Spread
+from id3gen.read.useless import TOO_MANY, Spread
 
 Index = NDArray[np.intp]
+FIRST_ROWS = 60_000  # enough to show that a column of IDs has too many values
 
 
 def read_table(data: Any, reading: Reading) -> Table:
@@ -129,6 +130,10 @@ def _read(
     column = sheet.cells[hints.name]
     if hints.kind != "category" and (judged := _as_numbers(column, hints)):
         return judged
+    if is_text(column.type) and len(column) > 2 * FIRST_ROWS:
+        first = column.slice(0, FIRST_ROWS).unique().drop_null()
+        if are_too_many(first.to_pylist(), hints):
+            return Verdict(None, TOO_MANY), None
     texts, codes = encode(column)
     position = cache(lambda: {text: index for index, text in enumerate(texts)})
 
