@@ -6,7 +6,7 @@ import re
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,7 +94,10 @@ class Connection:
         """Call the driver on another thread, since most drivers are deaf to Ctrl-C."""
         with ThreadPoolExecutor(1) as pool:
             try:
-                return pool.submit(call).result()
+                running = pool.submit(call)
+                while not wait([running], 0.1).done:  # an endless wait can miss the signal
+                    pass
+                return running.result()
             except KeyboardInterrupt:
                 with suppress(Exception):
                     self.cancel()

@@ -76,11 +76,11 @@ def relation(db: Connection, reading: Reading) -> Relation:
         sql = f"(\n{reading.query.strip().rstrip(';')}\n) AS given"
     else:
         sql = _table(db, reading.table)
-    cursor = db.execute(f"SELECT * FROM {sql} LIMIT 0")
+    cursor = db.execute(nothing := f"SELECT * FROM {sql} LIMIT 0")
     names = [column[0] for column in cursor.description]
     fields = [quoted(name, db.dialect) for name in names]
     if db.dialect == "duckdb":
-        types = cursor.to_arrow_table().schema.types
+        types = db.driver.sql(nothing).to_arrow_table().schema.types
     elif db.dialect == "sqlite":
         types = _stored_types(db, sql, fields)
     else:
@@ -102,15 +102,16 @@ def fetch(db: Connection, rows: Relation) -> Iterator[Sheet]:
     """The rows, a batch at a time. They stay on the server until they are asked for."""
     schema, casts = rows.head.cells.schema, CASTS.get(db.dialect, {})
     fields = (casts.get(t, "{}").format(f) for f, t in zip(rows.fields, schema.types, strict=True))
-    cursor = db.execute(f"SELECT {', '.join(fields)} FROM {rows.sql}", stream=True)
-    size = max(BATCH_CELLS // len(schema), 1)
-    reader = cursor.to_arrow_reader(size) if db.dialect == "duckdb" else None
+    sql, size = f"SELECT {', '.join(fields)} FROM {rows.sql}", max(BATCH_CELLS // len(schema), 1)
+    if db.dialect == "duckdb":
+        cursor = db.wait(lambda: db.driver.sql(sql).to_arrow_reader(size))
+    else:
+        cursor = db.execute(sql, stream=True)
 
     def more() -> list[pa.Array]:
-        if reader is not None:
-            return list(next(reader, ()))
-        columns = zip(*cursor.fetchmany(size), strict=True)
-        return list(map(_column, columns, schema.types))
+        if db.dialect == "duckdb":
+            return list(next(cursor, ()))
+        return list(map(_column, zip(*cursor.fetchmany(size), strict=True), schema.types))
 
     columns = db.wait(more) or rows.head.cells.columns
     while columns:

@@ -14,6 +14,10 @@ from id3gen.learn.counts import Floats
 Columns = Sequence[Any]  # a query's result, column by column
 GRID = 2048  # cells in one lookup table, at the most
 FAN = 4  # arms in each CASE of a search; SQLite can nest only about 12
+CHANGED = (
+    "The rows changed between two scans. Count a table that holds still, or a query that gives "
+    "the same rows each time."
+)
 
 
 @dataclass(frozen=True)
@@ -65,18 +69,19 @@ class Engine:
         measures: str,
         once: Mapping[str, str] | None = None,
         limit: int | None = None,
+        needs: str = "j",
     ) -> Columns:
         """Group several views of each row at once: GROUPING SETS, in a form that all engines have.
 
         Every row is paired with j = 0, 1, …. A name in `each` then stands for the j-th of its
         expressions, and one in `once` for its only one. The result has `by`, then `measures`.
+        Pairs in which the name `needs` is NULL are left out.
         """
         once, views = once or {}, range(max(map(len, each.values())))
         inner, outer = [f"{sql} AS {name}" for name, sql in once.items()], ["j", *once]
         for name, options in each.items():
             inner += [f"{sql} AS {name}{j}" for j, sql in enumerate(options) if sql]
-            picks = [f"{name}{j}" if sql else "NULL" for j, sql in enumerate(options)]
-            outer.append(f"{search(picks, lambda j: f'j <= {j}')} AS {name}")
+            outer.append(f"{_pick(name, options)} AS {name}")
         series = self.grammar.series.format(
             rows=", ".join(f"({j})" for j in views),
             union=" UNION ALL ".join(f"SELECT {j} AS j" for j in views),
@@ -84,7 +89,8 @@ class Engine:
         return self.run(
             f"SELECT {by}, {measures} FROM (SELECT {', '.join(outer)} "
             f"FROM (SELECT {', '.join(inner)} FROM {rows}{self.grammar.fence}) AS once "
-            f"CROSS JOIN {series}) AS views GROUP BY {by}" + (f" LIMIT {limit}" if limit else "")
+            f"CROSS JOIN {series}) AS views WHERE {needs} IS NOT NULL GROUP BY {by}"
+            + (f" LIMIT {limit}" if limit else "")
         )
 
     def text(self, field: str) -> str:
@@ -116,6 +122,14 @@ class Engine:
             for v, t in ((below, "INTEGER"), (edges[below], "DOUBLE"))
         )
         return f"{base} + CAST({value} > {edge} AS INTEGER)"
+
+
+def _pick(name: str, options: Sequence[str]) -> str:
+    filled = [j for j, sql in enumerate(options) if sql]
+    picked = search([f"{name}{j}" for j in filled], lambda at: f"j <= {filled[at]}")
+    if len(filled) == len(options):
+        return picked
+    return f"CASE WHEN j IN ({', '.join(map(str, filled))}) THEN {picked} END"
 
 
 def _grid(edges: Floats) -> tuple[Floats, float]:

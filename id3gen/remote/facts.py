@@ -7,24 +7,27 @@ from functools import cache, partial
 import numpy as np
 
 from id3gen.learn.counts import Bins, Floats
+from id3gen.model import Id3genError
 from id3gen.read.limits import LIMITS
 from id3gen.read.useless import Spread
-from id3gen.remote.engine import Engine, double, numbers, texts
+from id3gen.remote.engine import CHANGED, Engine, double, numbers, texts
 
 Seen = dict[str, Counter[int]]  # rows by text, then by label
 
 SAMPLE = 200_000  # rows, enough to expose nearly every column of IDs
 GROUPS = 1 << 19  # about the most that one query here returns
-PASSES = 5
+PASSES = 6  # on ever finer grids, before the values themselves are fetched
+WIDEST = 400  # columns to summarise at once; PostgreSQL returns at most 1,664 figures
 
 
 def tallies(engine: Engine, rows: str, values: Sequence[str], label: str) -> list[Seen | None]:
     """The distinct texts of each expression, or None where they are too many to fetch."""
     found: dict[int, Seen] = {}
+    most = LIMITS["values in a column"]
     # The first rows stand in for the rest, unless the result shows that they misled.
     for probe, limit in ((f"(SELECT * FROM {rows} LIMIT {SAMPLE}) AS head", GROUPS), (rows, None)):
         sizes = _distinct(engine, probe, values)
-        few = [i for i, size in enumerate(sizes) if size <= LIMITS["values in a column"]]
+        few = [i for i, size in enumerate(sizes) if size <= most]
         found = {i: defaultdict(Counter) for i in few}
         if not few:
             break
@@ -36,7 +39,10 @@ def tallies(engine: Engine, rows: str, values: Sequence[str], label: str) -> lis
             found[few[j]][text][int(key)] += int(count)
         if len(views) != limit:
             break
-    return [found.get(i) for i in range(len(values))]
+    return [
+        found[i] if len(found.get(i, ())) <= most and i in found else None
+        for i in range(len(values))
+    ]
 
 
 def _distinct(engine: Engine, rows: str, values: Sequence[str]) -> Floats:
@@ -48,26 +54,24 @@ def _distinct(engine: Engine, rows: str, values: Sequence[str]) -> Floats:
 
 
 def spreads(engine: Engine, rows: str, values: Sequence[str]) -> list[Spread]:
-    if not values:
-        return []
-    fraction = f"ABS(v) < 5e15 AND ABS(v) > {engine.grammar.floor.format('ABS(v)')}"
-    measures = f"COUNT(*), COUNT(v), MIN(v), MAX(v), MAX(CASE WHEN {fraction} THEN 1 ELSE 0 END)"
-    found = np.array([numbers(c) for c in engine.scan(rows, {"v": values}, "j", measures)]).T
+    def distinct(value: str) -> int:
+        return int(_distinct(engine, rows, [value])[0])
 
-    def distinct(j: int) -> int:
-        return int(_distinct(engine, rows, [values[j]])[0])
-
-    return [
-        Spread(
-            int(filled),
-            int(total - filled),
-            low if filled else np.inf,
-            high if filled else -np.inf,
-            not fractions,
-            cache(partial(distinct, int(j))),
-        )
-        for j, total, filled, low, high, fractions in sorted(found.tolist())
-    ]
+    found = []
+    for start in range(0, len(values), WIDEST):
+        some = values[start : start + WIDEST]
+        fraction = f"ABS({{v}}) < 5e15 AND ABS({{v}}) > {engine.grammar.floor.format('ABS({v})')}"
+        pattern = f"COUNT({{v}}), MIN({{v}}), MAX({{v}}), COUNT(CASE WHEN {fraction} THEN 1 END)"
+        named = ", ".join(f"{value} AS v{i}" for i, value in enumerate(some))
+        asked = ", ".join(pattern.format(v=f"v{i}") for i in range(len(some)))
+        result = engine.run(f"SELECT COUNT(*), {asked} FROM (SELECT {named} FROM {rows}) AS v")
+        total, *facts = (float(numbers(column)[0]) for column in result)
+        for i, value in enumerate(some):
+            filled, low, high, fractions = facts[4 * i : 4 * i + 4]
+            low, high = (low, high) if filled else (np.inf, -np.inf)
+            count = cache(partial(distinct, value))
+            found.append(Spread(int(filled), int(total - filled), low, high, not fractions, count))
+    return found
 
 
 class Search:
@@ -81,8 +85,9 @@ class Search:
         self.value, self.spread, self.limit = value, spread, limit
         self.runs = np.array([[spread.rows, spread.low, spread.high]] * bool(spread.rows))
         self.runs = self.runs.reshape(-1, 3)
-        self.grids: list[str] = []
-        self.cells = np.empty((len(self.runs), 0))  # of each run, on each grid
+        self.cells = np.zeros(len(self.runs))  # of each run, on the latest grid
+        self.grid = ""
+        self.filters: list[str] = []  # together they pass the numbers of the unsettled runs
 
     def _wanted(self) -> tuple[bool, Sequence[int]]:
         """Whether every value may yet be an edge, and the runs that hold the edges."""
@@ -106,39 +111,41 @@ class Search:
         low, high = float(lows[0]), float(highs[-1])
         with np.errstate(all="ignore"):
             scale = float(max(groups // len(chosen), 16) / (highs - lows).max())
-        if counts.sum() <= 2 * groups or len(self.grids) == PASSES:
-            grid = value
+        if self.grid:
+            cells = ", ".join(f"{cell:.0f}" for cell in self.cells[chosen])
+            self.filters.append(f"{self.grid} IN ({cells})")
+        if counts.sum() <= 2 * groups or len(self.filters) == PASSES:
+            self.grid = value
         elif 0 < (high - low) * scale < 2**52:
             inside = f"{value} BETWEEN {double(low)} AND {double(high)}"
-            grid = f"CASE WHEN {inside} THEN {engine.cell(value, low, scale)} END"
-        elif self.grids and np.isfinite(high - low):
-            grid = value
-        else:  # sets infinities aside
-            grid = f"CASE WHEN {value} < -1e300 THEN 0 WHEN {value} <= 1e300 THEN 1 ELSE 2 END"
-            grid = f"CASE WHEN {value} IS NOT NULL THEN {grid} END"
-        tests = [
-            f"{earlier} IN ({', '.join(f'{cell:.0f}' for cell in np.unique(cells))})"
-            for earlier, cells in zip(self.grids, self.cells[chosen].T, strict=True)
-        ]
-        self.grids.append(grid)
-        return f"CASE WHEN {' AND '.join(reversed(tests))} THEN {grid} END" if tests else grid
+            self.grid = f"CASE WHEN {inside} THEN {engine.cell(value, low, scale)} END"
+        elif np.isfinite(high - low):
+            self.grid = value
+        else:  # sets the infinities aside
+            tests = (f"{value} < -1e300", f"{value} <= 1e300", f"{value} > 1e300")
+            self.grid = f"CASE {' '.join(f'WHEN {t} THEN {i}' for i, t in enumerate(tests))} END"
+        if not self.filters:
+            return self.grid
+        return f"CASE WHEN {' AND '.join(reversed(self.filters))} THEN {self.grid} END"
 
     def answer(self, cells: Floats, runs: Floats) -> None:
         chosen = self.unsettled()
-        parents = np.array(chosen)[self.runs[chosen, 1].searchsorted(runs[:, 1], "right") - 1]
-        kept = np.delete(np.c_[self.runs, self.cells, np.zeros(len(self.runs))], chosen, axis=0)
-        both = np.concatenate([kept, np.c_[runs, self.cells[parents], cells]])
-        self.runs, self.cells = np.hsplit(both[both[:, 1].argsort()], [3])
+        if runs[:, 0].sum() != self.runs[chosen, 0].sum() or len(self.filters) > PASSES:
+            raise Id3genError(CHANGED)
+        others = np.delete(np.c_[self.runs, self.cells], chosen, axis=0)
+        both = np.concatenate([others, np.c_[runs, cells]])
+        both = both[both[:, 1].argsort()]
+        self.runs, self.cells = both[:, :3], both[:, 3]
 
 
 def settle(engine: Engine, rows: str, searches: Sequence[Search]) -> None:
     """Run searches side by side, one scan for each pass."""
     while busy := [each for each in searches if each.unsettled()]:
-        groups = min(max(GROUPS // len(busy), 256), 1 << 16)
+        groups = min(max(GROUPS // len(busy), 256), 1 << 14)
         each = {"k": [s.ask(engine, groups) for s in busy], "v": [s.value for s in busy]}
         views, cells, *runs = map(
-            numbers, engine.scan(rows, each, "j, k", "COUNT(*), MIN(v), MAX(v)")
+            numbers, engine.scan(rows, each, "j, k", "COUNT(*), MIN(v), MAX(v)", needs="k")
         )
         for j, one in enumerate(busy):
-            own = (views == j) & ~np.isnan(cells)
+            own = views == j
             one.answer(cells[own], np.array(runs).T[own])

@@ -62,9 +62,9 @@ def _in_duckdb(data: Any, reading: Reading) -> Iterator[Place]:
 
 def _engine(db: Connection) -> Engine:
     def run(sql: str) -> Columns:
-        cursor = db.execute(sql)
         if db.dialect == "duckdb":
-            return _columns(db.wait(cursor.to_arrow_table))
+            return _columns(db.wait(lambda: db.driver.sql(sql).to_arrow_table()))
+        cursor = db.execute(sql)
         return list(zip(*db.wait(cursor.fetchall), strict=True)) or [()] * len(cursor.description)
 
     return Engine(db.dialect, run)

@@ -15,7 +15,7 @@ from id3gen.learn.counts import WEIGHT_STEP, Counts, Floats, Layout, Part, Windo
 from id3gen.model import Column, Condition, Id3genError, Interval, Region, narrow
 from id3gen.read.conform import cells_of
 from id3gen.read.table import Schema
-from id3gen.remote.engine import Engine, numbers, texts
+from id3gen.remote.engine import CHANGED, Engine, numbers, texts
 from id3gen.remote.fields import Field
 
 CODED_TEXTS, CODED_NUMBERS = 32, 255  # a column with more is grouped by its values themselves
@@ -34,8 +34,10 @@ class Counted:
         schema: Schema,
         layout: Layout,
         label: str,
-        steps: str | None = None,
+        weighed: str | Sequence[int],
     ) -> None:
+        """`weighed` is SQL for a row's weight in steps or, without weights, the rows per label."""
+        steps = weighed if isinstance(weighed, str) else None
         self.engine, self.schema, self.layout = engine, schema, layout
         self.classes = len(schema.target.labels)
         self.fields = [replace(field, sql=f"x{i}") for i, field in enumerate(fields)]
@@ -55,8 +57,13 @@ class Counted:
             typed=True,
             exact=True,
         )
-        labels, sums = map(numbers, engine.run(f"SELECT y, {self.sum} FROM {self.rows} GROUP BY y"))
-        self.totals = np.bincount(labels.astype(int), sums * self.unit, self.classes).astype(float)
+        self.totals = self._totals() if steps else np.array(weighed, float)
+
+    def _totals(self) -> Floats:
+        labels, sums = map(
+            numbers, self.engine.run(f"SELECT y, SUM(w) FROM {self.rows} GROUP BY y")
+        )
+        return np.bincount(labels.astype(int), sums * self.unit, self.classes).astype(float)
 
     def count(self, parts: Sequence[Part]) -> Counts:
         layout = self.layout
@@ -74,10 +81,7 @@ class Counted:
         counts = self._counts(owner * layout.width + cells, labels, numbers(sums))
         reached = np.bincount(owner, numbers(sums) * self.unit, len(parts)) / len(self.fields)
         if not np.allclose(reached, [part.counts.sum() for part in parts], rtol=1e-12, atol=0):
-            raise Id3genError(
-                "The rows changed between two scans. Count a table that holds still, or a query "
-                "that gives the same rows each time."
-            )
+            raise Id3genError(CHANGED)
         return counts
 
     def zoom(self, windows: Sequence[Window]) -> list[Counts]:
@@ -157,7 +161,11 @@ class Counted:
             if bins:
                 codes = bins.edges.searchsorted(numbers([found["v"][at] for at in own]))
             else:
-                codes = np.array([self.codes[i][t] for t in texts(found["t"][at] for at in own)])
+                stored, gap = (
+                    texts(found["t"][at] for at in own),
+                    len(self.schema.columns[i].values),
+                )
+                codes = np.array([self.codes[i].get(text, gap) for text in stored])
             cells[own] = self.layout.first[i] + codes
 
     def _route(self, paths: Sequence[Path], level: int = 0) -> str:

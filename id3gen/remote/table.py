@@ -49,13 +49,13 @@ def open_table(engine: Engine, relation: Relation, reading: Reading, classic: bo
         codes = {stored: index[target.spelt(stored)] for stored in seen}
         return target.coded(engine, {text: code for text, code in codes.items() if code}, 0)
 
-    def labels_if(apart: Callable[[str, str], bool]) -> tuple[Target, str]:
+    def labels_if(apart: Callable[[str, str], bool]) -> tuple[Target, list[list[str]]]:
         groups = group_labels(counts, apart, label_type(head, plan.target))
-        return Target(plan.target, tuple(groups)), label_of(list(groups.values()))
+        return Target(plan.target, tuple(groups)), list(groups.values())
 
-    labels, label = labels_if(lambda one, other: False)
+    labels, groups = labels_if(lambda one, other: False)
     fields = {hints.name: field(hints) for hints in plan.hints}
-    examine(engine, rows, list(fields.values()), label)
+    examine(engine, rows, list(fields.values()), label_of(groups))
     verdicts = [each.verdict for each in fields.values() if each.verdict]
     schema = make_schema(plan, labels, sum(counts.values()), verdicts, (*head.notes, *skipped))
     used = [fields[column.name] for column in schema.columns]
@@ -70,7 +70,15 @@ def open_table(engine: Engine, relation: Relation, reading: Reading, classic: bo
     @cache
     def by_spelling() -> list[tuple[np.ndarray, bool]]:
         spellings = replace(schema, target=Target(plan.target, tuple(counts)))
-        source = Counted(engine, rows, used, spellings, layout, label_of([[t] for t in counts]))
+        source = Counted(
+            engine,
+            rows,
+            used,
+            spellings,
+            layout,
+            label_of([[t] for t in counts]),
+            list(counts.values()),
+        )
         cells = source.count([Part(source.totals)]) if used else None
         ordered = enumerate(layout.is_number)
         return [(layout.of_column(cells, i).classes, flag) for i, flag in ordered if cells]
@@ -79,10 +87,11 @@ def open_table(engine: Engine, relation: Relation, reading: Reading, classic: bo
         both = [list(counts).index(text) for text in pair]
         return separated(((table[both], flag) for table, flag in by_spelling()), len(used))
 
-    labels, label = labels_if(apart)
+    labels, groups = labels_if(apart)
     schema = replace(schema, target=labels, dialect=head.dialect)
-    steps = _steps(engine, rows, weight.value) if weight else None
-    return Counted(engine, rows, used, schema, layout, label, steps)
+    totals = [sum(map(counts.__getitem__, group)) for group in groups]
+    weighed = _steps(engine, rows, weight.value) if weight else totals
+    return Counted(engine, rows, used, schema, layout, label_of(groups), weighed)
 
 
 def _rows_to_learn(
