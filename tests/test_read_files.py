@@ -206,6 +206,7 @@ def test_bands_and_periods_read_as_pandas_prints_them():
         ("0,1,2\n4.9,3,1\n5,3,0\n", "0"),
         ("2023,2024,trend\n5,6,up\n7,3,down\n1,2,up\n", "2023"),
         ("a,b\nx,y\n", "a"),
+        ("a,b\n\nx,y\n\n", "a"),
     ],
 )
 def test_a_missing_header_is_noticed(saved, body, first):
@@ -231,10 +232,11 @@ def test_the_sheet_can_be_chosen(saved):
 
 @given(st.lists(st.lists(st.text('a ,"\n\r', max_size=4), min_size=2, max_size=2), max_size=30))
 def test_blocks_can_end_anywhere(rows):
-    rows = [["k", "v", "w"]] * delimited.SAMPLE_ROWS + [["k", *row] for row in rows]
+    rows = [["k", "v", "w"]] * 3 + [["k", *row] for row in rows]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "BLOCK_PER_COLUMN", 0)
         patch.setattr(delimited, "BLOCK", 7)
+        patch.setattr(delimited, "SAMPLE_ROWS", 3)
         stream = io.BytesIO(text(rows, lineterminator="\r\n").encode())
         read = [row for sheet in delimited.read_delimited(stream, True) for row in cells(sheet)]
     assert read == rows

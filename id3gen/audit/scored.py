@@ -32,7 +32,6 @@ def writer_for(path: Path | None) -> Writer:
 
 def write(sheets: Iterator[Sheet], writer: Writer, stream: BinaryIO) -> list[str]:
     """Write the batches that `predict.scored` gives, and return the lines of a summary."""
-    first = next(sheets)
     rows = marked = 0
     remarks: dict[str, None] = {}
 
@@ -47,6 +46,7 @@ def write(sheets: Iterator[Sheet], writer: Writer, stream: BinaryIO) -> list[str
 
     # Rows that scroll past on a terminal are their own progress.
     with nullcontext(lambda _: None) if stream.isatty() else progress("Scoring") as report:
+        first = next(sheets)
         writer(stream, first, tables())
     if not rows and not first.dialect:  # a query may well find nothing, but a file is cut short
         raise Id3genError("The table has no rows to score: nothing follows its header.")

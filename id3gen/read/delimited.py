@@ -115,7 +115,7 @@ def _records(
 
     def trimmed(number: int, line: str) -> str:
         """Spaces after a row's last quote are harmless, but the strict reader refuses them."""
-        if dialect.separator == " ":
+        if number == done and dialect.separator == " ":
             return line.strip() + "\n"
         if number == done and '" ' in line and line.count('"') % 2 == 0:
             return re.sub(r'" +(?=\r?\n?\Z)', '"', line)

@@ -64,7 +64,7 @@ def _past_preamble(rows: Rows, filled: Sequence[int], top: int) -> int:
         return top
     row, below = rows[start], rows[start + 1 :]
     over_numbers = any(
-        fold(cell) not in NUMBER_GAPS and all(map(is_number, column))
+        column and fold(cell) not in NUMBER_GAPS and all(map(is_number, column))
         for cell, *column in zip(row, *filter(any, below), strict=False)
     )
     return start if _is_names(row, below) and (over_numbers or len(below) >= 20) else top

@@ -57,7 +57,7 @@ def batches(
 ) -> Iterator[Sheet]:
     """A table in one or more runs of rows. CSV and Parquet files are never held whole.
 
-    Columns that are not among `only` may be absent.
+    Columns that are not among `only` may be absent. `quick` is for `load`, which can start again.
     """
     if dialect_of(data):
         sheets = read_database(data, reading)
