@@ -3,7 +3,8 @@
     python benchmarks/sql.py [--rows N] [--postgres URL]
 
 The table is synthetic: four number columns and three categories, without gaps, which orbital's
-pipeline would need an imputer for. Each figure is the best of five runs on one thread.
+pipeline would need an imputer for. Each figure is the best of five runs on one thread: CPU time
+for the embedded engines, and elapsed time for PostgreSQL, whose JIT compiler is switched off.
 """
 
 import argparse
@@ -110,18 +111,18 @@ def engines(frame, postgres):
             yield "postgres", server
 
 
-def race(connection, entrants, expected):
+def race(connection, entrants, expected, clock):
     """Each query's best time, taken in turns so that a busy moment costs all of them alike."""
     best = dict.fromkeys(entrants, np.inf)
     for _ in range(5):
         for name, query in list(entrants.items()):
-            start = time.perf_counter()
+            start = clock()
             try:
                 (total,) = connection.execute(query).fetchone()
             except sqlite3.OperationalError:  # nested too deep for the parser
                 del entrants[name], best[name]
                 continue
-            best[name] = min(best[name], time.perf_counter() - start)
+            best[name] = min(best[name], clock() - start)
             assert int(total) == expected, f"{name} disagrees with the tree"
     return best
 
@@ -136,7 +137,9 @@ def main():
     print("| Engine | Rules | By hand | `--typed` | Default | orbital |\n" + "|---" * 6 + "|")
     for dialect, connection in engines(frame, options.postgres):
         for rules, pipeline in pipelines.items():
-            best = race(connection, queries(pipeline, dialect), pipeline.predict(frame).sum())
+            clock = time.perf_counter if dialect == "postgres" else time.process_time
+            expected = pipeline.predict(frame).sum()
+            best = race(connection, queries(pipeline, dialect), expected, clock)
             base = best["by hand"]
             ratios = (
                 f"{best[name] / base:.2f}×" if name in best else "fails"

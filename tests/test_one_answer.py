@@ -5,7 +5,6 @@ import itertools
 import math
 import random
 from dataclasses import replace
-from functools import cache
 
 import document_trees as trees
 import one_answer
@@ -220,22 +219,19 @@ def test_random_trees_in_sql(db):
         check_sql(tree, rows, db, flat=index % 3 == 0)
 
 
-@cache
-def trained(path):
-    tree = id3gen.train(path).tree
-    return tree, by_model(tree, path)
-
-
 def public_tables(data, most=None):
+    """Each table's model, rows and answers. With `most`, all come from a sample of its rows."""
     paths = sorted((data / "uci").glob("*.csv"))
     assert paths
     for path in paths:
         with open(path, newline="", encoding="utf-8") as file:
             rows = list(csv.DictReader(file))
-        tree, expected = trained(path)
-        step = 1 + len(rows) // most if most else 1
-        used = [{name: row[name] for name in tree.column or row} for row in rows[::step]]
-        yield path, tree, used, expected[::step]
+        source = path
+        if most:
+            source = rows = rows[:: 1 + len(rows) // most]
+        tree = id3gen.train(source).tree
+        used = [{name: row[name] for name in tree.column or row} for row in rows]
+        yield path, tree, used, by_model(tree, source)
 
 
 @pytest.mark.slow
@@ -260,6 +256,6 @@ def test_every_row_of_the_public_tables(data, tmp_path):
 @pytest.mark.parametrize("dialect", one_answer.ENGINES[2:])
 def test_samples_of_the_public_tables_on_servers(dialect, data, tmp_path):
     with one_answer.database(dialect, tmp_path) as db:
-        for index, (path, tree, rows, expected) in enumerate(public_tables(data, most=300)):
+        for index, (path, tree, rows, expected) in enumerate(public_tables(data, most=600)):
             one_answer.load(db, f"t{index}", rows)
             assert by_sql(tree, db, f"t{index}", quote_names=True) == expected, path.name

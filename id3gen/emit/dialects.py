@@ -27,6 +27,7 @@ class Dialect:
     reserved: frozenset[str] = reserved.ANYWHERE
     folds: str | None = None  # the case that bare names take, where quoted names keep theirs
     bad_name: str = r"^$|\x00"
+    only_column: str = "{c}"  # a name such as "user" that cannot be taken for a function
 
     prefix: str = ""  # before every string
     apostrophe: str = "''"
@@ -140,6 +141,7 @@ _DIALECTS = (
     ),
     Dialect(
         "duckdb",
+        only_column="COLUMNS(['{bare}'])",
         exponent=True,
         exact='{text} COLLATE "C"',
         number="NULLIF(TRY_CAST({c} AS DOUBLE), 'NaN')",
@@ -179,6 +181,7 @@ _DIALECTS = (
         "spark",
         quotes="``",
         bad_name=r"^$|\x00|\$\{",
+        only_column="struct(*).{c}",
         apostrophe="\\'",
         backslashes=True,
         exponent=True,

@@ -7,7 +7,9 @@ from id3gen.emit.dialects import PLAIN_NAME, Dialect
 from id3gen.model import Id3genError, Tree, unknown_name
 
 PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`|\[(?:[^\]]|\]\])+\]|[^."`\[][^.]*'
-CALL = re.compile(r'(?i)"(user|session_user|current_(user|role|date|schema|catalog))"$')
+CALL = re.compile(
+    r"(?i).(user|session_user|current_(user|role|date|time|timestamp|schema|catalog))."
+)
 POSTGRES_BYTES = 63  # it cuts longer names short without an error
 
 
@@ -52,14 +54,15 @@ def column_names(
 
 
 def unshadowed(dialect: Dialect, names: Mapping[str, str]) -> dict[str, str]:
-    """Names that fail if the table lacks them: DuckDB would call a function such as `user`."""
-    found = [name for name, sql in names.items() if dialect.name == "duckdb" and CALL.match(sql)]
-    if found[1:]:  # one expression can hold only one COLUMNS
+    """Names that fail if the table lacks them, where an engine would call a function instead."""
+    found = [name for name, sql in names.items() if CALL.fullmatch(sql) and sql[0] in '"`']
+    if found[1:] and "COLUMNS" in dialect.only_column:  # an expression can hold only one
         raise Id3genError(
-            f"DuckDB has functions called {found[0]!r} and {found[1]!r}. "
+            f"{dialect.name} has functions called {found[0]!r} and {found[1]!r}. "
             f"Give one of these columns another name, and say so: --rename '{found[1]}=COLUMN'."
         )
-    return {**names, **{name: f"COLUMNS(['{names[name][1:-1]}'])" for name in found}}
+    spelt = {n: dialect.only_column.format(c=names[n], bare=names[n][1:-1]) for n in found}
+    return {**names, **spelt}
 
 
 def added_names(tree: Tree, renamed: Mapping[str, str], outputs: Sequence[str]) -> tuple[str, ...]:
