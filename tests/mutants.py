@@ -121,12 +121,12 @@ class Judge:
             return None
 
 
-def parses(text, python):
-    """An edit that breaks the syntax says nothing of the test rows."""
+def loads(text, python):
+    """An edit that stops a file from loading says nothing of the test rows."""
     try:
         if python:
-            return bool(compile(text, "mutant", "exec"))
+            return exec(text, {"__name__": __name__}) is None
         with closing(sqlite3.connect(":memory:")) as db:
             return bool(db.execute(f"SELECT {text} FROM (SELECT 1 AS c, 1 AS x, 1 AS y)"))
-    except (SyntaxError, sqlite3.Error):
+    except (SyntaxError, NameError, TypeError, sqlite3.Error):
         return False

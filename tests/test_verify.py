@@ -124,7 +124,7 @@ def test_a_wrong_arm_fails_even_with_the_right_label(write):
 )
 def test_an_exception_for_a_value_that_the_rules_never_name(format, old, new, write):
     result = verify(TENNIS, write(TENNIS, format, old, new))
-    assert result.differences[0].source.startswith("added literals")
+    assert result.differences[0].source.startswith("edited literals")
 
 
 @pytest.mark.parametrize(

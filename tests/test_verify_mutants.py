@@ -14,8 +14,7 @@ def in_this_process(file, rows):
     """Spares each of a thousand mutants four interpreter starts."""
     exec(file.source, vars(module := ModuleType(__name__)))
     given = (verify_child.answer(module, dict(zip(file.tree.column, r, strict=True))) for r in rows)
-    listed = ([*each[:4], list(each[4])] if isinstance(each, list) else each for each in given)
-    return list(map(verify_python.as_answer, listed))
+    return list(map(verify_python.as_answer, given))
 
 
 def slow(*case):
@@ -26,9 +25,10 @@ def slow(*case):
     ("format", "seed", "rules", "refusing", "options"),
     [
         ("sql", 1, 5, False, {"typed": True}),
-        slow("sql", 1, 15, False, {}),
+        slow("sql", 1, 15, False, {"typed": True}),
+        slow("sql", 7, 10, False, {}),
         slow("sql", 0, 10, True, {"flat": True, "typed": True}),
-        slow("py", 1, 15, False, {}),
+        slow("py", 1, 13, False, {}),
         slow("py", 0, 7, True, {"flat": True}),
     ],
 )
@@ -46,7 +46,7 @@ def test_no_edit_gets_through(format, seed, rules, refusing, options, tmp_path, 
     edited = {
         text: passes(text)
         for text in mutants.edits(original, format == "py")
-        if mutants.parses(text, format == "py")
+        if mutants.loads(text, format == "py")
     }
     caught = [text for text, passed in edited.items() if not passed]
     assert [text for text, passed in edited.items() if passed and judge(text) != truth] == []

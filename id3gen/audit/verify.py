@@ -102,7 +102,7 @@ def verify(
         tally.rows.total(),
         tally.differing.total(),
         tuple(Trial(name, count, tally.differing[name]) for name, count in tally.rows.items()),
-        tuple(tally.differences.values()),
+        tuple(sorted(tally.differences.values(), key=lambda each: each.model == each.file)),
         tally.error,
         tuple(dict.fromkeys(subject.notes)),
     )
@@ -151,27 +151,28 @@ def _try_derived(tree: Tree, file: File, tally: Tally) -> None:
     if not file.typed:
         strays = list(rows.unreadable(file.strays))
         tally.add("text that is no number", _outcomes(file, strays, [None] * len(strays)))
-    if tally.passed and (literals := _added_literals(tree, file)):
-        trial("added literals", list(rows.holding(literals)))
+    if tally.passed and (literals := _edited_literals(tree, file)):
+        trial("edited literals", list(rows.holding(literals)))
 
 
-def _added_literals(tree: Tree, file: File) -> list[str | float]:
-    """The literals that the file holds more often than one fresh from the compiler does.
+def _edited_literals(tree: Tree, file: File) -> list[str | float]:
+    """The literals that the file has gained or lost, beside one fresh from the compiler.
 
     No row derived from the rules would find an exception made for a value that they never name.
     """
-    surpluses = []
+    changes = []
     for flat in (False, True):
         with suppress(ValueError, LookupError, RecursionError):  # too large, or another's header
-            if (fresh := file.compiled(flat)) == file.text.replace("\r\n", "\n"):
+            if (text := file.compiled(flat)) == file.text.replace("\r\n", "\n"):
                 return []
-            surpluses.append(Counter(file.literals(file.text)) - Counter(file.literals(fresh)))
+            own, fresh = Counter(file.literals(file.text)), Counter(file.literals(text))
+            changes.append([*(own - fresh), *(fresh - own)])
     file.notes.append("The file's text is not what compile writes for this model.")
-    added = list(min(surpluses, key=len, default=()))
-    most = 1 + PLACES // (len(tree.rules) * len(tree.columns) + 1)
-    if len(added) > most or not surpluses:
-        file.notes.append("Not all of its own literals could be tried.")
-    return added[:most]
+    edited = min(changes, key=len, default=[])
+    most = 2 + PLACES // (len(tree.rules) * len(tree.columns) + 1)
+    if len(edited) > most or not changes:
+        file.notes.append("Not all of the literals that differ could be tried.")
+    return edited[:most]
 
 
 def _outcomes(file: File, rows: Sequence[Row], rules: Sequence[Rule | None]) -> Iterator[Outcome]:

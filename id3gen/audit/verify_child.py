@@ -8,12 +8,13 @@ from types import ModuleType
 from typing import Any
 
 
-def answer(module: ModuleType, row: dict[str, Any]) -> list[Any] | str:
+def answer(module: ModuleType, row: dict[str, Any]) -> str:
+    """One line of JSON: a list of outputs, or the text of an error."""
     try:
         decision = module.decide(row)[:4] if hasattr(module, "decide") else ()
-        return [module.predict(row), *decision]
+        return json.dumps([module.predict(row), *decision], default=repr)
     except Exception as error:
-        return f"{type(error).__name__}: {error}"
+        return json.dumps(f"{type(error).__name__}: {error}")
 
 
 if __name__ == "__main__":
@@ -24,5 +25,5 @@ if __name__ == "__main__":
         exec(compile(source, name, "exec"), vars(module))
         if not hasattr(module, "predict"):
             sys.exit("it has no function predict(row)")
-        given = [answer(module, dict(zip(columns, row, strict=True))) for row in rows]
-        answers.write(json.dumps(given, default=repr))
+        given = (answer(module, dict(zip(columns, row, strict=True))) for row in rows)
+        answers.write("\n".join(given))

@@ -7,8 +7,8 @@ import platform
 import subprocess
 import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 from id3gen.audit.verify_rows import Row
 from id3gen.audit.verify_tally import Answer
@@ -47,10 +47,10 @@ class PythonFile:
         if done.returncode or not done.stdout:
             last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise Id3genError(f"Python stopped: {last or f'status {done.returncode}'}")
-        return list(map(as_answer, json.loads(done.stdout)))
+        return list(map(cache(as_answer), done.stdout.splitlines()))
 
 
-def as_answer(given: list[Any] | str) -> Answer:
-    if isinstance(given, str):
+def as_answer(line: bytes | str) -> Answer:
+    if isinstance(given := json.loads(line), str):
         return Answer(error=given)
     return Answer(tuple(zip(OUTPUTS, given, strict=False)))

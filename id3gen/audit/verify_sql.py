@@ -26,6 +26,8 @@ TYPES = {
     "postgres": {str: "text", float: "float8", int: "bigint", bool: "boolean"},
     "mysql": {str: "TEXT CHARACTER SET utf8mb4", float: "DOUBLE", int: "BIGINT", bool: "BOOLEAN"},
 }
+# In one query. SQLite limits its parameters and MySQL its bytes; DuckDB plans a long CASE slowly.
+CELLS = {"sqlite": 32_000, "duckdb": 5_000_000, "postgres": 500_000, "mysql": 200_000}
 
 
 class SqlFile:
@@ -35,7 +37,7 @@ class SqlFile:
         self.dialect, self.positive = dialect_named(header.dialect), header.positive
         self.names = [*column_names(tree, self.dialect, header.rename, header.quote_names).values()]
         self.outputs = RETURNS[: len(header.columns)] or (header.returns or "label",)
-        self.cells = 32_000 if db.dialect == "sqlite" else 200_000  # in a query: parameters, bytes
+        self.cells = CELLS[db.dialect]
         self.strays = ("12 kg",) if self.dialect.stray else ()  # else the engine itself objects
         self.literals, self.select = verify_text.literals, cache(self._select)
         self.notes: list[str] = []
@@ -80,7 +82,7 @@ class SqlFile:
         """The file's answers, then the arm that gives each, as a SELECT list; and those arms."""
         answers, line = verify_text.answers(self.text, self.header)
         traced, arms = verify_text.traced(answers, line)
-        if not arms and len(self.tree.rules) > 1:
+        if not arms and len(self.tree.rules) > 1 and self.outputs != ("rule",):
             self.notes.append("The arms lack their rule comments, so the check is a weaker one.")
         return f"{answers}, {traced}", arms
 
