@@ -40,7 +40,7 @@ ROWS = [
     for i in range(120)
 ]
 SLEEPS = {
-    "sqlite": "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n",
+    "sqlite": "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT sum(i) FROM n",
     "duckdb": "SELECT max(hash(range)) AS x FROM range(10000000000000)",
     "postgres": "SELECT CAST(pg_sleep(100) AS text) AS x",
     "mysql": "SELECT sleep(100) AS x",

@@ -13,11 +13,12 @@ import pytest
 import id3gen
 from id3gen.learn.arrays import Arrays
 from id3gen.learn.counts import Part, Window
+from id3gen.learn.learner import learn
+from id3gen.learn.options import Learning
 from id3gen.model import Id3genError, Interval, Values
 from id3gen.read import limits, memory
 from id3gen.read.table import Reading
-from id3gen.remote import facts, open_source
-from id3gen.remote.engine import Engine
+from id3gen.remote import facts, open_source, source
 
 IGNORES_CASE = {
     "sqlite": "TEXT COLLATE NOCASE",
@@ -81,7 +82,8 @@ def db(request, tmp_path):
         yield made
 
 
-def test_rules_are_the_same_with_gaps_weights_and_a_collation_that_ignores_case(db):
+def test_rules_are_the_same_with_gaps_weights_and_a_collation_that_ignores_case(db, monkeypatch):
+    monkeypatch.setattr(source, "ROWS_PER_GROUP", 1)  # packs columns as a large table would
     create(db, loans(5600))
     tree = same(db.url, weight="weight", max_depth=5).tree
     assert not {"A", "á"} & set(tree.column["grade"].spellings["a"])
@@ -159,20 +161,13 @@ def test_parts_may_lie_deep_and_under_rival_splits(db):
         np.testing.assert_equal(counted.count(parts), loaded.count(parts))
 
 
-def test_scans_grow_with_depth_and_not_with_nodes_or_columns(monkeypatch):
+def test_scans_grow_with_depth_and_not_with_nodes_or_columns():
     def queries(columns, depth):
-        random, sent = np.random.default_rng(0), []
-        cells = random.integers(0, 3, (columns, 2000))
+        cells = np.random.default_rng(0).integers(0, 3, (columns, 2000))
         table = {f"x{i}": column for i, column in enumerate(cells)} | {"y": cells.sum(axis=0) % 4}
-        start = Engine.__init__
-        with monkeypatch.context() as patch:
-            patch.setattr(
-                Engine,
-                "__init__",
-                lambda self, name, run: start(self, name, lambda q: sent.append(q) or run(q)),
-            )
-            model = id3gen.train(pa.table(table), classic=True, max_depth=depth, in_database=True)
-        return len(sent), len(model.rules)
+        with open_source(pa.table(table), Reading(), classic=True, in_database=True) as counted:
+            tree, _ = learn(counted, Learning(classic=True, max_depth=depth))
+        return counted.engine.queries, len(tree.rules)
 
     (shallow, few), (deep, many), (wide, _) = queries(6, 2), queries(6, 5), queries(24, 2)
     assert many > 6 * few
@@ -271,9 +266,9 @@ def test_a_table_that_will_not_fit_is_counted_in_place_or_refused(tmp_path, monk
     with engines.database("sqlite", tmp_path) as db:
         create(db, loans(400))
         for data in (parquet, csv, db.url):
-            with open_source(data, Reading()) as source:
-                assert not isinstance(source, Arrays)
-                assert "--in-database" in source.schema.notes[-1]
+            with open_source(data, Reading()) as counted:
+                assert not isinstance(counted, Arrays)
+                assert "--in-database" in counted.schema.notes[-1]
     monkeypatch.setitem(sys.modules, "duckdb", None)
     for data in (packed, json, parquet):
         with pytest.raises(Id3genError, match=r"too large for memory.*--in-database"):
@@ -285,7 +280,7 @@ def test_a_spark_frame_is_counted_on_spark_and_left_as_it_was():
     from pyspark.sql import SparkSession
     from pyspark.sql.functions import collate
 
-    settings = {"spark.ui.enabled": "false", "spark.sql.shuffle.partitions": "2"}
+    settings = {"spark.ui.enabled": "false"}
     spark = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
     table = pa.table(loans(5600))
     frame = spark.createDataFrame(table).withColumn("grade", collate("grade", "UNICODE_CI_AI"))
@@ -297,3 +292,14 @@ def test_a_spark_frame_is_counted_on_spark_and_left_as_it_was():
     assert frame.storageLevel.useMemory and not spark.catalog.listTables()
     assert spark.conf.getAll == before
     spark.stop()
+
+
+@pytest.mark.server
+def test_postgres_reads_the_table_once_for_a_level(tmp_path):
+    with engines.database("postgres", tmp_path) as db:
+        create(db, loans(5200))
+        with open_source(db.url, Reading(), in_database=True) as counted:
+            asked = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'loans'"
+            [(before,)] = counted.engine.run(asked)
+            counted.count([Part(counted.totals)])
+            assert counted.engine.run(asked) == [(before + 1,)]

@@ -10,6 +10,7 @@ import numpy as np
 
 from id3gen.emit.dialects import DIALECTS
 from id3gen.learn.counts import Floats
+from id3gen.read.progress import progress
 
 Columns = Sequence[Any]  # a query's result, column by column
 GRID = 2048  # cells in one lookup table, at the most
@@ -27,6 +28,7 @@ class Grammar:
     series: str = "(VALUES {rows}) AS js (j)"
     fence: str = ""  # stops the engine from working a row's values out again for each column
     floor: str = "FLOOR({})"  # of a number from 0 up
+    long: str = "CAST({} AS BIGINT)"
     without_nan: str = "{}"
     matches: str = "{c} REGEXP {pattern}"
     element: str | None = None  # of a constant array, counted from 0
@@ -49,7 +51,7 @@ GRAMMARS = {
     "postgres": Grammar(
         fence=" OFFSET 0", without_nan="NULLIF({}, 'NaN')", matches="{c} ~ {pattern}"
     ),
-    "mysql": Grammar(series="({union}) AS js"),
+    "mysql": Grammar(series="({union}) AS js", long="({})"),
     "spark": Grammar(
         without_nan="nanvl({}, NULL)",
         element="CAST(split('{items}', ',') AS ARRAY<{type}>)[CAST({index} AS INTEGER)]",
@@ -59,7 +61,13 @@ GRAMMARS = {
 
 class Engine:
     def __init__(self, dialect: str, run: Callable[[str], Columns]) -> None:
-        self.dialect, self.grammar, self.run = DIALECTS[dialect], GRAMMARS[dialect], run
+        self.dialect, self.grammar = DIALECTS[dialect], GRAMMARS[dialect]
+        self._run, self.queries = run, 0
+
+    def run(self, sql: str) -> Columns:
+        self.queries += 1
+        with progress(f"Counting in {self.dialect.name}, query {self.queries}"):
+            return self._run(sql)
 
     def scan(
         self,

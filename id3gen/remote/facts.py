@@ -20,13 +20,15 @@ PASSES = 6  # on ever finer grids, before the values themselves are fetched
 WIDEST = 400  # columns to summarise at once; PostgreSQL returns at most 1,664 figures
 
 
-def tallies(engine: Engine, rows: str, values: Sequence[str], label: str) -> list[Seen | None]:
+def tallies(
+    engine: Engine, rows: str, values: Sequence[str], label: str, wary: bool = True
+) -> list[Seen | None]:
     """The distinct texts of each expression, or None where they are too many to fetch."""
     found: dict[int, Seen] = {}
     most = LIMITS["values in a column"]
     # The first rows stand in for the rest, unless the result shows that they misled.
     for probe, limit in ((f"(SELECT * FROM {rows} LIMIT {SAMPLE}) AS head", GROUPS), (rows, None)):
-        sizes = _distinct(engine, probe, values)
+        sizes = _distinct(engine, probe, values) if wary or not limit else [0] * len(values)
         few = [i for i, size in enumerate(sizes) if size <= most]
         found = {i: defaultdict(Counter) for i in few}
         if not few:
@@ -116,7 +118,7 @@ class Search:
             self.filters.append(f"{self.grid} IN ({cells})")
         if counts.sum() <= 2 * groups or len(self.filters) == PASSES:
             self.grid = value
-        elif 0 < (high - low) * scale < 2**52:
+        elif 0 < (high - low) * scale < 2**38:
             inside = f"{value} BETWEEN {double(low)} AND {double(high)}"
             self.grid = f"CASE WHEN {inside} THEN {engine.cell(value, low, scale)} END"
         elif np.isfinite(high - low):
@@ -141,11 +143,13 @@ class Search:
 def settle(engine: Engine, rows: str, searches: Sequence[Search]) -> None:
     """Run searches side by side, one scan for each pass."""
     while busy := [each for each in searches if each.unsettled()]:
-        groups = min(max(GROUPS // len(busy), 256), 1 << 14)
+        groups = min(max(GROUPS // len(busy), 256), 1 << 13)
         each = {"k": [s.ask(engine, groups) for s in busy], "v": [s.value for s in busy]}
-        views, cells, *runs = map(
-            numbers, engine.scan(rows, each, "j, k", "COUNT(*), MIN(v), MAX(v)", needs="k")
+        # One whole number is a far quicker key than two, but only a grid's cells make one.
+        by = "j, k" if any(s.grid == s.value for s in busy) else f"k * {len(busy)} + j"
+        *keys, counts, lows, highs = map(
+            numbers, engine.scan(rows, each, by, "COUNT(*), MIN(v), MAX(v)", needs="k")
         )
+        views, cells = keys if keys[1:] else np.divmod(keys[0], len(busy))[::-1]
         for j, one in enumerate(busy):
-            own = views == j
-            one.answer(cells[own], np.array(runs).T[own])
+            one.answer(cells[views == j], np.c_[counts, lows, highs][views == j])

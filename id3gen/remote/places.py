@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -98,12 +98,18 @@ def _in_spark(frame: Any) -> Iterator[Place]:
     session, view = frame.sparkSession, f"id3gen_{uuid.uuid4().hex}"
     head = typed_head(frame.limit(0).toArrow(), "spark")
     fields = [f"f{i}" for i in range(len(frame.columns))]
-    frame.toDF(*fields).createTempView(view)
-    try:
+    settings = {
+        "spark.sql.codegen.hugeMethodLimit": "8000",  # the JVM compiles no longer method
+        "spark.sql.shuffle.partitions": session.conf.get("spark.default.parallelism", "8"),
+    }
+    with ExitStack() as stack:
+        for name, value in settings.items():
+            if session.conf.get(name, None) is None:
+                session.conf.set(name, value)
+                stack.callback(session.conf.unset, name)
+        frame.toDF(*fields).createTempView(view)
+        stack.callback(session.catalog.dropTempView, view)
         yield Engine("spark", run), Relation(view, fields, head)
-    finally:  # the catalog's own dropTempView would also uncache the user's frame
-        session.range(0).createOrReplaceTempView(view)
-        session.catalog.dropTempView(view)
 
 
 def _columns(table: pa.Table) -> Columns:

@@ -3,24 +3,24 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
-from itertools import count as counter
-from math import inf
+from math import inf, prod
 from typing import Any
 
 import numpy as np
 
 from id3gen.emit.predicates import Predicates
-from id3gen.learn.counts import WEIGHT_STEP, Counts, Floats, Layout, Part, Window
-from id3gen.model import Column, Condition, Id3genError, Interval, Region, narrow
+from id3gen.learn.counts import WEIGHT_STEP, Counts, Floats, Ints, Layout, Part, Window
+from id3gen.model import Column, Id3genError, Interval
 from id3gen.read.conform import cells_of
 from id3gen.read.table import Schema
 from id3gen.remote.engine import CHANGED, Engine, numbers, texts
 from id3gen.remote.fields import Field
+from id3gen.remote.routes import Path, route, tests_of
 
 CODED_TEXTS, CODED_NUMBERS = 32, 255  # a column with more is grouped by its values themselves
 
-Path = tuple[Sequence[Condition], str]  # the tests that lead to some rows, and their result
+PACKED_GROUPS = 1 << 15  # per pack; an engine's hash table slows down past about this many
+ROWS_PER_GROUP = 100
 
 
 class Counted:
@@ -48,8 +48,11 @@ class Counted:
         self.rows = f"(SELECT {', '.join(selected)} FROM {rows}) AS typed"
         self.sum, self.unit = ("SUM(w)", WEIGHT_STEP) if steps else ("COUNT(*)", 1.0)
         self.codes = list(map(self._codes, range(len(fields))))
-        views = list(map(self._view, range(len(fields))))
-        self.views = {n: each for n, *each in zip("kvt", *views, strict=False) if any(each)}
+        self.cells = list(map(self._cell, range(len(fields))))
+        self.sizes = [
+            int(n) if cell else 1
+            for n, cell in zip(layout.gap + 1 - layout.first, self.cells, strict=True)
+        ]
         self.predicates = Predicates(
             replace(engine.dialect, nan=None),
             map(self._stored, range(len(fields))),
@@ -66,23 +69,41 @@ class Counted:
         return np.bincount(labels.astype(int), sums * self.unit, self.classes).astype(float)
 
     def count(self, parts: Sequence[Part]) -> Counts:
-        layout = self.layout
-        route = self._route([(_path(part), str(i)) for i, part in enumerate(parts)])
-        rows = f"(SELECT typed.*, {route} AS p FROM {self.rows}) AS routed WHERE p IS NOT NULL"
-        once = {"s": f"p * {self.classes} + y", "w": "w"}
-        owners, *keys, sums = self.engine.scan(
-            rows, self.views, ", ".join(["s", *self.views]), self.sum, once
-        )
-        found = dict(zip(self.views, keys, strict=True))
-        cells = numbers(found["k"]).astype(int)
-        if len(found) > 1:
-            self._decode(cells, found)
-        owner, labels = np.divmod(numbers(owners).astype(int), self.classes)
-        counts = self._counts(owner * layout.width + cells, labels, numbers(sums))
-        reached = np.bincount(owner, numbers(sums) * self.unit, len(parts)) / len(self.fields)
+        packs = self._packs(parts)
+        starts = np.cumsum([0, *(prod(self.sizes[i] for i in pack) for pack in packs)])
+        routed = self._route([(tests_of(part), i) for i, part in enumerate(parts)])
+        rows = f"(SELECT typed.*, {routed} AS p FROM {self.rows}) AS routed WHERE p IS NOT NULL"
+        each = {
+            "k": [f"{at} + {self._packed(pack)}" for at, pack in zip(starts, packs, strict=False)]
+        }
+        for name, kind in (("v", "number"), ("t", "category")):
+            if any(values := [self._uncoded(pack[0], kind) for pack in packs]):
+                each[name] = values
+        owner = self.engine.grammar.long.format(f"p * {self.classes} + y")
+        once, by = {"s": f"{owner} * {starts[-1]}", "w": "w"}, ", ".join(["s + k", *list(each)[1:]])
+        *found, sums = self.engine.scan(rows, each, by, self.sum, once)
+        result, sums = dict(zip(each, found, strict=True)), numbers(sums)
+        owners, keys = np.divmod(np.asarray(result["k"], np.int64), starts[-1])
+        owners, labels = np.divmod(owners, self.classes)
+        reached = np.bincount(owners, sums * self.unit, len(parts)) / len(packs)
         if not np.allclose(reached, [part.counts.sum() for part in parts], rtol=1e-12, atol=0):
             raise Id3genError(CHANGED)
-        return counts
+        order = keys.argsort()
+        records, cells = [], []
+        for pack, start, own in zip(
+            packs, starts, np.split(order, keys[order].searchsorted(starts[1:])), strict=False
+        ):
+            unpacked = np.unravel_index(keys[own] - start, [self.sizes[i] for i in pack])
+            for i, codes in zip(pack, unpacked, strict=True):
+                records.append(own)
+                cells.append(
+                    self.layout.first[i]
+                    + (codes if self.cells[i] else self._decoded(i, result, own))
+                )
+        at = np.concatenate(records)
+        return self._counts(
+            owners[at] * self.layout.width + np.concatenate(cells), labels[at], sums[at]
+        )
 
     def zoom(self, windows: Sequence[Window]) -> list[Counts]:
         layers: list[list[Path]] = [
@@ -94,7 +115,7 @@ class Counted:
         for i, (part, column, low, high) in enumerate(windows):
             name = self.schema.columns[column].name
             inside = Interval(name, -inf if low is None else low, high)
-            layers[turns[part]].append(([*_path(part), inside], str(i)))
+            layers[turns[part]].append(([*tests_of(part), inside], i))
             turns[part] += 1
         routes = {f"p{n}": self._route(layer) for n, layer in enumerate(layers)}
         rows = (
@@ -105,7 +126,7 @@ class Counted:
         for p, layer in zip(routes, layers, strict=True):
             asked = defaultdict(list)
             for _, number in layer:
-                asked[windows[int(number)].column].append(number)
+                asked[windows[number].column].append(str(number))
             arms = (f"WHEN {p} IN ({', '.join(some)}) THEN x{c}" for c, some in asked.items())
             values.append(f"CASE {' '.join(arms)} END")
         each, once = {"k": list(routes), "v": values}, {"y": "y", "w": "w"}
@@ -140,70 +161,45 @@ class Counted:
         variants = {value: tuple(spellings[code]) for code, value in enumerate(column.values)}
         return replace(column, variants=variants, missing=tuple(spellings[len(column.values)]))
 
-    def _view(self, i: int) -> tuple[str, str, str]:
-        """A column's cell in the layout; or its first cell, and a number or a text to decode."""
-        field, bins, first = self.fields[i], self.layout.bins[i], int(self.layout.first[i])
-        if bins and 0 < len(bins.edges) <= CODED_NUMBERS:
-            code = self.engine.bin(field.sql, bins.edges)
-            if self.schema.columns[i].has_gaps:
-                code = f"CASE WHEN {field.sql} IS NULL THEN {len(bins.edges)} ELSE {code} END"
-        elif bins:
-            return str(-1 - i), field.sql, ""
-        elif len(self.codes[i]) <= CODED_TEXTS:
-            code = field.coded(self.engine, self.codes[i], len(self.schema.columns[i].values))
-        else:
-            return str(-1 - i), "", self.engine.text(field.sql)
-        return f"{first} + {code}", "", ""
+    def _cell(self, i: int) -> str:
+        """SQL for a column's bin or code. Empty for one that is grouped by its values."""
+        field, column, bins = self.fields[i], self.schema.columns[i], self.layout.bins[i]
+        if not bins:
+            few = len(self.codes[i]) <= CODED_TEXTS
+            return field.coded(self.engine, self.codes[i], len(column.values)) if few else ""
+        if not 0 < len(bins.edges) <= CODED_NUMBERS:
+            return ""
+        code = self.engine.bin(field.sql, bins.edges)
+        gap = f"CASE WHEN {field.sql} IS NULL THEN {len(bins.edges)} ELSE {code} END"
+        return gap if column.has_gaps else code
 
-    def _decode(self, cells: np.ndarray, found: dict[str, Any]) -> None:
-        for i in -1 - np.unique(cells[cells < 0]):
-            own, bins = np.flatnonzero(cells == -1 - i), self.layout.bins[i]
-            if bins:
-                codes = bins.edges.searchsorted(numbers([found["v"][at] for at in own]))
-            else:
-                stored, gap = (
-                    texts(found["t"][at] for at in own),
-                    len(self.schema.columns[i].values),
-                )
-                codes = np.array([self.codes[i].get(text, gap) for text in stored])
-            cells[own] = self.layout.first[i] + codes
+    def _uncoded(self, i: int, kind: str) -> str:
+        if self.cells[i] or self.schema.columns[i].kind != kind:
+            return ""
+        return self.fields[i].sql if kind == "number" else self.engine.text(self.fields[i].sql)
 
-    def _route(self, paths: Sequence[Path], level: int = 0) -> str:
-        """One expression that gives each path's result. Paths share the tests that they can."""
-        if len(paths) == 1 or level == self.engine.grammar.depth:
-            return self._case([(_merged(tests), result) for tests, result in paths])
-        shared = next(i for i in counter() if len({tests[i] for tests, _ in paths}) > 1)
-        branches = defaultdict(list)
-        for tests, result in paths:
-            branches[tests[shared]].append((tests[shared + 1 :], result))
-        # Tests from different splits of one node may overlap, and then each needs its own CASE.
-        splits: list[list[Condition]] = []
-        for test in branches:
-            apart = (s for s in splits if all(t.column == test.column and not t & test for t in s))
-            if (home := next(apart, None)) is None:
-                splits.append(home := [])
-            home.append(test)
-        cases = [
-            self._case([({t.column: t}, self._route(branches[t], level + 1)) for t in split])
-            for split in splits
-        ]
-        result = f"COALESCE({', '.join(cases)})" if cases[1:] else cases[0]
-        return self._case([(_merged(paths[0][0][:shared]), result)])
+    def _decoded(self, i: int, result: dict[str, Any], records: Ints) -> Ints:
+        if bins := self.layout.bins[i]:
+            return bins.edges.searchsorted(numbers([result["v"][at] for at in records]))
+        stored, gap = texts(result["t"][at] for at in records), len(self.schema.columns[i].values)
+        return np.array([self.codes[i].get(text, gap) for text in stored], int)
 
-    def _case(self, arms: Sequence[tuple[Region, str]]) -> str:
-        if not arms[0][0]:
-            return arms[0][1]
-        tests = (f"WHEN {self.predicates.region(region)} THEN {result}" for region, result in arms)
-        return f"CASE {' '.join(tests)} END"
+    def _packs(self, parts: Sequence[Part]) -> list[list[int]]:
+        """Columns to group by together. An engine's work goes by packs, and summing is cheap."""
+        rows = self.schema.rows * sum(part.counts.sum() for part in parts) / self.totals.sum()
+        most = min(rows / ROWS_PER_GROUP, PACKED_GROUPS) / len(parts) / self.classes
+        packs, size = [[i] for i, cell in enumerate(self.cells) if not cell], inf
+        for cells, i in sorted((n, i) for i, n in enumerate(self.sizes) if self.cells[i]):
+            if (size := size * cells) > most:
+                packs.append([])
+                size = cells
+            packs[-1].append(i)
+        return packs
 
+    def _packed(self, pack: Sequence[int]) -> str:
+        strides = (prod(self.sizes[i] for i in pack[at + 1 :]) for at in range(len(pack)))
+        terms = (f"({self.cells[i] or 0}) * {n}" for i, n in zip(pack, strides, strict=True))
+        return " + ".join(terms)
 
-def _path(part: Part) -> list[Condition]:
-    tests = []
-    while part.parent is not None and part.condition is not None:
-        tests.append(part.condition)
-        part = part.parent
-    return tests[::-1]
-
-
-def _merged(tests: Sequence[Condition]) -> Region:
-    return reduce(narrow, tests, {})
+    def _route(self, paths: Sequence[Path]) -> str:
+        return route(paths, self.predicates, self.engine.grammar.depth)

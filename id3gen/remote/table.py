@@ -104,7 +104,7 @@ def _rows_to_learn(
         w = weight.value
         state = f"CASE WHEN {w} = 0 THEN {WEIGHTLESS} WHEN {w} > 0 AND {w} < 1e308 THEN {WEIGHED}"
         state += f" ELSE {BAD} END"
-    [seen] = tallies(engine, rows, [engine.text(target.sql)], state)
+    [seen] = tallies(engine, rows, [engine.text(target.sql)], state, wary=False)
     if seen is None:
         raise Id3genError(
             f"The target {plan.target!r} has over {LIMITS['values in a column']:,} different "
