@@ -141,6 +141,10 @@ CASES = {
     "case and spaces": lambda: lookup(["abc", "ABC", "abc ", " abc", "ábc"]),
     "leading zeros": lambda: lookup(["007", "7", "07"]),
     "integer categories": lambda: lookup([1, 2, 30], categorical=["x"]),
+    "whole floats as text": lambda: (
+        lookup(["7.0", "8.0"], categorical=["x"])[0],
+        [{"x": 7}, {"x": 8}, {"x": None}],
+    ),
     "float categories": lambda: lookup([1.0, 2.5, 30.0], categorical=["x"]),
     "flags and labels 0 and 1": lambda: lookup([0, 1], [1, 0]),
     "booleans": lambda: lookup([True, False], [False, True]),

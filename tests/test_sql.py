@@ -147,6 +147,16 @@ def test_every_keyword_of_an_engine_serves_as_a_name(dialect, listing, tmp_path)
         assert db.run(f"SELECT {', '.join(tests)} FROM t") == [(True,) * len(words)]
 
 
+@pytest.mark.parametrize("dialect", engines.EMBEDDED)
+def test_values_told_apart_by_case_stay_apart_under_any_collation(dialect, tmp_path):
+    tree, _ = lookup(["abc", "ABC"])
+    with engines.database(dialect, tmp_path) as db:
+        db.create(
+            "t", {"row_position": "INT", "x": "TEXT COLLATE NOCASE"}, enumerate(["abc", "ABC"])
+        )
+        assert values(db, sql(tree, dialect=dialect)) == ["label 0", "label 1"]
+
+
 def test_names_from_postgres_keep_their_case():
     tree = replace(TENNIS, training=replace(TENNIS.training, dialect="postgres"))
     assert "WHEN \"Outlook\" = 'Overcast'" in sql(tree)
@@ -160,7 +170,8 @@ def test_the_header_reads_back():
     columns = ("prediction", "rule", "confidence", "probability")
     expected = Header(TENNIS.fingerprint, "mysql", "view", None, columns, 0, **options)
     assert read_header(text) == read_header(text.replace("\n", "\r\n")) == expected
-    for damaged in ("CASE END", text.replace("shape=", "shape "), text.replace('"]', "")):
+    edits = [("id3gen:", ""), ("shape=", "shape "), ('"]', ""), ("=0 ", "=[0] "), ('"rule"', "2")]
+    for damaged in (text.replace(*edit) for edit in edits):
         with pytest.raises(Id3genError, match="compile the file again"):
             read_header(damaged)
 

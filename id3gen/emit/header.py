@@ -40,6 +40,15 @@ def _text(value: object) -> str:
     return re.sub(r"[{$&<;]", lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value))
 
 
+def _check_types(header: Header) -> None:
+    texts = [header.fingerprint, header.dialect, header.shape, *header.columns]
+    texts += [text for text in (header.returns, header.table, header.name) if text is not None]
+    texts += [*header.rename, *header.rename.values()]
+    numbers = (header.positive or 0, header.typed, header.quote_names)
+    if not all(isinstance(x, str) for x in texts) or not all(isinstance(x, int) for x in numbers):
+        raise TypeError(header)
+
+
 def read_header(text: str) -> Header:
     """The settings with which id3gen wrote some SQL."""
     settings: dict[str, Any] = {}
@@ -59,7 +68,9 @@ def read_header(text: str) -> Header:
                     renames.append(value)
                 else:
                     settings[key] = tuple(value) if key == "columns" else value
-        return Header(**settings, rename=dict(renames))
+        header = Header(**settings, rename=dict(renames))
+        _check_types(header)
+        return header
     except (ValueError, TypeError) as error:
         raise Id3genError(
             f"The SQL lacks a whole '{MARK.strip()}' comment, which says how to run it. "
