@@ -211,3 +211,9 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
         return int(subprocess.check_output([sys.executable, "-c", measure, *command], cwd=tmp_path))
 
     assert peak(3_000_000) < 1.3 * peak(750_000)
+
+
+def test_a_file_that_a_pattern_reads_is_not_overwritten(cli, tmp_path):
+    (tmp_path / "m.json").write_text(saved.dumps(tree()))
+    (tmp_path / "in.csv").write_text("sky,pay\nSun,1\n")
+    assert "is an input" in cli("predict", "m.json", "i*.csv", "-o", "in.csv", status=2).stderr

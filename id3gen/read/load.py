@@ -78,10 +78,8 @@ def batches(
 
 def _from_files(paths: Sequence[str], reading: Reading, quick: bool) -> Iterator[Sheet]:
     """The parts of one table, each held as the first is."""
-    schema, quick = (
-        None,
-        quick and len(paths) == 1 and os.path.isfile(paths[0]),
-    )  # may be read again
+    quick = quick and len(paths) == 1 and os.path.isfile(paths[0])  # a pipe cannot start again
+    schema = None
     for path in paths:
         for sheet in _from_file(path, reading, quick):
             if schema is None:
