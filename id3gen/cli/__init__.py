@@ -1,6 +1,7 @@
 """The `id3gen` command: thin wrappers over the library, which load heavy modules only when run."""
 
 import importlib
+import os
 import sys
 
 import typer
@@ -26,11 +27,16 @@ def _root() -> None:
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin as NumPy loads
     try:
         app()
     except Id3genError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except SystemExit as stop:
+        if stop.code == 130:  # Typer's silent answer to Ctrl-C
+            print("Interrupted.", file=sys.stderr)
+        raise
     except MemoryError:
         print("Error: Out of memory. Train with --in-database, or on fewer rows.", file=sys.stderr)
         sys.exit(2)

@@ -21,7 +21,7 @@ def fit_budget(root: Node, grower: Grower, costs: Costs, leaves: int) -> None:
         for _ in range(TRIES):
             grower.grow(level)
         _allot(root, costs, leaves)
-        level = [child for node in level for child in node.claim_children()]
+        level = [child for node in level if node.chosen for child in node.claim(node.chosen)]
 
 
 def _allot(root: Node, costs: Costs, leaves: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import sqrt
 
 import numpy as np
 
@@ -19,7 +20,8 @@ SUBTRACT_ROWS = 2000  # below this, counting is quicker than subtracting
 BATCH = 1 << 25  # counts in one request, at the most
 EXAMPLE_ROWS = 20  # fewer are a worked example, too few for statistics, and are fitted exactly
 PROOF_ROWS = 200  # a node this large is split only on evidence
-SOFTENING = 0.2  # added to the split information, or the gain ratio would favour slivers
+WORTH = 1.5  # standard deviations of a leaf's errors, which a node needs in order to be split
+SOFTENING = 0.1  # added to the split information, or the gain ratio would favour slivers
 
 
 class Grower:
@@ -33,13 +35,26 @@ class Grower:
         self.source, self.learning, self.labeller = source, learning, labeller
         self.by_ratio = learning.criterion != "gain"
         self.large = source.totals.sum() * KEPT_SHARE
+        self.noise = 0.0  # that of the pruned tree, once there is one
         self.known: dict[object, Node] = {}
 
     def grow(self, frontier: list[Node]) -> None:
-        """Split each node on its best column that is still untried, and so on down."""
+        """Split each node on its best column that is still untried, and so on down.
+
+        A node with too few errors to pay for a split, at the price that pruning would now set,
+        waits. That price falls as the tree grows, but on a noisy table most never get a turn.
+        """
+        errors, leaves = sum(node.errors for node in frontier), len(frontier)
         while frontier := [node for node in frontier if self._may_split(node)]:
-            batches = self._batches(frontier)
-            frontier = self.split([choice for batch in batches for choice in self._choose(batch)])
+            noise = max(self.noise, sqrt(max(errors, 0) / (leaves + 4)))
+            least = -1 if self.exact or self.learning.risk_bands else WORTH * noise
+            ready = [node for node in frontier if node.errors > least]
+            if not ready:
+                return
+            choices = [choice for batch in self._batches(ready) for choice in self._choose(batch)]
+            frontier = [node for node in frontier if node.errors <= least] + self.split(choices)
+            saved = [_saved(choice.node) for choice in choices]
+            errors, leaves = errors - sum(saved), leaves + sum(each > noise for each in saved)
 
     def split(self, choices: Sequence[Choice]) -> list[Node]:
         """Add each choice to its node's splits, and return the nodes that are new."""
@@ -121,6 +136,11 @@ class Grower:
         return Counts(keys, np.concatenate([found[node].classes for node in nodes], axis=1))
 
 
+def _saved(node: Node) -> float:
+    """The errors that a node's latest split mends."""
+    return node.errors - sum(child.errors for _, child in node.splits[-1].branches)
+
+
 def _promising(scores: Scores, nodes: list[Node]) -> Flags:
     """Whether to go on. Small nodes are left to pruning, and large ones need a split that pays.
 
@@ -145,7 +165,10 @@ def _smaller_siblings(node: Node) -> list[Node]:
     if not 2 * node.rows > parent.rows > SUBTRACT_ROWS:
         return []
     children = [child for _, child in parent.splits[-1].branches if child.rows]
-    known = node in children and all(each.cells or each.parent is parent for each in children)
+    # A sibling to be counted must not overlap the request's other parts.
+    known = node in children and all(
+        n.cells or (n.parent is parent and not n.splits) for n in children
+    )
     return [child for child in children if child is not node] if known else []
 
 

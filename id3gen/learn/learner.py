@@ -50,6 +50,7 @@ def _prune(root: Node, grower: Grower) -> Costs:
     if root.rows >= PROOF_ROWS and settle(root, bits) > bits.leaf(root) - PROOF_BITS:
         root.splits, root.chosen = [], None
     errors.calibrate(root)
+    grower.noise = errors.noise
     rearrange(root, grower, errors)
     collapse(root)
     if not learning.risk_bands:

@@ -44,11 +44,11 @@ class Node(Part):
             level = list(dict.fromkeys(below))
         return nodes[::-1]
 
-    def claim_children(self) -> list["Node"]:
-        """The chosen children, which from now on are reached through this node."""
-        for condition, child in self.branches:
+    def claim(self, split: "Split") -> list["Node"]:
+        """A split's children, which from now on are reached through this node."""
+        for condition, child in split.branches:
             child.parent, child.condition = self, condition
-        return [child for _, child in self.branches]
+        return [child for _, child in split.branches]
 
 
 @dataclass(eq=False)

@@ -13,9 +13,9 @@ from id3gen.learn.scores import TIE, information
 # Prices, in wrong rows.
 LEAF = 0.3
 SPLIT_BIT = 0.15
-NOISE = 1.1  # standard deviations of a leaf's errors
+NOISE = 0.9  # standard deviations of a leaf's errors
 IMPURITY_BIT = 0.1  # of two trees with equal errors, the one with purer leaves does better
-FULL_PRICE_ROWS = 250  # a smaller table has no rows to spare for proof, so its splits are cheaper
+FULL_PRICE_ROWS = 40  # a smaller table has no rows to spare for proof, so its splits are cheaper
 
 
 class Costs(Protocol):

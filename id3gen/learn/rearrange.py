@@ -1,19 +1,23 @@
 """Mending greedy growth, which copies a subtree under each side of a wrong first test.
 
-Where most of a subtree's rows meet one column further down, on both sides, that test is tried at
+Where most of a subtree's rows meet one test further down, on both sides, that test is tried at
 the top and the subtree regrown. Pruning then keeps whichever tree is cheaper.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
 
+from id3gen.learn.counts import Layout
 from id3gen.learn.grow import Grower
 from id3gen.learn.nodes import Node, Split
 from id3gen.learn.prune import Costs, settle
 from id3gen.learn.splits import Choice, borrow
+from id3gen.model import Interval, Values
 
-ROUNDS = 8
-TRIES = 2  # other first tests for one node
+ROUNDS = 12
+TRIES = 3  # other first tests for one node
+EFFORT, REWARD = 300, 5  # nodes to regrow at the most, and more for each leaf that this saves
+NEAR = 0.02  # of a column's bins: cuts this close are one test
 
 
 def rearrange(root: Node, grower: Grower, costs: Costs) -> None:
@@ -21,43 +25,67 @@ def rearrange(root: Node, grower: Grower, costs: Costs) -> None:
     # A borrowed test was held to these limits only where it came from.
     limited = learning.min_gain > 0 or (learning.multiway and learning.min_leaf > 1)
     settle(root, costs)
+    allowed = _spent(root) + EFFORT
     for _ in range(0 if limited else ROUNDS):
-        if not (choices := list(_proposals(root, grower))):
+        choices = list(_proposals([root], grower.source.layout))
+        if not choices or _spent(root) > allowed:
             return
         grower.grow(grower.split(choices))
         settle(root, costs)
 
 
-def _proposals(root: Node, grower: Grower) -> Iterator[Choice]:
+def _spent(root: Node) -> int:
+    return len(root.explored()) + REWARD * len(list(root.leaves()))
+
+
+def _proposals(nodes: list[Node], layout: Layout) -> Iterator[Choice]:
     """The highest nodes that have a test worth trying; they never overlap."""
-    stack = [root]
-    while stack:
-        node = stack.pop()
-        if node.chosen and node.cells:
-            if len(node.splits) <= TRIES and (split := _most_met(node)):
-                yield borrow(node, split, grower.source.layout)
-            else:
-                stack += node.claim_children()
+    while nodes:
+        node = nodes.pop()
+        if not (node.chosen and node.cells):
+            continue
+        found: list[Choice] = []
+        if split := _most_met(node, layout):
+            rival = next((tried for tried in node.splits if _alike(tried, split, layout)), None)
+            if rival:  # it lost, but perhaps only because its own subtrees need mending
+                found = list(_proposals(node.claim(rival), layout))
+            elif len(node.splits) <= TRIES:
+                found = [borrow(node, split, layout)]
+        yield from found
+        if not found:
+            nodes += node.claim(node.chosen)
 
 
-def _most_met(node: Node) -> Split | None:
-    """The largest split on the untried column that the most rows meet, if half of them do."""
-    tried = frozenset(split.column for split in node.splits)
-    met: dict[int, list[tuple[int, Node]]] = defaultdict(list)
+def _most_met(node: Node, layout: Layout) -> Split | None:
+    """The test, on another column, that the most rows meet, if half of them do."""
+    assert node.chosen
+    tried = frozenset([node.chosen.column])
+    met: dict[int, list[tuple[float, int, Split]]] = defaultdict(list)
     stack = [(side, child, tried) for side, (_, child) in enumerate(node.branches)]
     while stack:
         side, below, passed = stack.pop()
-        if below.chosen and below.rows >= node.rows / 100:
-            column = below.chosen.column
-            if column not in passed:
-                met[column].append((side, below))
-            stack += [(side, child, passed | {column}) for _, child in below.chosen.branches]
-    rows = {
-        column: sum(below.rows for _, below in places)
-        for column, places in sorted(met.items())
-        if len({side for side, _ in places}) > 1
-    }
-    best = max(rows, key=rows.__getitem__, default=None)
-    if best is None or 2 * rows[best] < node.rows:
-        return None
-    return max((below for _, below in met[best]), key=lambda below: below.rows).chosen
+        if (split := below.chosen) and below.rows >= node.rows / 100:
+            if split.column not in passed:
+                met[split.column].append((below.rows, side, split))
+            stack += [(side, child, passed | {split.column}) for _, child in split.branches]
+    best, most = None, node.rows / 2
+    for _, places in sorted(met.items()):
+        largest = max(places, key=lambda place: place[0])[2]
+        copies = [place for place in places if _alike(place[2], largest, layout)]
+        rows = sum(rows for rows, _, _ in copies)
+        if rows > most and len({side for _, side, _ in copies}) > 1:
+            best, most = largest, rows
+    return best
+
+
+def _alike(one: Split, other: Split, layout: Layout) -> bool:
+    """Whether two splits are, but for noise, the same test."""
+    if one.column != other.column:
+        return False
+    if bins := layout.bins[one.column]:
+        tests = (split.branches[0][0] for split in (one, other))
+        here, there = bins.edges.searchsorted([t.high for t in tests if isinstance(t, Interval)])
+        return bool(abs(here - there) <= NEAR * len(bins.edges))
+    a, b = (min(split.branches, key=lambda branch: branch[1].rows)[0] for split in (one, other))
+    assert isinstance(a, Values) and isinstance(b, Values)
+    return a.values <= b.values or b.values <= a.values

@@ -11,6 +11,8 @@ from id3gen.learn.counts import Counts, Flags, Floats, Ints, Layout
 from id3gen.learn.options import Learning
 
 TIE = 1e-9  # gains this close, in bits per row, are equal
+DOUBT_BITS = 3  # a cut that gains this much less than another is half as plausible
+CUT_PRICE = 1.25  # cuts overfit a little more than their bits account for
 
 
 def information(counts: Floats) -> Floats:
@@ -127,7 +129,7 @@ def _two_way(segments: Segments, learning: Learning) -> tuple[Floats, Floats, Fl
     left[:, starts[1:]] -= segments.totals[:, :-1]  # so that the running sum restarts
     left.cumsum(axis=1, out=left)
     gain = segments.gains(left, of, learning.min_leaf)
-    charge = np.where(is_number, _cut_bits(segments), _group_bits(size, rank + 1))
+    charge = np.where(is_number, CUT_PRICE * _cut_bits(segments), _group_bits(size, rank + 1))
 
     some = np.flatnonzero(np.where(is_number, is_gap[last][of] & ~is_gap, size > 2))
     with_gaps = left.take(some, axis=1) + ordered.take(last[of[some]], axis=1)
@@ -141,13 +143,33 @@ def _two_way(segments: Segments, learning: Learning) -> tuple[Floats, Floats, Fl
     left[:, varied] = variant[:, better]
     gain[varied], charge[varied] = variant_gain[better], variant_charge[better]
 
-    best = first_best(gain - toll * charge, starts, of, tie)
+    merit = gain - toll * charge
+    peak = first_best(merit, starts, of, tie)
+    best = peak if learning.classic else _steadiest(segments, merit, peak, left.take(peak, axis=1))
     end, is_varied = rank[best][of], varied[best][of]
     side = np.empty(len(of), bool)
     side[order] = np.where(is_varied & ~is_number, rank == end, rank <= end)
     side |= is_varied & is_number & is_gap
     rows = left.take(best, axis=1).sum(axis=0)
-    return gain[best], charge[best], information(np.stack([rows, segments.rows - rows])), side
+    return gain[peak], charge[peak], information(np.stack([rows, segments.rows - rows])), side
+
+
+def _steadiest(segments: Segments, merit: Floats, peak: Ints, left: Floats) -> Ints:
+    """The median of the plausible cuts, which moves less with the sample than the best one.
+
+    The best one stays where it leaves a side of one class.
+    """
+    of, starts, top = segments.of, segments.starts, merit[peak]
+    mixed = np.minimum((left > 0).sum(axis=0), (segments.totals > left).sum(axis=0)) > 1
+    movable = segments.is_number[starts] & mixed & (top > -np.inf)
+    if not movable.any():
+        return peak
+    doubt = (merit - np.where(movable, top, np.inf)[of]) / DOUBT_BITS
+    # Whole numbers, so that a running sum does not depend on the other parts of a request.
+    odds = (np.exp2(doubt.clip(-30) + 20)).astype(np.int64)
+    running = odds.cumsum()
+    halfway = running[segments.last] - np.add.reduceat(odds, starts) // 2
+    return np.where(movable, running.searchsorted(halfway), peak)
 
 
 def _cut_bits(segments: Segments) -> Floats:
