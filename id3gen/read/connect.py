@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
@@ -164,6 +165,7 @@ def _sqlite(dialect: str, url: str, stack: ExitStack) -> Connection:
     name = f"{path.as_uri()}?mode=ro" if (path := _file(url)) else ":memory:"
     driver = sqlite3.connect(name, uri=True, isolation_level=None, check_same_thread=False)
     stack.callback(driver.close)
+    driver.text_factory = partial(str, errors="replace")  # SQLite lets any bytes pass for text
     return Connection(dialect, driver, driver.interrupt)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from id3gen.model import Id3genError, unknown_name
-from id3gen.read.arrays import is_text, strings
+from id3gen.read.arrays import strings
 from id3gen.read.cell import text_of
 from id3gen.read.connect import BEGIN, Connection, connect
 from id3gen.read.names import match
@@ -28,6 +28,7 @@ TYPES = {
 }
 DECIMALS = {"postgres": 1700, "mysql": 246}
 CASTS = {
+    "duckdb": {TEXT: "CAST({} AS VARCHAR)"},
     "postgres": {TEXT: "CAST({} AS text)", DOUBLE: "CAST({} AS double precision)"},
     "mysql": {TEXT: "CONVERT({} USING utf8mb4)", DOUBLE: "CAST({} AS DOUBLE)"},
 }
@@ -81,6 +82,7 @@ def relation(db: Connection, reading: Reading) -> Relation:
     fields = [quoted(name, db.dialect) for name in names]
     if db.dialect == "duckdb":
         types = db.driver.sql(nothing).to_arrow_table().schema.types
+        types = [TEXT if pa.types.is_nested(kind) else kind for kind in types]
     elif db.dialect == "sqlite":
         types = _stored_types(db, sql, fields)
     else:
@@ -149,9 +151,10 @@ def _stored_types(db: Connection, sql: str, fields: Sequence[str]) -> list[pa.Da
 
 
 def _column(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
-    if is_text(kind):
-        if kind == MIXED or bytes in map(type, values):
-            return strings(list(map(text_of, values)))
+    if kind == MIXED:
+        return strings(list(map(text_of, values)))
+    if kind == TEXT:
+        values = [v.decode(errors="replace") if type(v) is bytes else v for v in values]
     elif kind == DOUBLE:
         values = [None if value is None else float(value) for value in values]
     elif pa.types.is_decimal(kind):

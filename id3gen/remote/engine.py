@@ -191,4 +191,4 @@ def numbers(column: Any) -> Floats:
 
 def texts(column: Any) -> list[str]:
     """A column of a result as text. NULL is empty, and MySQL's exact text arrives as bytes."""
-    return [t.decode() if isinstance(t, bytes) else t or "" for t in column]
+    return [t.decode(errors="replace") if isinstance(t, bytes) else t or "" for t in column]

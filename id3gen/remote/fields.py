@@ -134,37 +134,39 @@ def _sample(engine: Engine, rows: str, fields: Sequence[Field]) -> None:
     fields = [field for field in fields if field.verdict is None]
     if not fields:
         return
-    cells = [engine.dialect.text.format(c=field.sql) for field in fields]
-    pattern = NUMBER.replace(".", mark := fields[0].hints.decimal or ".")
-    plain = [engine.grammar.matches.format(c=cell, pattern=pattern) for cell in cells]
-    exact = [engine.text(field.sql) for field in fields]
-    odd = [f"CASE WHEN NOT ({p}) THEN {t} END" for p, t in zip(plain, exact, strict=True)]
-    odd_texts = tallies(engine, rows, odd, "0")
-    shapes, endings = [], []
-    for cell, is_number in zip(cells, plain, strict=True):
-        signs = f"CASE WHEN {cell} LIKE '%{mark}%' THEN 1 WHEN {cell} LIKE '0%' THEN 2 ELSE 0 END"
-        shapes.append(f"CASE WHEN {is_number} THEN LENGTH({cell}) * 3 + {signs} ELSE 0 END")
-        endings.append(f"SUBSTR({cell}, LENGTH({cell}) - CASE WHEN {is_number} THEN 1 ELSE 0 END)")
-    each = {"k": shapes, "e": endings, "t": exact}
-    views, shape, _, examples, counts = engine.scan(rows, each, "j, k, e", "MIN(t), COUNT(*)")
-    sample = list(zip(views, shape, texts(examples), counts, strict=True))
-    for j, (field, known) in enumerate(zip(fields, odd_texts, strict=True)):
-        shown = {
-            text: Counter({0: int(count)})
-            for view, k, text, count in sample
-            if view == j and (k or known is None)
-        }
-        field.seen = (known or {}) | shown
+    for field, odd, shown in zip(fields, *_examples(engine, rows, fields), strict=True):
+        field.seen = odd | shown
         field.verdict = judge(field.tally(field.seen), replace(field.hints, wanted=True))
         if not (column := _number_column(field)):
             field.verdict = _too_many(field)
-        elif dressed := [
-            t for t in shown if parse_number(t, column.decimal) != _bare(t, field.hints)
-        ]:
-            raise Id3genError(
-                f"Column {column.name!r} has too many different cells such as {dressed[0]!r} to "
-                "read in place. Store them as plain numbers, or leave it out with --ignore."
-            )
+            continue
+        for text in shown:
+            if parse_number(text, column.decimal) not in (None, _bare(text, field.hints)):
+                raise Id3genError(
+                    f"Column {column.name!r} has too many different cells such as {text!r} to "
+                    "read in place. Store them as plain numbers, or leave it out with --ignore."
+                )
+
+
+def _examples(engine: Engine, rows: str, fields: Sequence[Field]) -> tuple[list[Seen], list[Seen]]:
+    """The texts that are no plain numbers, if they are few, and examples of all the rest."""
+    mark = fields[0].hints.decimal or "."
+    odd, shapes, endings = [], [], []
+    for field in fields:
+        cell = engine.dialect.text.format(c=field.sql)
+        plain = engine.grammar.matches.format(c=cell, pattern=NUMBER.replace(".", mark))
+        signs = f"CASE WHEN {cell} LIKE '%{mark}%' THEN 1 WHEN {cell} LIKE '0%' THEN 2 ELSE 0 END"
+        odd.append(f"CASE WHEN NOT ({plain}) THEN {engine.text(field.sql)} END")
+        shapes.append(f"CASE WHEN {plain} THEN LENGTH({cell}) * 3 + {signs} ELSE 0 END")
+        endings.append(f"SUBSTR({cell}, LENGTH({cell}) - CASE WHEN {plain} THEN 1 ELSE 0 END)")
+    known = tallies(engine, rows, odd, "0")
+    each = {"k": shapes, "e": endings, "t": [engine.text(field.sql) for field in fields]}
+    views, numeric, _, examples, counts = engine.scan(rows, each, "j, k, e", "MIN(t), COUNT(*)")
+    shown: list[Seen] = [{} for _ in fields]
+    for j, is_number, text, count in zip(views, numeric, texts(examples), counts, strict=True):
+        if is_number or known[j] is None:
+            shown[j][text] = Counter({0: int(count)})
+    return [each or {} for each in known], shown
 
 
 def _too_many(field: Field) -> Verdict:

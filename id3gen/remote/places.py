@@ -107,7 +107,8 @@ def _in_spark(frame: Any) -> Iterator[Place]:
             if session.conf.get(name, None) is None:
                 session.conf.set(name, value)
                 stack.callback(session.conf.unset, name)
-        frame.toDF(*fields).createTempView(view)
+        # Dropping a view uncaches any frame that equals it, so this one has a column more.
+        frame.toDF(*fields).selectExpr("*", "0 AS spare").createTempView(view)
         stack.callback(session.catalog.dropTempView, view)
         yield Engine("spark", run), Relation(view, fields, head)
 

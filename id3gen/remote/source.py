@@ -3,21 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from math import inf, prod
+from math import inf
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from id3gen.emit.predicates import Predicates
 from id3gen.learn.counts import WEIGHT_STEP, Counts, Floats, Ints, Layout, Part, Window
-from id3gen.model import Column, Id3genError, Interval
-from id3gen.read.conform import cells_of
+from id3gen.model import Id3genError, Interval
 from id3gen.read.table import Schema
-from id3gen.remote.engine import CHANGED, Engine, numbers, texts
+from id3gen.remote.cells import Coding, Packs, positions
+from id3gen.remote.engine import CHANGED, Engine, numbers
 from id3gen.remote.fields import Field
 from id3gen.remote.routes import Path, route, tests_of
-
-CODED_TEXTS, CODED_NUMBERS = 32, 255  # a column with more is grouped by its values themselves
 
 PACKED_GROUPS = 1 << 15  # per pack; an engine's hash table slows down past about this many
 ROWS_PER_GROUP = 100
@@ -37,169 +36,85 @@ class Counted:
         weighed: str | Sequence[int],
     ) -> None:
         """`weighed` is SQL for a row's weight in steps or, without weights, the rows per label."""
-        steps = weighed if isinstance(weighed, str) else None
         self.engine, self.schema, self.layout = engine, schema, layout
         self.classes = len(schema.target.labels)
-        self.fields = [replace(field, sql=f"x{i}") for i, field in enumerate(fields)]
-        selected = [f"{label} AS y", f"{steps or 1} AS w"] + [
-            f"{field.value if bins else field.sql} AS x{i}"
-            for i, (field, bins) in enumerate(zip(fields, layout.bins, strict=True))
-        ]
-        self.rows = f"(SELECT {', '.join(selected)} FROM {rows}) AS typed"
-        self.sum, self.unit = ("SUM(w)", WEIGHT_STEP) if steps else ("COUNT(*)", 1.0)
-        self.codes = list(map(self._codes, range(len(fields))))
-        self.cells = list(map(self._cell, range(len(fields))))
-        self.sizes = [
-            int(n) if cell else 1
-            for n, cell in zip(layout.gap + 1 - layout.first, self.cells, strict=True)
-        ]
+        described = enumerate(zip(fields, schema.columns, layout.bins, strict=True))
+        self.codings = [Coding(engine, f"x{i}", *facts) for i, facts in described]
         self.predicates = Predicates(
-            replace(engine.dialect, nan=None),
-            map(self._stored, range(len(fields))),
-            {field.hints.name: field.sql for field in self.fields},
+            replace(engine.dialect, nan=None),  # the typed rows have NULL for it
+            (coding.as_stored() for coding in self.codings),
+            {coding.column.name: coding.name for coding in self.codings},
             typed=True,
             exact=True,
         )
-        self.totals = self._totals() if steps else np.array(weighed, float)
-
-    def _totals(self) -> Floats:
-        labels, sums = map(
-            numbers, self.engine.run(f"SELECT y, SUM(w) FROM {self.rows} GROUP BY y")
-        )
-        return np.bincount(labels.astype(int), sums * self.unit, self.classes).astype(float)
+        steps = weighed if isinstance(weighed, str) else None
+        values = "".join(f", {coding.value} AS {coding.name}" for coding in self.codings)
+        self.rows = f"(SELECT {label} AS y, {steps or 1} AS w{values} FROM {rows}) AS typed"
+        self.sum, self.unit = ("SUM(w)", WEIGHT_STEP) if steps else ("COUNT(*)", 1.0)
+        self.totals = self._weights() if steps else np.array(weighed, float)
 
     def count(self, parts: Sequence[Part]) -> Counts:
-        packs = self._packs(parts)
-        starts = np.cumsum([0, *(prod(self.sizes[i] for i in pack) for pack in packs)])
-        routed = self._route([(tests_of(part), i) for i, part in enumerate(parts)])
-        rows = f"(SELECT typed.*, {routed} AS p FROM {self.rows}) AS routed WHERE p IS NOT NULL"
-        each = {
-            "k": [f"{at} + {self._packed(pack)}" for at, pack in zip(starts, packs, strict=False)]
-        }
-        for name, kind in (("v", "number"), ("t", "category")):
-            if any(values := [self._uncoded(pack[0], kind) for pack in packs]):
-                each[name] = values
-        owner = self.engine.grammar.long.format(f"p * {self.classes} + y")
-        once, by = {"s": f"{owner} * {starts[-1]}", "w": "w"}, ", ".join(["s + k", *list(each)[1:]])
-        *found, sums = self.engine.scan(rows, each, by, self.sum, once)
-        result, sums = dict(zip(each, found, strict=True)), numbers(sums)
-        owners, keys = np.divmod(np.asarray(result["k"], np.int64), starts[-1])
-        owners, labels = np.divmod(owners, self.classes)
-        reached = np.bincount(owners, sums * self.unit, len(parts)) / len(packs)
-        if not np.allclose(reached, [part.counts.sum() for part in parts], rtol=1e-12, atol=0):
-            raise Id3genError(CHANGED)
-        order = keys.argsort()
-        records, cells = [], []
-        for pack, start, own in zip(
-            packs, starts, np.split(order, keys[order].searchsorted(starts[1:])), strict=False
-        ):
-            unpacked = np.unravel_index(keys[own] - start, [self.sizes[i] for i in pack])
-            for i, codes in zip(pack, unpacked, strict=True):
-                records.append(own)
-                cells.append(
-                    self.layout.first[i]
-                    + (codes if self.cells[i] else self._decoded(i, result, own))
-                )
-        at = np.concatenate(records)
-        return self._counts(
-            owners[at] * self.layout.width + np.concatenate(cells), labels[at], sums[at]
+        expected = np.array([part.counts.sum() for part in parts])
+        groups = self.schema.rows * expected.sum() / self.totals.sum() / ROWS_PER_GROUP
+        packs = Packs(self.codings, min(groups, PACKED_GROUPS) / len(parts) / self.classes)
+        rows = self._routed([[(tests_of(part), i) for i, part in enumerate(parts)]])
+        owner = self.engine.grammar.long.format(f"p0 * {self.classes} + y")
+        views, once = packs.views(), {"s": f"{owner} * {packs.width}", "w": "w"}
+        by = ", ".join(["s + k", *list(views)[1:]])  # one whole number is the quickest key
+        result = dict(
+            zip([*views, "w"], self.engine.scan(rows, views, by, self.sum, once), strict=True)
         )
+        owners, keys = np.divmod(np.asarray(result["k"], np.int64), packs.width)
+        (owners, labels), sums = np.divmod(owners, self.classes), numbers(result["w"])
+        reached = np.bincount(owners, sums, len(parts)) * self.unit / len(packs.packs)
+        if not np.allclose(reached, expected, rtol=1e-12, atol=0):
+            raise Id3genError(CHANGED)
+        found = [(at, self.layout.first[i] + cells) for i, at, cells in packs.unpack(keys, result)]
+        at, cells = map(np.concatenate, zip(*found, strict=True))
+        return self._counts(owners[at] * self.layout.width + cells, labels[at], sums[at])
 
     def zoom(self, windows: Sequence[Window]) -> list[Counts]:
-        layers: list[list[Path]] = [
-            [] for _ in range(max(Counter(w.part for w in windows).values()))
-        ]
-        turns: Counter[Part] = (
-            Counter()
-        )  # a part's windows may overlap, so each goes in its own layer
+        # A part's windows may overlap, so its first, second, … are routed apart.
+        layers: dict[int, list[Path]] = defaultdict(list)
+        turns: Counter[Part] = Counter()
         for i, (part, column, low, high) in enumerate(windows):
-            name = self.schema.columns[column].name
-            inside = Interval(name, -inf if low is None else low, high)
+            inside = Interval(self.schema.columns[column].name, -inf if low is None else low, high)
             layers[turns[part]].append(([*tests_of(part), inside], i))
             turns[part] += 1
-        routes = {f"p{n}": self._route(layer) for n, layer in enumerate(layers)}
-        rows = (
-            f"(SELECT typed.*, {', '.join(f'{sql} AS {p}' for p, sql in routes.items())} "
-            f"FROM {self.rows}) AS routed WHERE {' OR '.join(f'{p} IS NOT NULL' for p in routes)}"
-        )
-        values = []
-        for p, layer in zip(routes, layers, strict=True):
-            asked = defaultdict(list)
-            for _, number in layer:
-                asked[windows[number].column].append(str(number))
-            arms = (f"WHEN {p} IN ({', '.join(some)}) THEN x{c}" for c, some in asked.items())
-            values.append(f"CASE {' '.join(arms)} END")
-        each, once = {"k": list(routes), "v": values}, {"y": "y", "w": "w"}
-        owners, found, labels, sums = map(
-            numbers, self.engine.scan(rows, each, "k, v, y", self.sum, once)
-        )
-        order = owners.argsort()
-        bounds = owners[order].searchsorted(np.arange(len(windows) + 1))
-        zoomed = []
-        for window, own in zip(windows, np.split(order, bounds[1:]), strict=False):
-            own = own[found[own] != window.low]
-            zoomed.append(self._counts(found[own], labels[own].astype(int), sums[own]))
-        return zoomed
+        views = {
+            "k": [f"p{n}" for n in layers],
+            "v": [self._value(f"p{n}", paths, windows) for n, paths in layers.items()],
+        }
+        rows, once = self._routed(list(layers.values())), {"y": "y", "w": "w"}
+        result = self.engine.scan(rows, views, "k, v, y", self.sum, once, needs="k")
+        owners, labels = (np.asarray(column, int) for column in result[::2])
+        values, sums = map(numbers, result[1::2])
+        runs = zip(windows, positions(owners, range(len(windows))), strict=True)
+        above = (at[values[at] != window.low] for window, at in runs)  # SQL has no > -inf
+        return [self._counts(values[at], labels[at], sums[at]) for at in above]
 
-    def _counts(self, keys: np.ndarray, labels: np.ndarray, sums: Floats) -> Counts:
+    def _value(self, number: str, paths: Sequence[Path], windows: Sequence[Window]) -> str:
+        """A row's value in the column of the window that it lies in."""
+        asked = defaultdict(list)
+        for _, i in paths:
+            asked[self.codings[windows[i].column].name].append(str(i))
+        arms = (f"WHEN {number} IN ({', '.join(some)}) THEN {name}" for name, some in asked.items())
+        return f"CASE {' '.join(arms)} END"
+
+    def _routed(self, layers: Sequence[Sequence[Path]]) -> str:
+        """The rows that lie on some path, with the path's number in each layer as p0, p1, …."""
+        routes = (route(paths, self.predicates, self.engine.grammar.depth) for paths in layers)
+        added = ", ".join(f"{sql} AS p{n}" for n, sql in enumerate(routes))
+        reached = " OR ".join(f"p{n} IS NOT NULL" for n in range(len(layers)))
+        return f"(SELECT typed.*, {added} FROM {self.rows}) AS routed WHERE {reached}"
+
+    def _weights(self) -> Floats:
+        labels, sums = self.engine.run(f"SELECT y, SUM(w) FROM {self.rows} GROUP BY y")
+        return self._counts(np.zeros(len(sums)), np.asarray(labels, int), numbers(sums)).classes[
+            :, 0
+        ]
+
+    def _counts(self, keys: NDArray[Any], labels: Ints, sums: Floats) -> Counts:
         keys, position = np.unique(keys, return_inverse=True)
         table = np.bincount(labels * len(keys) + position, sums, self.classes * len(keys))
         return Counts(keys, table.reshape(self.classes, -1).astype(float) * self.unit)
-
-    def _codes(self, i: int) -> dict[str, int]:
-        """A category column's code for each text that the engine holds."""
-        field, column = self.fields[i], self.schema.columns[i]
-        stored = sorted(field.seen or ()) if column.kind == "category" else []
-        codes = cells_of(column, list(map(field.spelt, stored)), np.arange(len(stored)))
-        return dict(zip(stored, codes.tolist(), strict=True))
-
-    def _stored(self, i: int) -> Column:
-        """A column as the typed rows hold it."""
-        column, spellings = self.schema.columns[i], defaultdict(list)
-        for text, code in self.codes[i].items():
-            spellings[code].append(text)
-        variants = {value: tuple(spellings[code]) for code, value in enumerate(column.values)}
-        return replace(column, variants=variants, missing=tuple(spellings[len(column.values)]))
-
-    def _cell(self, i: int) -> str:
-        """SQL for a column's bin or code. Empty for one that is grouped by its values."""
-        field, column, bins = self.fields[i], self.schema.columns[i], self.layout.bins[i]
-        if not bins:
-            few = len(self.codes[i]) <= CODED_TEXTS
-            return field.coded(self.engine, self.codes[i], len(column.values)) if few else ""
-        if not 0 < len(bins.edges) <= CODED_NUMBERS:
-            return ""
-        code = self.engine.bin(field.sql, bins.edges)
-        gap = f"CASE WHEN {field.sql} IS NULL THEN {len(bins.edges)} ELSE {code} END"
-        return gap if column.has_gaps else code
-
-    def _uncoded(self, i: int, kind: str) -> str:
-        if self.cells[i] or self.schema.columns[i].kind != kind:
-            return ""
-        return self.fields[i].sql if kind == "number" else self.engine.text(self.fields[i].sql)
-
-    def _decoded(self, i: int, result: dict[str, Any], records: Ints) -> Ints:
-        if bins := self.layout.bins[i]:
-            return bins.edges.searchsorted(numbers([result["v"][at] for at in records]))
-        stored, gap = texts(result["t"][at] for at in records), len(self.schema.columns[i].values)
-        return np.array([self.codes[i].get(text, gap) for text in stored], int)
-
-    def _packs(self, parts: Sequence[Part]) -> list[list[int]]:
-        """Columns to group by together. An engine's work goes by packs, and summing is cheap."""
-        rows = self.schema.rows * sum(part.counts.sum() for part in parts) / self.totals.sum()
-        most = min(rows / ROWS_PER_GROUP, PACKED_GROUPS) / len(parts) / self.classes
-        packs, size = [[i] for i, cell in enumerate(self.cells) if not cell], inf
-        for cells, i in sorted((n, i) for i, n in enumerate(self.sizes) if self.cells[i]):
-            if (size := size * cells) > most:
-                packs.append([])
-                size = cells
-            packs[-1].append(i)
-        return packs
-
-    def _packed(self, pack: Sequence[int]) -> str:
-        strides = (prod(self.sizes[i] for i in pack[at + 1 :]) for at in range(len(pack)))
-        terms = (f"({self.cells[i] or 0}) * {n}" for i, n in zip(pack, strides, strict=True))
-        return " + ".join(terms)
-
-    def _route(self, paths: Sequence[Path]) -> str:
-        return route(paths, self.predicates, self.engine.grammar.depth)

@@ -1,10 +1,8 @@
 """`read.typed.read_table` for rows that stay where they are: the same decisions, from counts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-
-import numpy as np
+from typing import Any
 
 from id3gen.learn.counts import WEIGHT_STEP, Layout, Part, bin_limit, weight_scale
 from id3gen.model import Id3genError, Target
@@ -14,7 +12,7 @@ from id3gen.read.labels import check_classes, group_labels, labelled
 from id3gen.read.limits import LIMITS
 from id3gen.read.plan import Plan, make_plan, make_schema
 from id3gen.read.spellings import separated
-from id3gen.read.table import Reading
+from id3gen.read.table import Reading, Schema
 from id3gen.read.typed import label_type, skip_notes
 from id3gen.remote.engine import Engine, double, numbers
 from id3gen.remote.facts import Search, Seen, settle, spreads, tallies
@@ -27,71 +25,74 @@ WEIGHED, WEIGHTLESS, BAD = range(3)
 def open_table(engine: Engine, relation: Relation, reading: Reading, classic: bool) -> Counted:
     head = relation.head
     head = replace(head, decimal=reading.decimal or head.decimal, missing=tuple(reading.missing))
-    names = head.cells.column_names
-    renamed = ", ".join(f"{field} AS c{i}" for i, field in enumerate(relation.fields))
+    sql = {name: f"c{i}" for i, name in enumerate(head.cells.column_names)}
+    renamed = ", ".join(map("{} AS {}".format, relation.fields, sql.values()))
     rows = f"(SELECT {renamed} FROM {relation.sql}) AS source"
 
     def field(hints: Hints) -> Field:
-        return Field(f"c{names.index(hints.name)}", head.cells[hints.name].type, hints)
+        return Field(sql[hints.name], head.cells[hints.name].type, hints)
 
-    def is_blank(name: str) -> bool:
-        return not engine.run(f"SELECT COUNT(c{names.index(name)}) FROM {rows}")[0][0]
-
-    plan = make_plan(head, reading, is_blank)
+    plan = make_plan(
+        head, reading, lambda n: not engine.run(f"SELECT COUNT({sql[n]}) FROM {rows}")[0][0]
+    )
     target = field(Hints(plan.target, missing=head.missing))
-    weight = field(Hints(plan.weight, "number", missing=head.missing)) if plan.weight else None
-    rows, seen, skipped = _rows_to_learn(engine, rows, plan, target, weight)
-    counts = target.tally(seen).counts
+    mark = head.decimal or "."
+    weight = (
+        field(Hints(plan.weight, "number", missing=head.missing, decimal=mark))
+        if plan.weight
+        else None
+    )
+    rows, target.seen, skipped = _rows_to_learn(engine, rows, plan, target, weight)
+    counts, kind = target.tally(target.seen).counts, label_type(head, plan.target)
     check_classes(plan.target, counts, plan.classes)
-
-    def label_of(groups: Sequence[Sequence[str]]) -> str:
-        index = {text: i for i, group in enumerate(groups) for text in group}
-        codes = {stored: index[target.spelt(stored)] for stored in seen}
-        return target.coded(engine, {text: code for text, code in codes.items() if code}, 0)
-
-    def labels_if(apart: Callable[[str, str], bool]) -> tuple[Target, list[list[str]]]:
-        groups = group_labels(counts, apart, label_type(head, plan.target))
-        return Target(plan.target, tuple(groups)), list(groups.values())
-
-    labels, groups = labels_if(lambda one, other: False)
+    groups = group_labels(counts, lambda one, other: False, kind)
     fields = {hints.name: field(hints) for hints in plan.hints}
-    examine(engine, rows, list(fields.values()), label_of(groups))
+    examine(engine, rows, list(fields.values()), _label(engine, target, groups.values()))
     verdicts = [each.verdict for each in fields.values() if each.verdict]
-    schema = make_schema(plan, labels, sum(counts.values()), verdicts, (*head.notes, *skipped))
+    labels, notes = Target(plan.target, tuple(groups)), (*head.notes, *skipped)
+    schema = make_schema(plan, labels, sum(counts.values()), verdicts, notes)
     used = [fields[column.name] for column in schema.columns]
+    layout = _layout(engine, rows, used, schema, classic)
+
+    def counted(groups: Mapping[Any, Sequence[str]], steps: str | None = None) -> Counted:
+        final = replace(schema, target=Target(plan.target, tuple(groups)), dialect=head.dialect)
+        totals = [sum(counts[text] for text in group) for group in groups.values()]
+        label = _label(engine, target, groups.values())
+        return Counted(engine, rows, used, final, layout, label, steps or totals)
+
+    if len(groups) < len(counts) and used:
+        groups = group_labels(counts, _told_apart(counted({text: [text] for text in counts})), kind)
+    return counted(groups, _steps(engine, rows, weight.value) if weight else None)
+
+
+def _label(engine: Engine, target: Field, groups: Iterable[Sequence[str]]) -> str:
+    index = {text: i for i, group in enumerate(groups) for text in group}
+    codes = {stored: index[target.spelt(stored)] for stored in target.seen or ()}
+    return target.coded(engine, {text: code for text, code in codes.items() if code}, 0)
+
+
+def _layout(
+    engine: Engine, rows: str, fields: Sequence[Field], schema: Schema, classic: bool
+) -> Layout:
     limit = bin_limit(schema.rows, classic)
     searches = [
-        Search(each.value, each.spread, limit) if each.spread and column.kind == "number" else None
-        for each, column in zip(used, schema.columns, strict=True)
+        Search(field.value, field.spread, limit) if field.spread and c.kind == "number" else None
+        for field, c in zip(fields, schema.columns, strict=True)
     ]
     settle(engine, rows, [search for search in searches if search])
-    layout = Layout(schema.columns, [search.bins() if search else None for search in searches])
+    return Layout(schema.columns, [search.bins() if search else None for search in searches])
 
-    @cache
-    def by_spelling() -> list[tuple[np.ndarray, bool]]:
-        spellings = replace(schema, target=Target(plan.target, tuple(counts)))
-        source = Counted(
-            engine,
-            rows,
-            used,
-            spellings,
-            layout,
-            label_of([[t] for t in counts]),
-            list(counts.values()),
-        )
-        cells = source.count([Part(source.totals)]) if used else None
-        ordered = enumerate(layout.is_number)
-        return [(layout.of_column(cells, i).classes, flag) for i, flag in ordered if cells]
+
+def _told_apart(source: Counted) -> Callable[[str, str], bool]:
+    """Whether a column separates two spellings, given a source that has each as a label."""
+    layout, cells = source.layout, source.count([Part(source.totals)])
+    tables = [layout.of_column(cells, i).classes for i in range(len(layout.columns))]
 
     def apart(*pair: str) -> bool:
-        both = [list(counts).index(text) for text in pair]
-        return separated(((table[both], flag) for table, flag in by_spelling()), len(used))
+        both = list(map(source.schema.target.labels.index, pair))
+        return separated(zip((t[both] for t in tables), layout.is_number, strict=True), len(tables))
 
-    labels, groups = labels_if(apart)
-    schema = replace(schema, target=labels, dialect=head.dialect)
-    totals = [sum(map(counts.__getitem__, group)) for group in groups]
-    weighed = _steps(engine, rows, weight.value) if weight else totals
-    return Counted(engine, rows, used, schema, layout, label_of(groups), weighed)
+    return apart
 
 
 def _rows_to_learn(
