@@ -19,7 +19,7 @@ KEPT_SHARE = 1 / 500  # of the rows: a node this large keeps its counts
 SUBTRACT_ROWS = 2000  # below this, counting is quicker than subtracting
 BATCH = 1 << 25  # counts in one request, at the most
 EXAMPLE_ROWS = 20  # fewer are a worked example, too few for statistics, and are fitted exactly
-PROOF_ROWS = 200  # a node this large is split only on evidence
+PROOF_ROWS = 500  # a node this large is split only on evidence
 WORTH = 1.5  # standard deviations of a leaf's errors, which a node needs in order to be split
 SOFTENING = 0.1  # added to the split information, or the gain ratio would favour slivers
 

@@ -6,7 +6,7 @@ from id3gen import model
 from id3gen.learn.assemble import abstaining, assemble
 from id3gen.learn.budget import fit_budget
 from id3gen.learn.counts import Source
-from id3gen.learn.grow import PROOF_ROWS, Grower
+from id3gen.learn.grow import Grower
 from id3gen.learn.labels import Labeller
 from id3gen.learn.nodes import Node, Split
 from id3gen.learn.options import Learning
@@ -16,7 +16,9 @@ from id3gen.learn.survey import gaps, leaks
 from id3gen.model import Id3genError, Tree, anything, narrow, unknown_name
 from id3gen.read.names import match
 
-PROOF_BITS = 5  # chance saves this much in under one table in 32
+# From this many rows up, some tree must describe the labels in fewer bits than one leaf does.
+NOISE_TEST_ROWS = 200
+NOISE_TEST_BITS = 5  # chance saves this many in under one table in 32
 
 
 def learn(source: Source, learning: Learning) -> tuple[Tree, list[str]]:
@@ -47,7 +49,7 @@ def _prune(root: Node, grower: Grower) -> Costs:
     if learning.classic:
         keep_all(root)
         return errors
-    if root.rows >= PROOF_ROWS and settle(root, bits) > bits.leaf(root) - PROOF_BITS:
+    if root.rows >= NOISE_TEST_ROWS and settle(root, bits) > bits.leaf(root) - NOISE_TEST_BITS:
         root.splits, root.chosen = [], None
     errors.calibrate(root)
     grower.noise = errors.noise

@@ -1,7 +1,7 @@
 """What leaves and splits cost, and the cheapest tree among the splits that have been tried."""
 
 from collections.abc import Sequence
-from math import log2, sqrt
+from math import log2
 from typing import Protocol
 
 import numpy as np
@@ -13,7 +13,7 @@ from id3gen.learn.scores import TIE, information
 # Prices, in wrong rows.
 LEAF = 0.3
 SPLIT_BIT = 0.15
-NOISE = 0.9  # standard deviations of a leaf's errors
+NOISE, NOISE_POWER = 0.95, 0.4  # a little under the standard deviation of a leaf's errors
 IMPURITY_BIT = 0.1  # of two trees with equal errors, the one with purer leaves does better
 FULL_PRICE_ROWS = 40  # a smaller table has no rows to spare for proof, so its splits are cheaper
 
@@ -51,11 +51,11 @@ class Errors:
         return self.scale * (leaves + SPLIT_BIT * self.bits.split(split))
 
     def calibrate(self, root: Node) -> None:
-        """Price a leaf at the standard deviation of a leaf's errors, in the tree that results."""
+        """Price a leaf by the mean errors of a leaf in the tree that results: a fixed point."""
         for _ in range(4):
             settle(root, self)
             errors = [leaf.errors for leaf in root.leaves()]
-            self.noise = NOISE * sqrt(sum(errors) / len(errors))
+            self.noise = NOISE * (sum(errors) / len(errors)) ** NOISE_POWER
 
 
 def price(nodes: Sequence[Node], labeller: Labeller) -> None:
