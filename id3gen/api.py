@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from id3gen.audit.diff import Diff
     from id3gen.audit.evaluate import Audit
     from id3gen.audit.explain import Explanation
+    from id3gen.audit.verify import Verification
     from id3gen.read.table import Reading
     from id3gen.training import Inspection
 
@@ -80,6 +81,20 @@ class Model:
         from id3gen.audit.diff import diff
 
         return diff(self.tree, new.tree, data=data, reading=_reading(reading))
+
+    def verify(
+        self,
+        file: str | Path,
+        *,
+        db: str | None = None,
+        data: Any = None,
+        table: str | None = None,
+        **reading: Any,
+    ) -> Verification:
+        """Execute a generated .py or .sql file, and compare its answers with the model's."""
+        from id3gen.audit.verify import verify
+
+        return verify(self.tree, file, db=db, data=data, table=table, reading=_reading(reading))
 
     def with_positive(self, label: Label) -> Model:
         """The same rules, with another label as the one whose probability outputs give."""

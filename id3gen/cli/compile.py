@@ -13,6 +13,7 @@ from id3gen.cli.options import flag
 from id3gen.emit.files import check_outputs, write_all
 from id3gen.emit.formats import FORMATS, accepted, format_named, format_of
 from id3gen.model import Id3genError, saved
+from id3gen.read.files import matching
 
 SIZE, LABELS, OUTPUT, SQL = "Shaping the tree", "Labels and risk", "Output", "SQL output"
 EMITTING = {
@@ -102,7 +103,7 @@ def command(
     flags = options.given(locals(), "data", "output", "format", "template", "no_estimate")
     emitting = {name: flags.pop(name) for name in EMITTING & flags.keys()}
     formats = _formats(output or [], format, template)
-    check_outputs(output or [], [data, template or data])
+    check_outputs(output or [], [*matching(data), template or data])
     if saved.is_model(data):
         model = _reopened(data, flags)
         _check_used(emitting, formats)
@@ -120,9 +121,7 @@ def command(
             kind, **own, **({"template": template} if kind == "custom" else {})
         )
     write_all({path: text for path, text in texts.items() if path})
-    if None in texts:
-        sys.stdout.buffer.write(texts[None].encode())
-        sys.stdout.flush()
+    print(texts.get(None, ""), end="", flush=True)
     assumed = target is None and not saved.is_model(data)
     print(*_summary(model, assumed, formats, dialect), sep="\n", file=sys.stderr)
 
