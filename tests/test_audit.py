@@ -80,7 +80,8 @@ def test_fresh_rows_from_the_same_source_raise_no_alarm(classic):
 
 def test_a_fall_below_the_estimate_is_flagged():
     training = replace(TREE.training, rows=1000, estimate=Estimate(0.9, 0.5, "folds"))
-    tree = replace(TREE, training=training)
+    nodes = tuple(replace(node, counts=(500, 500)) for node in TREE.nodes)
+    tree = replace(TREE, nodes=nodes, training=training)
     for right, falls in ((880, False), (800, True)):
         data = rows(*[("gold", 1, "yes")] * right, *[("gold", 1, "no")] * (1000 - right))
         assert audit(tree, data).below_expected == falls
@@ -95,6 +96,8 @@ def test_unlabelled_rows_show_coverage_alone(model):
 
 def test_blank_labels_are_skipped_and_new_ones_are_wrong():
     result = audit(TREE, rows(("gold", 1, "YES"), ("gold", 1, ""), ("gold", 1, "maybe")))
+    spelt = rows(*[("gold", 1, label) for label in ("caf\u00e9", "caf\u00e9", "Cafe\u0301 ")])
+    assert audit(TREE, spelt).new_labels == {"caf\u00e9": 3}
     assert (result.rows, result.labelled, result.accuracy) == (3, 2, 0.5)
     assert result.new_labels == {"maybe": 1}
     assert result.confusion.counts == [[0, 0], [0, 1], [0, 1]]
@@ -105,7 +108,9 @@ def test_no_answer_is_a_wrong_answer():
     result = audit(tree, rows(("gold", 1, "yes"), ("tin", 1, "no")))
     assert (result.abstained, result.accuracy, result.rules[-1].rows) == (1, 0.5, 1)
     assert result.confusion.predicted == ("no", "yes", None)
-    assert "No answer" in str(result)
+    assert "of the answers given, 100% are right" in str(result)
+    declined = audit(tree, rows(("gold", 1, "yes"), *[("tin", 1, "no")] * 50))
+    assert "Always answering" not in str(declined)
 
 
 def test_new_values_and_more_gaps_are_found():
@@ -155,6 +160,27 @@ def test_rows_are_weighted_as_in_training():
     assert not flagged(unweighted, "worse") and "lacks" in unweighted.notes[0]
 
 
+def test_a_tally_is_as_much_evidence_as_its_rows():
+    def counted(frame):
+        return frame.groupby(["plan", "buys"]).size().reset_index(name="n")
+
+    tree = id3gen.train(counted(customers(0)), target="buys", weight="n").tree
+    new = customers(1, gold_buys=0.7)
+    result = audit(tree, counted(new))
+    assert result.interval == audit(tree, new).interval
+    assert flagged(result, "worse")
+
+
+def test_other_weights_are_scaled_as_in_training():
+    def priced(seed):
+        return customers(seed).assign(price=random.Random(seed).choices(range(50, 9000), k=2000))
+
+    tree = id3gen.train(priced(0), target="buys", weight="price").tree
+    rules = audit(tree, priced(0)).rules
+    assert [r.rows for r in rules] == pytest.approx([r.training_rows for r in rules], rel=0.01)
+    assert not audit(tree, priced(1)).to_dict()["findings"]
+
+
 def test_the_text_fits_and_escapes_with_many_labels():
     labels = [f"类\n{at}\x1b" + "很" * 60 for at in range(26)]
     data = [{"n\x07": at, "y": labels[at // 10]} for at in range(260)]
@@ -176,6 +202,13 @@ def files(tmp_path):
 )
 def test_fail_under(cli, files, table, least, status):
     cli("audit", "m.json", f"{table}.csv", "--fail-under", least, status=status)
+
+
+def test_the_report_never_replaces_a_table_that_a_pattern_reads(cli, files, tmp_path):
+    table = (tmp_path / "new.csv").read_text()
+    (tmp_path / "part.html").write_text(table)
+    assert "is an input" in cli("audit", "m.json", "part*", "-o", "part.html", status=2).stderr
+    assert (tmp_path / "part.html").read_text() == table
 
 
 def test_json_and_the_report(cli, files, tmp_path):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from test_diff import AGE, GOLD, PLAN, build, by_plan, cut
 
-from id3gen import Id3genError, Model
+from id3gen import Id3genError, Model, train
 from id3gen.audit.explain import explain, explain_row
 from id3gen.model import Training, Values
 from id3gen.read.table import Reading
@@ -50,6 +50,12 @@ def test_an_abstention_names_the_value_refused():
     assert "No answer" in str(result)
 
 
+def test_an_answer_against_the_majority_is_accounted_for():
+    rows = [{"a": "x", "y": y} for y in "nnny"]
+    model = train(rows, target="y", classic=True, positive="y", cutoff=0.2)
+    assert all("With --cutoff" in text for text in (str(model.explain({})), model.emit("text")))
+
+
 def test_a_float_is_not_misread_by_a_model_of_decimal_commas():
     tree = build(cut(40, "no", "yes"), [replace(AGE, decimal=","), PLAN])
     assert [explain(tree, {"age": age}).label for age in (1.234, "1.234")] == ["no", "yes"]
@@ -60,6 +66,8 @@ def test_a_float_is_not_misread_by_a_model_of_decimal_commas():
     [
         ({"plna": "gold"}, "Did you mean 'plan'"),
         ({"plan": "gold"}, "'age=' if its value is missing"),
+        ({}, "They may also need 'age'"),
+        ("table.csv", "a table and row=N"),
         ({"plan": "gold", "age": "old"}, "takes a number"),
         ({"plan": "gold", "PLAN": "basic"}, "twice"),
     ],

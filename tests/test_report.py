@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import subprocess
 
@@ -38,7 +39,9 @@ def browse(tmp_path):
         page = page.replace("<head>", f"<head>{spy}", 1) + f"<script>{probe}</script>"
         (tmp_path / "report.html").write_text(page, encoding="utf-8")
         # Chromium's own sandbox cannot start as root, which is how containers run tests.
-        flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
+        flags = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+        flags += ["--headless", "--dump-dom", "--disable-gpu", "--no-first-run", "--disable-quic"]
+        flags += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
         flags += ["--window-size=1100,900", f"--user-data-dir={tmp_path / 'profile'}"]
         command = ["chromium", *flags, (tmp_path / "report.html").as_uri()]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)

@@ -43,6 +43,8 @@ def holds(condition, row, known):
         return True
     if verb in SIGNS:
         return cell is not None and SIGNS[verb](cell, float(rest))
+    if isinstance(cell, float) and rest not in ("anything", "missing"):
+        return cell == float(rest)
     values = [unquote(item) for item in items(rest) if item not in ("missing", "new")]
     listed = rest == "anything" or (word in items(rest) if word else cell in values)
     return listed != (verb == "is not")
@@ -56,7 +58,8 @@ def read_back(text):
     known = {unquote(line[1]): [unquote(item) for item in items(line[2])] for line in lines}
     parsed = []
     for rule in rules:
-        rule = re.sub(r"\s{4,}(\S+ of \S+ rows, .*|needs review)$", "", rule)
+        rule = re.sub(r"\s{2,}(\S+ of \S+ rows, .*|needs review)$", "", rule)
+        rule = re.sub(r"\s{2,}(?=\(or [a-z ]+\)\n)", " ", rule)
         *conditions, then = re.split(r"\n +(?:AND  |THEN )", re.sub(r"\n {11,}", " ", rule))
         rule_id, _, conditions[0] = conditions[0].split(maxsplit=2)
         answer = re.fullmatch(rf"(?:{QUOTED}|.+?) = (.*)", then)
@@ -81,7 +84,7 @@ def test_a_reader_of_the_list_gets_the_models_answer(seed):
 def test_plain_data_gives_a_plain_list():
     text = emit(tennis(), "txt")
     assert (
-        "R2  IF   Outlook is Rain (or missing or new)\n"
+        "R2  IF   Outlook is Rain            (or missing or new)\n"
         "    AND  Wind is Strong\n"
         "    THEN Play = No                  100% of 2 rows, 14.3% of the data, lift 2.8\n"
     ) in text
@@ -140,11 +143,19 @@ def test_awkward_text_fits_the_terminal_and_fakes_nothing(format):
         (Values("c", frozenset("ABCDEF"), False, True), "c is not missing"),
         (Values("c", missing=True), "c is missing"),
         (Interval("c", 30, 45, False, missing=True), "30 < c <= 45 (or missing)"),
+        (Interval("c", 5, 5), "c is 5"),
         (Interval("c", high=0.1 + 0.2, high_closed=False), "c < 0.30000000000000004"),
     ],
 )
 def test_wording(condition, text):
     assert words.describe(condition, Column("c", "category", tuple("ABCDEF"))) == text
+
+
+@pytest.mark.parametrize("values", [("v2", "V3", "v10"), ("-2", "-1", "1.25", "1.5", "10", "x")])
+def test_values_are_listed_in_natural_order(values):
+    column = Column("c", "category", tuple(sorted((*values, *"ABCDEFG"))))
+    text = words.describe(Values("c", frozenset(values)), column)
+    assert text == f"c is {words.listed(values)}"
 
 
 def test_only_lookalikes_are_spelt_out():

@@ -1,7 +1,7 @@
 """The exact regions in which two models give different labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from math import inf
@@ -17,6 +17,8 @@ from id3gen.read.cell import cell_reader
 
 if TYPE_CHECKING:
     from id3gen.read.table import Reading
+
+Rows = Mapping[Pair, Collection[int]]
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,8 @@ class Diff:
 def diff(old: Tree, new: Tree, *, data: Any = None, reading: "Reading | None" = None) -> Diff:
     """Compare two models by their conditions. A table only ranks the regions that are found."""
     axes = shared_axes(old, new)
-    pairs, atoms_of = ([], None) if data is None else _place((old, new), axes, data, reading)
-    regions, unlisted = differences(old, new, axes, set(pairs))
+    pairs, atoms_of = ({}, None) if data is None else _place((old, new), axes, data, reading)
+    regions, unlisted = differences(old, new, axes, pairs)
     counts = _count(regions, pairs, atoms_of) if atoms_of else None
     condition = cache(lambda name, atoms: axes[name].condition(atoms))
     wholes = [(name, axis.whole) for name, axis in axes.items()]
@@ -107,7 +109,7 @@ def diff(old: Tree, new: Tree, *, data: Any = None, reading: "Reading | None" = 
         )
     changes.sort(key=_rank)
     columns = {name: axis.column for name, axis in axes.items()}
-    rows = None if data is None else len(pairs)
+    rows = None if data is None else sum(map(len, pairs.values()))
     return Diff(old, new, columns, tuple(changes), unlisted, rows, tuple(_notes(old, new)))
 
 
@@ -119,35 +121,40 @@ def _rank(change: Change) -> tuple[int, bool, int]:
 
 def _place(
     trees: tuple[Tree, Tree], axes: Mapping[str, Axis], data: Any, reading: "Reading | None"
-) -> tuple[list[Pair], Callable[[int], list[int]]]:
-    """Each row's two rules, and a function from a row to the atoms of its cells."""
+) -> tuple[Rows, Callable[[int], list[int]]]:
+    """The rows that meet each pair of rules, and a function from a row to its cells' atoms."""
+    import numpy as np
+
     from id3gen.audit.predict import route
     from id3gen.read.conform import conform
     from id3gen.read.load import load
     from id3gen.read.table import Reading
 
-    sheet = load(data, reading or Reading())
+    sheet, width = load(data, reading or Reading()), len(trees[1].rules)
     cells = [conform(sheet, tree.columns) for tree in trees]
-    old, new = (route(trees[side], cells[side], sheet.cells.num_rows).tolist() for side in (0, 1))
-    return list(zip(old, new, strict=True)), lambda row: [
+    old, new = (route(trees[side], cells[side], sheet.cells.num_rows) for side in (0, 1))
+    order = np.argsort(codes := old * width + new)
+    found, starts = np.unique(codes[order], return_index=True)
+    pairs = (divmod(code, width) for code in found.tolist())
+    return dict(zip(pairs, np.split(order, starts[1:]), strict=False)), lambda row: [
         axes[column.name].cell(side, value_of(column, cells[side][column.name][row]))
         for side in (0, 1)
         for column in trees[side].columns
     ]
 
 
-def _count(
-    regions: Regions, pairs: list[Pair], atoms_of: Callable[[int], list[int]]
-) -> Counter[int]:
+def _count(regions: Regions, pairs: Rows, atoms_of: Callable[[int], list[int]]) -> Counter[int]:
     """The rows in each region. A row's two rules mostly say which; otherwise its cells do."""
     places = defaultdict(list)
     for region, rules in regions.items():
-        for pair in rules:
+        for pair in filter(pairs.__contains__, rules):
             places[pair].append(region)
     counts: Counter[int] = Counter()
-    for row, pair in enumerate(pairs):
-        if found := places.get(pair):
-            atoms = atoms_of(row) if len(found) > 1 else []
+    for pair, found in places.items():
+        if len(set(found)) == 1:
+            counts[found[0]] += len(pairs[pair])
+            continue
+        for atoms in map(atoms_of, pairs[pair]):
             counts[max(found, key=lambda region: sum(bool(region & a) for a in atoms))] += 1
     return counts
 

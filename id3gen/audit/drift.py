@@ -10,6 +10,7 @@ from id3gen.audit.shares import Share
 from id3gen.model import Label, Tree
 from id3gen.read.arrays import encode
 from id3gen.read.conform import locate
+from id3gen.read.spellings import group_spellings
 from id3gen.read.table import Cells, Sheet
 
 
@@ -90,9 +91,11 @@ def audit_columns(tree: Tree, sheet: Sheet, cells: Mapping[str, Cells]) -> Itera
 
 
 def commonest(sheet: Sheet, name: str, rows: Array) -> dict[str, int]:
-    """The texts in some rows of a column, with their counts."""
+    """The values in some rows of a column, with their counts."""
     if not rows.any():
         return {}
     texts, codes = encode(sheet.cells[name])
-    counts = zip(texts, np.bincount(codes[rows]).tolist(), strict=False)
-    return dict(sorted(((t, n) for t, n in counts if n), key=lambda pair: (-pair[1], pair[0])))
+    counts = {t: n for t, n in zip(texts, np.bincount(codes[rows]).tolist(), strict=False) if n}
+    groups = group_spellings(counts, lambda *_: False)
+    totals = ((value, sum(counts[text] for text in each)) for value, each in groups.items())
+    return dict(sorted(totals, key=lambda pair: (-pair[1], pair[0])))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Audit:
     abstained: int
     accuracy: float | None  # over labelled rows; no answer is a wrong answer
     interval: tuple[float, float] | None
+    answered_accuracy: float | None  # over the labelled rows that got an answer
     baseline: float | None  # of always giving the table's commonest label
     baseline_label: Label | None
     expected_accuracy: float | None  # on unseen rows, as training estimated it
@@ -68,18 +69,19 @@ def evaluate(tree: Tree, data: Any, reading: Reading, *, by: str | None = None) 
     rules, actual = route(tree, cells, rows), np.full(rows, size)
     if source is not None:
         actual = conform_labels(sheet, Target(source, tree.target.labels))
-    answers = np.array([(*tree.target.labels, None).index(rule.label) for rule in tree.rules])[
-        rules
-    ]
-    weights, compare, notes = _weights(tree, sheet)
+    code = {label: at for at, label in enumerate((*tree.target.labels, None))}
+    answers = np.array([code[rule.label] for rule in tree.rules]).take(rules)
+    weights = _weights(tree, sheet)
 
-    table = tally(actual, answers, (size + 2, size + 1), weights)
-    whole = score(tree.target, table)
-    right = Share(table[:size].trace().item(), whole.labelled, _worth(weights, rules * 0, 1).item())
+    table = tally(actual, answers, (size + 2, size + 1), weights.each)
+    by_rule = tally(rules, actual, (len(tree.rules), size + 2), weights.each)
+    whole, worth = score(tree.target, table), weights.worth(actual == size, 2)[0].item()
+    right = Share(table[:size].trace().item(), whole.labelled, worth)
+    unanswered = np.delete(table[:, size], size).sum().item()
     commonest_class = max(whole.outcomes, key=lambda outcome: outcome.rows)
-    by_rule = tally(rules, actual, (len(tree.rules), size + 2), weights)
-    positive, estimate, trained = tree.training.positive, tree.training.estimate, tree.training.rows
-    expected = Share(estimate.accuracy * trained, trained) if estimate else Share(0, 0)
+    positive, estimate = tree.training.positive, tree.training.estimate
+    trained = sum(tree.nodes[0].counts)
+    expected = Share(estimate.accuracy * trained, trained, worth) if estimate else Share(0, 0)
     return Audit(
         tree.target.name,
         tree.fingerprint,
@@ -88,54 +90,63 @@ def evaluate(tree: Tree, data: Any, reading: Reading, *, by: str | None = None) 
         abstained=int((answers == size).sum()),
         accuracy=right.value,
         interval=right.interval() if right.whole else None,
+        answered_accuracy=Share(right.part, right.whole - unanswered).value,
         baseline=commonest_class.actual,
         baseline_label=commonest_class.label if right.whole else None,
         expected_accuracy=expected.value,
-        below_expected=compare and right.below(expected, tests=1),
+        below_expected=weights.comparable and right.below(expected, tests=1),
         positive=tree.target.labels[
             np.argmin(tree.nodes[0].counts) if positive is None else positive
         ],
         confusion=confusion(tree.target, table) if right.whole else None,
         classes=whole.outcomes if right.whole else (),
-        rules=tuple(audit_rules(tree, by_rule, _worth(weights, rules, len(tree.rules)), compare)),
+        rules=tuple(
+            audit_rules(tree, by_rule, weights.worth(rules, len(tree.rules)), weights.comparable)
+        ),
         columns=tuple(audit_columns(tree, sheet, cells)),
         new_labels={} if source is None else commonest(sheet, source, actual > size),
         by=by,
-        groups=() if by is None else tuple(_groups(tree, sheet, by, actual, answers, weights)),
-        notes=(*sheet.notes, *notes),
+        groups=() if by is None else tuple(_groups(tree, sheet, by, actual, answers, weights.each)),
+        notes=(*sheet.notes, *weights.notes),
     )
 
 
-def _weights(tree: Tree, sheet: Sheet) -> tuple[Array | None, bool, list[str]]:
-    """Weights as in training, whether the counts can be compared with training's, and a note."""
-    name = tree.training.options.get("weight")
+class Weights(NamedTuple):
+    each: Array | None = None
+    tallies: bool = True  # whether a unit of weight is one row's worth of evidence
+    comparable: bool = True  # with the counts of training
+    notes: tuple[str, ...] = ()
+
+    def worth(self, parts: Array, size: int) -> Array:
+        """In each part of the rows, the evidence in a unit of weight (Kish's effective size)."""
+        if self.each is None or self.tallies:
+            return np.ones(size)
+        total, squares = (np.bincount(parts, w, size) for w in (self.each, self.each**2))
+        worth = np.full(size, total.sum() / squares.sum())
+        np.divide(total, squares, out=worth, where=squares > 0)
+        return worth
+
+
+def _weights(tree: Tree, sheet: Sheet) -> Weights:
+    """The rows' weights, on the scale that training used."""
+    name, counts = tree.training.options.get("weight"), tree.nodes[0].counts
     if name is None:
-        return None, True, []
+        return Weights()
     if match(name, sheet.cells.column_names) is None:
-        note = f"Training weighted its rows by {name!r}, which this table lacks."
-        return (
-            None,
-            False,
-            [f"{note} Each row counts once, and no rule is tested against training."],
+        note = (
+            f"Training weighted its rows by {name!r}, which this table lacks. "
+            "Each row counts once, and no rule is tested against training."
         )
-    weights = conform(sheet, [Column(name, "number")])[name]
-    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        return Weights(comparable=False, notes=(note,))
+    each = conform(sheet, [Column(name, "number")])[name]
+    if not (np.isfinite(each).all() and each.min() >= 0 and each.any()):
         raise Id3genError(f"Give every row a weight from 0 up in {name!r}, and some more than 0.")
-    return (
-        weights,
-        True,
-        [f"Rates and the tables' counts are weighted by {name!r}, as in training."],
-    )
-
-
-def _worth(weights: Array | None, parts: Array, size: int) -> Array:
-    """In each part of the rows, the evidence in a unit of weight (from Kish's effective size)."""
-    if weights is None:
-        return np.ones(size)
-    total, squares = (np.bincount(parts, w, size) for w in (weights, weights**2))
-    worth = np.full(size, total.sum() / squares.sum())
-    np.divide(total, squares, out=worth, where=squares > 0)
-    return worth
+    # Training keeps tallies whole, and scales any other weights to average 1.
+    if sum(counts) > tree.training.rows and not any(count % 1 for count in counts):
+        note = f"As in training, each row counts as many times as {name!r} says."
+        return Weights(each, tallies=not np.any(each % 1), notes=(note,))
+    note = f"As in training, rows are weighted by {name!r}, scaled to average 1."
+    return Weights(each / each[each > 0].mean(), tallies=False, notes=(note,))
 
 
 def _groups(
@@ -159,7 +170,8 @@ def _findings(audit: Audit) -> Iterator[str]:
     def counted(texts: Mapping[str, int]) -> str:
         return some([f"{quoted(text)} ({plural(rows, 'row')})" for text, rows in texts.items()], 4)
 
-    if audit.interval and audit.baseline and audit.interval[1] < audit.baseline:
+    declined = audit.abstained / audit.rows  # a model that was asked to abstain is not at fault
+    if audit.interval and audit.baseline and audit.interval[1] + declined < audit.baseline:
         yield f"Always answering {answer(audit.baseline_label)} would be right more often."
     if audit.below_expected:
         yield f"Accuracy is significantly below the {percent(audit.expected_accuracy)} expected."
@@ -183,5 +195,9 @@ def _findings(audit: Audit) -> Iterator[str]:
                 f"More gaps in {named(each.column)}: {percent(each.gap_share)} of rows, "
                 f"against {percent(each.training_gap_share)} in training."
             )
-    if idle := [rule.id for rule in flagged("never fires")]:
-        yield f"{plural(len(idle), 'rule')} never fired: {some(idle)}."
+    if idle := sorted(flagged("never fires"), key=lambda rule: -rule.training_rows):
+        share = percent(
+            sum(r.training_rows for r in idle) / sum(r.training_rows for r in audit.rules)
+        )
+        ids = some([rule.id for rule in idle])
+        yield f"{plural(len(idle), 'rule')} with {share} of the training rows never fired: {ids}."

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from math import isfinite, isnan
 from typing import TYPE_CHECKING, Any, Literal
 
-from id3gen.audit.text import show
+from id3gen.audit.text import show, some
+from id3gen.emit.summary import tilt
 from id3gen.emit.words import describe
 from id3gen.model import (
     Column,
@@ -64,6 +65,7 @@ class Explanation:
     weighted: bool
     counts: tuple[dict[str, Any], ...]  # the rule's training rows by label, commonest first
     nearest: tuple[Neighbour, ...]
+    notes: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -74,6 +76,8 @@ class Explanation:
 
 def explain(tree: Tree, row: Mapping[str, Any]) -> Explanation:
     """Explain a mapping from column name to value. Columns off the row's path may be absent."""
+    if not hasattr(row, "items") or hasattr(row, "columns"):
+        raise Id3genError("Give one row as a mapping from column to value, or a table and row=N.")
     training, values = tree.training, {}
     known = [*tree.column, *training.unused, *training.left_out, tree.target.name]
     known += [training.options["weight"]] if "weight" in training.options else []
@@ -130,6 +134,7 @@ def _explain(tree: Tree, values: Mapping[str, Value]) -> Explanation:
         "weight" in tree.training.options,
         tuple({"label": label, "rows": rows} for label, rows in counts if rows),
         _nearest(tree, rule, values),
+        tuple(tilt(tree)) if counts and counts[0][0] != rule.label else (),
     )
 
 
@@ -139,9 +144,12 @@ def _follow(tree: Tree, values: Mapping[str, Value]) -> tuple[Rule, tuple[Condit
     while branches := tree.branches(node):
         name = branches[0][0].column
         if name not in values:
+            later = [repr(each) for each in _reachable(tree, node, values) if each != name]
             raise Id3genError(
                 f"The rules need {name!r} for this row. Give {name + '=VALUE'!r}, "
                 f"or {name + '='!r} if its value is missing."
+                + f" They may also need {some(later)}."
+                * bool(later)
             )
         child = next((child for test, child in branches if values[name] in test), None)
         if child is None:
@@ -149,6 +157,18 @@ def _follow(tree: Tree, values: Mapping[str, Value]) -> tuple[Rule, tuple[Condit
             return ABSTAIN, (*path, *filter(None, [tree.refused(node)]))
         node = child
     return tree.rule_at[node], tree.rule_at[node].conditions
+
+
+def _reachable(tree: Tree, start: int, values: Mapping[str, Value]) -> list[str]:
+    """The columns not given that a row may yet be asked for, from a node down."""
+    waiting, names = [start], []
+    for node in waiting:
+        for test, child in tree.branches(node):
+            if test.column not in values:
+                names.append(test.column)
+            if test.column not in values or values[test.column] in test:
+                waiting.append(child)
+    return list(dict.fromkeys(names))
 
 
 def _nearest(tree: Tree, own: Rule, values: Mapping[str, Value]) -> tuple[Neighbour, ...]:

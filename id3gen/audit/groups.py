@@ -5,10 +5,10 @@ from math import inf
 
 import numpy as np
 
-from id3gen.emit.words import describe
+from id3gen.emit.words import describe, natural
 from id3gen.model import Column, Id3genError, Interval, Tree
 from id3gen.read.arrays import encode
-from id3gen.read.cell import is_number, parse_number
+from id3gen.read.cell import is_number
 from id3gen.read.conform import conform
 from id3gen.read.labels import labelled
 from id3gen.read.spellings import group_spellings
@@ -35,7 +35,7 @@ def groups_in(sheet: Sheet, name: str, tree: Tree) -> tuple[list[str | None], Ce
             f"Column {name!r} has {len(groups):,} different values, and --by takes up to "
             f"{MOST_GROUPS:,}. Choose a column that puts rows into groups."
         )
-    names = sorted(groups, key=lambda text: (parse_number(text) is None, parse_number(text) or 0))
+    names = sorted(groups, key=natural)
     index = {text: at for at, group in enumerate(names) for text in groups[group]}
     return [*names, None], np.array([index.get(t, len(groups)) for t in texts])[codes]
 

@@ -7,7 +7,7 @@ import typer
 
 from id3gen.cli import options
 from id3gen.cli.options import flag
-from id3gen.model import saved
+from id3gen.model import Id3genError, saved
 
 
 def command(
@@ -37,6 +37,8 @@ def command(
         from id3gen.read.table import Reading
 
         reading = Reading(**flags)
+    elif flags:
+        raise Id3genError("The reading options apply to a table. Give one with --data FILE.")
     result = diff(saved.load(old), saved.load(new), data=data, reading=reading)
     print(as_json(result.to_dict()) if json else result.text(None) if everything else result)
     raise typer.Exit(int(not result.equal))

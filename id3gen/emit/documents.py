@@ -2,13 +2,17 @@
 
 from id3gen.emit.context import context
 from id3gen.emit.templates import render
+from id3gen.emit.terminal import width
 from id3gen.model import Tree
 
 
 def text(tree: Tree, *, sort: str | None = None) -> str:
-    """The rule list."""
-    margin = len(f"R{len(tree.rule_at)}") + 2
-    return render("rules.txt.j2", **context(tree, sort), margin=margin)
+    """The rule list. Gaps, new values and evidence stand to the right, so the logic reads clean."""
+    variables, margin = context(tree, sort), len(f"R{len(tree.rule_at)}") + 2
+    tests = (test for rule in variables["rules"] for test in rule.conditions if test.aside)
+    ends = (width(f"THEN {test.text.removesuffix(test.aside)}  ") + margin for test in tests)
+    column = min(max(36, max(ends, default=0)), 52)  # further right, the evidence would not fit
+    return render("rules.txt.j2", **variables, margin=margin, column=column)
 
 
 def outline(tree: Tree) -> str:

@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from math import log2
 from typing import Any
 
 from id3gen.emit.context import NO_ANSWER, NodeView, context
 from id3gen.emit.templates import render
-from id3gen.model import Tree
+from id3gen.model import Label, Tree
 
 OPEN_BRANCHES = 40  # about a screenful: the rest of the tree starts folded
 NESTING = 24  # deeper levels are numbered instead, since browsers stop nesting at 512 elements
-LABELS = 30  # the commonest get a colour and a place in the training matrix
+LABELS = 30  # the commonest get a colour and a place in the confusion matrix
 NOTEBOOK_RULES = 100
 
 
@@ -21,9 +21,10 @@ def report(tree: Tree, *, sort: str | None = None, audit: Mapping[str, Any] | No
     variables = context(tree, sort)
     labels, totals = tree.target.labels, tree.nodes[0].counts
     commonest = sorted(range(len(labels)), key=lambda index: -totals[index])[:LABELS]
+    colour_of = {labels[index]: rank for rank, index in enumerate(commonest)}
     nodes: Sequence[NodeView] = variables["nodes"]
     depths = [min(node.depth, NESTING) for node in nodes]
-    confusion = audit["confusion"] if audit else _training_confusion(tree, commonest)
+    confusion = audit["confusion"] if audit else _training_confusion(tree)
     return render(
         "report.html.j2",
         **variables,
@@ -31,13 +32,13 @@ def report(tree: Tree, *, sort: str | None = None, audit: Mapping[str, Any] | No
         audited={rule["id"]: rule for rule in audit["rules"]} if audit else {},
         estimate=tree.training.estimate,
         answer_of=dict(zip(labels, variables["answers"], strict=True)) | {None: NO_ANSWER},
-        colour_of={labels[index]: rank for rank, index in enumerate(commonest)},
+        colour_of=colour_of,
         steps=[after - depth for depth, after in pairwise([*depths, 0])],
         nesting=NESTING,
         leaves=_leaves(nodes),
         unfolded=_unfolded(nodes),
         importance=importance(tree),
-        confusion=confusion,
+        confusion=confusion and _without(confusion, {*labels} - colour_of.keys()),
     )
 
 
@@ -78,13 +79,21 @@ def _unfolded(nodes: Sequence[NodeView]) -> set[int]:
     return unfolded
 
 
-def _training_confusion(tree: Tree, commonest: list[int]) -> dict[str, Any]:
+def _training_confusion(tree: Tree) -> dict[str, Any]:
     """The leaves' counts, in the form of an audit's matrix."""
-    kept = sorted(commonest)
-    cells: dict[tuple[int, int], float] = {}
+    labels = tree.target.labels
+    counts = [[0.0] * len(labels) for _ in labels]
     for leaf in (tree.nodes[index] for index in tree.rule_at):
-        for actual in kept:
-            cells[actual, leaf.label] = cells.get((actual, leaf.label), 0) + leaf.counts[actual]
-    labels = [tree.target.labels[index] for index in kept]
-    counts = [[cells.get((actual, predicted), 0) for predicted in kept] for actual in kept]
+        for row, count in zip(counts, leaf.counts, strict=True):
+            row[leaf.label] += count
     return {"actual": labels, "predicted": labels, "counts": counts}
+
+
+def _without(matrix: Mapping[str, Any], rare: set[Label]) -> dict[str, Any]:
+    """A matrix without some labels. Each row keeps its whole total, so its shares stay true."""
+    shown = [label not in rare for label in matrix["predicted"]]
+    rows = zip(matrix["actual"], matrix["counts"], strict=True)
+    return {
+        "predicted": [*compress(matrix["predicted"], shown)],
+        "rows": [(x, [*compress(row, shown)], sum(row) or 1) for x, row in rows if x not in rare],
+    }

@@ -4,8 +4,10 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from id3gen.emit.words import listed, lookalikes, named, percent, plural, quoted, visible
+from id3gen.emit.words import listed, lookalikes, named, natural, percent, plural, quoted, visible
 from id3gen.model import Column, Tree
+
+TILTS = ("class_weight", "cutoff")
 
 
 def summary(tree: Tree) -> tuple[tuple[str, tuple[str, ...]], ...]:
@@ -16,7 +18,7 @@ def summary(tree: Tree) -> tuple[tuple[str, tuple[str, ...]], ...]:
         "Target": [f"{named(tree.target.name)}: {_labels(tree)}"],
         "Learnt from": [plural(training.rows, "row")],
         "Fingerprint": [tree.fingerprint],
-        "Options": [visible(" ".join(_flags(training.options))) or "the defaults"],
+        "Options": [visible(" ".join(_flags(training.options))) or "the defaults", *tilt(tree)],
         "Accuracy": accuracy(tree),
         "Columns used": _columns(tree) or ["none"],
         "Not needed": [", ".join(map(named, training.unused))] if training.unused else [],
@@ -30,9 +32,15 @@ def accuracy(tree: Tree) -> list[str]:
     if not (estimate := tree.training.estimate):
         return []
     return [
-        f"{percent(estimate.accuracy)} on new rows ({visible(estimate.method)}), "
+        f"{percent(estimate.accuracy)} expected ({visible(estimate.method)}), "
         f"against {percent(estimate.baseline)} for the commonest label"
     ]
+
+
+def tilt(tree: Tree) -> list[str]:
+    """Why a rule may give a label that most of its training rows do not have."""
+    flags = _flags({name: True for name in tree.training.options if name in TILTS})
+    return [f"With {flag}, a rule's answer need not be its commonest label." for flag in flags]
 
 
 def _labels(tree: Tree) -> str:
@@ -74,7 +82,7 @@ def _values(column: Column) -> str:
     """A column's known values: a reader needs them to tell whether a value is new."""
     twins = lookalikes(column.values)
     values = []
-    for value in column.values:
+    for value in sorted(column.values, key=natural):
         others = [quoted(v) for v in column.variants.get(value, ()) if _loose(v) != _loose(value)]
         values.append(quoted(value, twins) + (f" (or {listed(others)})" if others else ""))
     return ", ".join(values)

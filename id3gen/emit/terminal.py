@@ -54,7 +54,10 @@ def hang(text: str, lead: str = "", indent: int = 0) -> str:
 
 def beside(text: str, remark: str, column: int = 36) -> str:
     """Text with a remark that starts at a column, on a line of its own if it does not fit."""
-    line = f"{pad(text, column - 4)}    {remark}"
+    if not remark:
+        return text
+    column = min(column, max(WIDTH - width(remark), 36))
+    line = f"{pad(text, column - 2)}  {remark}"
     if "\n" not in text and width(line) <= WIDTH:
         return line
     return f"{text}\n{hang(remark, ' ' * column)}"

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from math import isfinite
+from math import inf, isfinite
 
 from id3gen.model import Column, Condition, Interval, Values
 
@@ -87,6 +87,13 @@ def percent(share: float | None, digits: int = 1) -> str:
     return f">{100 - step:g}%" if float(text[:-1]) == 100 else text
 
 
+def natural(text: str) -> tuple[float, list[str | float], str]:
+    """A sort key that puts v2 before v10, and numbers in their order."""
+    parts = re.split(r"([0-9]+)", text.casefold())
+    value = float(text) if re.fullmatch(r"-?[0-9]*\.?[0-9]+", text) else inf
+    return value, [float(part) if at % 2 else part for at, part in enumerate(parts)], text
+
+
 def listed(items: Sequence[str], last: str = "or") -> str:
     """A, B or C."""
     return f" {last} ".join([", ".join(items[:-1]), items[-1]] if items[1:] else items)
@@ -98,8 +105,8 @@ def describe(condition: Condition, column: Column, twins: Collection[str] | None
     A caller with many conditions on one column can pass the `lookalikes` of its values and name.
     """
     name = named(column.name, twins or ())
-    if isinstance(condition, Interval) and len(ends := bounds(condition)) == 2:
-        (above, low), (below, high) = ends
+    if isinstance(condition, Interval) and -inf < condition.low < condition.high < inf:
+        (above, low), (below, high) = bounds(condition)
         between = f"{number(low)} {above.replace('>', '<')} {name} {below} {number(high)}"
         return between + " (or missing)" * condition.missing
     return f"{name} {demand(condition, column, twins)}"
@@ -114,6 +121,8 @@ def demand(condition: Condition, column: Column, twins: Collection[str] | None =
         return f"is {_values(condition, column, twins)}"
     if not condition.has_numbers:
         return "is missing"
+    if condition.low == condition.high:
+        return f"is {number(condition.low)}" + " (or missing)" * condition.missing
     if ends := " and ".join(f"{sign} {number(cut)}" for sign, cut in bounds(condition)):
         return ends + " (or missing)" * condition.missing
     return "is anything" if condition.missing else "is not missing"
@@ -127,7 +136,7 @@ def bounds(test: Interval) -> tuple[tuple[str, float], ...]:
 
 def _values(test: Values, column: Column, twins: Collection[str]) -> str:
     def spelt(values: Iterable[str]) -> list[str]:
-        return [quoted(value, twins) for value in sorted(values)]
+        return [quoted(value, twins) for value in sorted(values, key=natural)]
 
     unknowns = {"missing": test.missing, "new": test.other}
     taken = [word for word, is_taken in unknowns.items() if is_taken]
