@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from id3gen.model import Column, Condition, Region
+from id3gen.model import Column, Condition, Region, anything
 from id3gen.read.table import Schema
 
 Flags = NDArray[np.bool_]
@@ -46,6 +46,7 @@ class Layout:
 
     def __init__(self, columns: Sequence[Column], bins: Sequence[Bins | None]) -> None:
         self.columns, self.bins = columns, bins
+        self.anything = [anything(column) for column in columns]
         pairs = zip(columns, bins, strict=True)
         sizes = np.array([len(b.edges if b else c.values) + 1 for c, b in pairs], np.intp)
         self.gap = np.cumsum(sizes) - 1

@@ -45,14 +45,16 @@ class Grower:
         waits. That price falls as the tree grows, but on a noisy table most never get a turn.
         """
         errors, leaves = sum(node.errors for node in frontier), len(frontier)
-        while frontier := [node for node in frontier if self._may_split(node)]:
+        frontier = list(filter(self._may_split, frontier))
+        while frontier:
             noise = max(self.noise, sqrt(max(errors, 0) / (leaves + 4)))
             least = -1 if self.exact or self.learning.risk_bands else WORTH * noise
             ready = [node for node in frontier if node.errors > least]
             if not ready:
                 return
             choices = [choice for batch in self._batches(ready) for choice in self._choose(batch)]
-            frontier = [node for node in frontier if node.errors <= least] + self.split(choices)
+            frontier = [node for node in frontier if node.errors <= least]
+            frontier += filter(self._may_split, self.split(choices))
             saved = [_saved(choice.node) for choice in choices]
             errors, leaves = errors - sum(saved), leaves + sum(each > noise for each in saved)
 
@@ -65,7 +67,7 @@ class Grower:
             for condition, counts in branches:
                 region = narrow(parent.region, condition)
                 node = twin = Node(counts, parent, condition, region, parent.depth + 1)
-                node.rows = float(counts.sum())
+                node.rows = sum(counts.tolist())
                 if node.rows >= self.large:
                     twin = self.known.setdefault((node.depth, frozenset(region.values())), node)
                 if twin is node:

@@ -13,7 +13,7 @@ from id3gen.learn.options import Learning
 from id3gen.learn.prune import Bits, Costs, Errors, collapse, keep_all, price, settle
 from id3gen.learn.rearrange import rearrange
 from id3gen.learn.survey import gaps, leaks
-from id3gen.model import Id3genError, Tree, anything, narrow, unknown_name
+from id3gen.model import Id3genError, Tree, narrow, unknown_name
 from id3gen.read.names import match
 
 # From this many rows up, some tree must describe the labels in fewer bits than one leaf does.
@@ -77,7 +77,7 @@ def _sighted(node: Node, source: Source, learning: Learning, labeller: Labeller)
     if None in required:
         raise unknown_name("column in use called", required[None], names)
     for column in (i for i, name in enumerate(names) if name in required):
-        present = replace(anything(source.schema.columns[column]), missing=False)
+        present = replace(source.layout.anything[column], missing=False)
         counts = node.counts - gaps(node, source, column)
         if not counts.any():
             raise Id3genError(f"--on-missing leaves no rows: {names[column]!r} is empty in all.")

@@ -40,8 +40,7 @@ class Node(Part):
         nodes, level = [], [self]
         while level:
             nodes += level
-            below = (child for node in level for s in node.splits for _, child in s.branches)
-            level = list(dict.fromkeys(below))
+            level = list({child: 0 for n in level for s in n.splits for _, child in s.branches})
         return nodes[::-1]
 
     def claim(self, split: "Split") -> list["Node"]:

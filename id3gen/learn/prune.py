@@ -52,8 +52,9 @@ class Errors:
 
     def calibrate(self, root: Node) -> None:
         """Price a leaf by the mean errors of a leaf in the tree that results: a fixed point."""
+        nodes = root.explored()
         for _ in range(4):
-            settle(root, self)
+            _settle(nodes, self)
             errors = [leaf.errors for leaf in root.leaves()]
             self.noise = NOISE * (sum(errors) / len(errors)) ** NOISE_POWER
 
@@ -71,15 +72,21 @@ def price(nodes: Sequence[Node], labeller: Labeller) -> None:
 
 def settle(root: Node, costs: Costs) -> float:
     """Choose the cheapest tree, and return its cost. A tie goes to the leaf or earlier split."""
+    return _settle(root.explored(), costs)[root]
+
+
+def _settle(nodes: list[Node], costs: Costs) -> dict[Node, float]:
     cheapest: dict[Node, float] = {}
-    for node in root.explored():
+    for node in nodes:
         least, node.chosen = costs.leaf(node), None
         for split in node.splits:
-            cost = costs.split(split) + sum([cheapest[child] for _, child in split.branches])
+            cost = costs.split(split)
+            for _, child in split.branches:
+                cost += cheapest[child]
             if cost < least - TIE * node.rows:
                 least, node.chosen = cost, split
         cheapest[node] = least
-    return cheapest[root]
+    return cheapest
 
 
 def keep_all(root: Node) -> None:
@@ -91,5 +98,5 @@ def keep_all(root: Node) -> None:
 def collapse(root: Node) -> None:
     """Drop the splits that change no label."""
     for node in root.explored():
-        if all(not child.chosen and child.label == node.label for _, child in node.branches):
+        if node.chosen and all(not n.chosen and n.label == node.label for _, n in node.branches):
             node.chosen = None

@@ -11,7 +11,7 @@ from id3gen.learn.counts import Bins, Counts, Flags, Floats, Ints, Layout, Sourc
 from id3gen.learn.nodes import Node, Split
 from id3gen.learn.options import Learning
 from id3gen.learn.scores import TIE, Scores, information
-from id3gen.model import Condition, Interval, Value, Values, anything
+from id3gen.model import Condition, Interval, Value, Values
 
 REACH = 3  # bins, on each side of the winning boundary, in which the exact cut is sought
 DIGIT_BITS = math.log2(10)
@@ -56,33 +56,32 @@ def resolve(
 
 
 def _category_branches(choice: Choice, layout: Layout, learning: Learning) -> Branches:
-    column = layout.columns[choice.column]
-    reaching = choice.node.region.get(column.name) or anything(column)
+    """The largest branch also takes whatever can reach the node and has no rows there."""
+    column, (keys, classes) = layout.columns[choice.column], choice.cells
+    reaching = choice.node.region.get(column.name) or layout.anything[choice.column]
     assert isinstance(reaching, Values)
-    names = (*column.values, None)
-    seen = [names[code] for code in (choice.cells.keys - layout.first[choice.column]).tolist()]
+    codes, gap = keys - layout.first[choice.column], len(column.values)
     if learning.multiway:
-        tallies = dict(zip(seen, choice.cells.classes.T, strict=True))
-        empty = np.zeros_like(choice.node.counts)
-        shown = [n for n in names if n in tallies or (learning.classic and n in reaching.values)]
-        groups = [({name}, tallies.get(name, empty)) for name in shown]
+        tallies = dict(zip(codes.tolist(), classes.T, strict=True))
+        if learning.classic:  # the textbook also gives a value with no rows its own branch
+            empty = np.zeros_like(choice.node.counts)
+            tallies = {i: empty for i, v in enumerate(column.values) if v in reaching} | tallies
+        groups = [([code], tallies[code]) for code in sorted(tallies)]
     else:
-        left = {name for name, side in zip(seen, choice.left.tolist(), strict=True) if side}
-        counts = choice.cells.classes @ choice.left
-        groups = [(left, counts), (set(seen) - left, choice.node.counts - counts)]
-        if seen[0] not in left:
-            groups.reverse()
-    named = set().union(*(group for group, _ in groups))
-    rows = [counts.sum() for _, counts in groups]
-    largest = rows.index(max(rows))
-    groups[largest][0].update(reaching.values - named)
-    if reaching.missing and None not in named:
-        groups[largest][0].add(None)
-    branches: Branches = []
-    for i, (group, counts) in enumerate(groups):
-        values = frozenset(name for name in group if name is not None)
-        other = reaching.other and i == largest
-        branches.append((Values(column.name, values, None in group, other), counts))
+        first = choice.left == choice.left[0]
+        counts = classes @ first
+        groups = [(codes[first].tolist(), counts)]
+        groups.append((codes[~first].tolist(), choice.node.counts - counts))
+    rows = [sum(counts.tolist()) for _, counts in groups]
+    largest = groups.pop(place := rows.index(max(rows)))[1]
+    tests = [
+        Values(column.name, frozenset([column.values[i] for i in some if i != gap]), gap in some)
+        for some, _ in groups
+    ]
+    rest = reaching.values.difference(*(test.values for test in tests))
+    missing = reaching.missing and not any(test.missing for test in tests)
+    branches: Branches = [(test, counts) for test, (_, counts) in zip(tests, groups, strict=True)]
+    branches.insert(place, (Values(column.name, rest, missing, reaching.other), largest))
     return branches
 
 
