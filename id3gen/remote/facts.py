@@ -16,6 +16,7 @@ Seen = dict[str, Counter[int]]  # rows by text, then by label
 
 SAMPLE = 200_000  # rows, enough to expose nearly every column of IDs
 GROUPS = 1 << 19  # about the most that one query here returns
+CELLS = 1 << 13  # in a grid; more would slow the engine's hash table
 PASSES = 6  # on ever finer grids, before the values themselves are fetched
 WIDEST = 400  # columns to summarise at once; PostgreSQL returns at most 1,664 figures
 
@@ -112,11 +113,11 @@ class Search:
         counts, lows, highs = self.runs[chosen].T
         low, high = float(lows[0]), float(highs[-1])
         with np.errstate(all="ignore"):
-            scale = float(max(groups // len(chosen), 16) / (highs - lows).max())
+            scale = float(max(min(groups, CELLS) // len(chosen), 16) / (highs - lows).max())
         if self.grid:
             cells = ", ".join(f"{cell:.0f}" for cell in self.cells[chosen])
             self.filters.append(f"{self.grid} IN ({cells})")
-        if counts.sum() <= 2 * groups or len(self.filters) == PASSES:
+        if counts.sum() <= groups or len(self.filters) == PASSES:
             self.grid = value
         elif 0 < (high - low) * scale < 2**38:
             inside = f"{value} BETWEEN {double(low)} AND {double(high)}"
@@ -143,7 +144,7 @@ class Search:
 def settle(engine: Engine, rows: str, searches: Sequence[Search]) -> None:
     """Run searches side by side, one scan for each pass."""
     while busy := [each for each in searches if each.unsettled()]:
-        groups = min(max(GROUPS // len(busy), 256), 1 << 13)
+        groups = min(max(GROUPS // len(busy), 512), 1 << 16)
         each = {"k": [s.ask(engine, groups) for s in busy], "v": [s.value for s in busy]}
         # One whole number is a far quicker key than two, but only a grid's cells make one.
         by = "j, k" if any(s.grid == s.value for s in busy) else f"k * {len(busy)} + j"
