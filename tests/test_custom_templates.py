@@ -44,6 +44,7 @@ def run_javascript(folder, trees, tables):
     return json.loads(done.stdout)
 
 
+@pytest.mark.slow
 def test_the_javascript_example_agrees_with_the_model(tmp_path):
     trees = [
         *map(awkward_tree, range(12)),
@@ -62,6 +63,7 @@ def test_the_javascript_example_agrees_with_the_model(tmp_path):
         ]
 
 
+@pytest.mark.slow
 def test_the_javascript_example_reads_text_exactly(tmp_path):
     outlook, humidity, wind = tennis().columns
     outlook, humidity = (

@@ -158,6 +158,17 @@ def test_regions_match_brute_force(seed):
     assert diff(old, old).equal
 
 
+def test_a_split_on_hundreds_of_values():
+    codes = Column("code", "category", tuple(f"{at:03}" for at in range(300)))
+
+    def buying(wanted):
+        tests = [Values("code", frozenset([v]), v == "000", v == "000") for v in codes.values]
+        return build([(test, "yes" if test.values & wanted else "no") for test in tests], [codes])
+
+    (change,) = diff(buying({"005"}), buying({"005", "016", "299"})).regions
+    assert change.conditions == (Values("code", frozenset({"016", "299"})),)
+
+
 def test_past_the_limit_the_regions_with_rows_are_kept(monkeypatch):
     monkeypatch.setattr("id3gen.audit.overlay.MOST_REGIONS", 1)
     old, new = build(cut(1, "no", cut(2, "yes", "no"))), build(by_plan("yes", "no"))
@@ -171,6 +182,7 @@ def test_the_command_exits_1_on_a_difference_and_ranks_by_rows(cli, tmp_path):
     Model(build(by_plan("yes", "no"))).save(tmp_path / "new.json")
     (tmp_path / "rows.csv").write_text("age,plan\n50,basic\n60,basic\n20,gold\n20,basic\n")
     assert "same label" in cli("diff", "old.json", "old.json").stdout
+    assert "--data" in cli("diff", "old.json", "new.json", "--sheet", "a", status=2).stderr
     done = cli("diff", "old.json", "new.json", "--data", "rows.csv", "--json", status=1)
     found = json.loads(done.stdout)
     assert (found["rows"], found["changed"]) == (4, 3)

@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from math import inf, nextafter
 
 from id3gen.model import Column, Condition, Id3genError, Interval, Other, Tree, Value, Values
@@ -68,7 +69,7 @@ class Axis:
         atoms, name = (region & self.whole) >> self.offset, self.column.name
         missing = bool(atoms & GAP)
         if not self.starts:
-            values = (value for at, value in enumerate(self.column.values, 2) if atoms >> at & 1)
+            values = compress(self.column.values, map(int, reversed(f"{atoms >> 2:b}")))
             return Values(name, frozenset(values), missing, bool(atoms & NEW))
         if not (numbers := atoms >> 1):
             return Interval.gaps(name)

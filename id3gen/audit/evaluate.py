@@ -1,7 +1,7 @@
 """The audit: how a model does on a table, as a whole, by class, by rule and by group."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +47,17 @@ class Audit:
     notes: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"findings": list(_findings(self))}
+        def plain(records: Iterable[object]) -> list[dict[str, Any]]:
+            return [dict(vars(record)) for record in records]  # asdict is many times slower
+
+        return vars(self) | {
+            "confusion": self.confusion and dict(vars(self.confusion)),
+            "classes": plain(self.classes),
+            "rules": plain(self.rules),
+            "columns": plain(self.columns),
+            "groups": [vars(group) | {"outcomes": plain(group.outcomes)} for group in self.groups],
+            "findings": list(_findings(self)),
+        }
 
     def text(self, limit: int | None = 30) -> str:
         """The report for a terminal. Past `limit` rules it keeps the flagged and the largest."""

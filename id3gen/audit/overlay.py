@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
+from functools import reduce
+from operator import or_
 
 from id3gen.audit.axes import Axis
 from id3gen.model import Label, Tree
@@ -9,6 +11,7 @@ from id3gen.model import Label, Tree
 # Large models on different columns cross in millions of places. Past this many, only the pairs of
 # rules that are wanted, because a table has rows in them, are kept.
 MOST_REGIONS = 250_000
+FAN = 16
 
 Pair = tuple[int, int]  # an old and a new rule, as indexes
 Regions = dict[int, list[Pair]]  # each region's atoms, and the pairs of rules that meet in it
@@ -56,6 +59,14 @@ class _Walk:
             ]
             for node in range(len(tree.nodes))
         ]
+        self.branches.append([])  # R0's
+        for branches in self.branches:
+            # A split on thousands of values becomes a few levels, or each region would try all.
+            while len(branches) > FAN:
+                groups = [branches[at : at + FAN] for at in range(0, len(branches), FAN)]
+                unions = (reduce(or_, (atoms for atoms, _, _ in group)) for group in groups)
+                branches[:] = [(u, -1, node) for node, u in enumerate(unions, len(self.branches))]
+                self.branches += groups
 
     def rules_in(self, region: int) -> Iterator[tuple[int, int]]:
         """Each rule that meets a region, with the part that it takes."""
