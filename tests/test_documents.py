@@ -21,6 +21,7 @@ DOCUMENTS = ["text", "tree", "markdown", "csv", "html", "dot", "mermaid"]
 @pytest.mark.parametrize(
     "tree", [one_rule(), wide(5000), deep(1500), awkward_tree(3)], ids=["one", "wide", "deep", "R0"]
 )
+@pytest.mark.slow
 def test_every_document_holds_every_rule_and_grows_with_them(tree):
     for format in DOCUMENTS:
         text = emit(tree, format)
