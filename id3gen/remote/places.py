@@ -22,6 +22,7 @@ from id3gen.read.table import Reading, Sheet
 from id3gen.remote.engine import Columns, Engine
 
 Place = tuple[Engine, Relation]
+METHOD_LIMIT = "spark.sql.codegen.hugeMethodLimit"
 
 
 def place_of(data: Any, reading: Reading) -> AbstractContextManager[Place]:
@@ -98,15 +99,10 @@ def _in_spark(frame: Any) -> Iterator[Place]:
     session, view = frame.sparkSession, f"id3gen_{uuid.uuid4().hex}"
     head = typed_head(frame.limit(0).toArrow(), "spark")
     fields = [f"f{i}" for i in range(len(frame.columns))]
-    settings = {
-        "spark.sql.codegen.hugeMethodLimit": "8000",  # the JVM compiles no longer method
-        "spark.sql.shuffle.partitions": session.conf.get("spark.default.parallelism", "8"),
-    }
     with ExitStack() as stack:
-        for name, value in settings.items():
-            if session.conf.get(name, None) is None:
-                session.conf.set(name, value)
-                stack.callback(session.conf.unset, name)
+        if session.conf.get(METHOD_LIMIT, None) is None:
+            session.conf.set(METHOD_LIMIT, "8000")  # the JVM compiles no longer method
+            stack.callback(session.conf.unset, METHOD_LIMIT)
         # Dropping a view uncaches any frame that equals it, so this one has a column more.
         frame.toDF(*fields).selectExpr("*", "0 AS spare").createTempView(view)
         stack.callback(session.catalog.dropTempView, view)

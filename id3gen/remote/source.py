@@ -86,7 +86,8 @@ class Counted:
             "v": [self._value(f"p{n}", paths, windows) for n, paths in layers.items()],
         }
         rows, once = self._routed(list(layers.values())), {"y": "y", "w": "w"}
-        result = self.engine.scan(rows, views, "k, v, y", self.sum, once, needs="k")
+        needs = "k" if len(layers) > 1 else "j"  # an idle test would route each row again
+        result = self.engine.scan(rows, views, "k, v, y", self.sum, once, needs=needs)
         owners, labels = (np.asarray(column, int) for column in result[::2])
         values, sums = map(numbers, result[1::2])
         runs = zip(windows, positions(owners, range(len(windows))), strict=True)
