@@ -76,11 +76,12 @@ class Model:
             return explain(self.tree, data)
         return explain_row(self.tree, data, row, _reading(reading))
 
-    def diff(self, new: Model, *, data: Any = None, **reading: Any) -> Diff:
+    def diff(self, new: Model | str | Path, *, data: Any = None, **reading: Any) -> Diff:
         """The regions in which a later model gives another label."""
         from id3gen.audit.diff import diff
 
-        return diff(self.tree, new.tree, data=data, reading=_reading(reading))
+        later = new if isinstance(new, Model) else load(new)
+        return diff(self.tree, later.tree, data=data, reading=_reading(reading))
 
     def verify(
         self,

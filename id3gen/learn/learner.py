@@ -56,8 +56,7 @@ def _prune(root: Node, grower: Grower) -> Costs:
     rearrange(root, grower, errors)
     collapse(root)
     if not learning.risk_bands:
-        errors.impurity = 0  # a budget is for the splits that change a label
-        return errors
+        return errors.for_budget()
     for leaf in list(root.leaves()):
         settle(leaf, bits)
     return bits

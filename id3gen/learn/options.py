@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from numbers import Integral, Real
 from typing import Any
 
 from id3gen.model import Id3genError, Label, unknown_name
@@ -37,8 +38,13 @@ class Learning:
             if getattr(self, name) not in (None, *choices):
                 raise unknown_name(f"{_flag(name)} called", getattr(self, name), choices)
         for name, lowest in LOWEST.items():
-            if (value := getattr(self, name)) is not None and not value >= lowest:
-                raise Id3genError(f"{_flag(name)} must be at least {lowest}, not {value}.")
+            value, whole = getattr(self, name), name != "min_gain"
+            fits = isinstance(value, Integral if whole else Real) and float(value) >= lowest
+            if not fits and not (value is None and name.startswith("max")):
+                kind = "whole number" if whole else "number"
+                raise Id3genError(
+                    f"{_flag(name)} takes a {kind} of at least {lowest}, not {value}."
+                )
         if self.max_rules == 1 and self.required:
             raise Id3genError("--on-missing adds the rule R0, so --max-rules must be at least 2.")
         if self.cutoff is not None and self.positive is None:

@@ -1,6 +1,7 @@
 """What leaves and splits cost, and the cheapest tree among the splits that have been tried."""
 
 from collections.abc import Sequence
+from copy import copy
 from math import log2
 from typing import Protocol
 
@@ -11,7 +12,7 @@ from id3gen.learn.nodes import Node, Split
 from id3gen.learn.scores import TIE, information
 
 # Prices, in wrong rows.
-LEAF = 0.3
+LEAF = 0.2
 SPLIT_BIT = 0.15
 NOISE, NOISE_POWER = 0.95, 0.4  # a little under the standard deviation of a leaf's errors
 IMPURITY_BIT = 0.1  # of two trees with equal errors, the one with purer leaves does better
@@ -57,6 +58,12 @@ class Errors:
             _settle(nodes, self)
             errors = [leaf.errors for leaf in root.leaves()]
             self.noise = NOISE * (sum(errors) / len(errors)) ** NOISE_POWER
+
+    def for_budget(self) -> "Errors":
+        """The prices under a limit on rules, which only splits that mend errors should use up."""
+        cheaper = copy(self)
+        cheaper.impurity, cheaper.scale = 0, self.scale / 2
+        return cheaper
 
 
 def price(nodes: Sequence[Node], labeller: Labeller) -> None:

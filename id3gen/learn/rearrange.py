@@ -44,20 +44,21 @@ def _proposals(nodes: list[Node], layout: Layout) -> Iterator[Choice]:
         node = nodes.pop()
         if not (node.chosen and node.cells):
             continue
-        found: list[Choice] = []
-        if split := _most_met(node, layout):
+        for split in _most_met(node, layout):
             rival = next((tried for tried in node.splits if _alike(tried, split, layout)), None)
             if rival:  # it lost, but perhaps only because its own subtrees need mending
                 found = list(_proposals(node.claim(rival), layout))
-            elif len(node.splits) <= TRIES:
-                found = [borrow(node, split, layout)]
-        yield from found
-        if not found:
+            else:
+                found = [borrow(node, split, layout)] if len(node.splits) <= TRIES else []
+            if found:
+                yield from found
+                break
+        else:
             nodes += node.claim(node.chosen)
 
 
-def _most_met(node: Node, layout: Layout) -> Split | None:
-    """The test, on another column, that the most rows meet, if half of them do."""
+def _most_met(node: Node, layout: Layout) -> list[Split]:
+    """The tests, on other columns, that half of the rows meet. The most met comes first."""
     assert node.chosen
     tried = frozenset([node.chosen.column])
     met: dict[int, list[tuple[float, int, Split]]] = defaultdict(list)
@@ -68,14 +69,14 @@ def _most_met(node: Node, layout: Layout) -> Split | None:
             if split.column not in passed:
                 met[split.column].append((below.rows, side, split))
             stack += [(side, child, passed | {split.column}) for _, child in split.branches]
-    best, most = None, node.rows / 2
+    copied: dict[Split, float] = {}
     for _, places in sorted(met.items()):
         largest = max(places, key=lambda place: place[0])[2]
         copies = [place for place in places if _alike(place[2], largest, layout)]
         rows = sum(rows for rows, _, _ in copies)
-        if rows > most and len({side for _, side, _ in copies}) > 1:
-            best, most = largest, rows
-    return best
+        if 2 * rows > node.rows and len({side for _, side, _ in copies}) > 1:
+            copied[largest] = rows
+    return sorted(copied, key=lambda split: -copied[split])
 
 
 def _alike(one: Split, other: Split, layout: Layout) -> bool:
@@ -86,6 +87,13 @@ def _alike(one: Split, other: Split, layout: Layout) -> bool:
         tests = (split.branches[0][0] for split in (one, other))
         here, there = bins.edges.searchsorted([t.high for t in tests if isinstance(t, Interval)])
         return bool(abs(here - there) <= NEAR * len(bins.edges))
-    a, b = (min(split.branches, key=lambda branch: branch[1].rows)[0] for split in (one, other))
-    assert isinstance(a, Values) and isinstance(b, Values)
-    return a.values <= b.values or b.values <= a.values
+    (few, many), (fewer, more) = _sides(one), _sides(other)
+    # A value with no rows joins the larger side, so the smaller need only lie within its match.
+    return few <= fewer or fewer <= few or many <= fewer or more <= few
+
+
+def _sides(split: Split) -> tuple[frozenset[str], frozenset[str]]:
+    """The values of the branches with the fewest rows and with the most."""
+    tests = [test for test, _ in sorted(split.branches, key=lambda branch: branch[1].rows)]
+    assert isinstance(tests[0], Values) and isinstance(tests[-1], Values)
+    return tests[0].values, tests[-1].values

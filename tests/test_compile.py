@@ -1,0 +1,107 @@
+"""The compile and inspect commands, and saved models."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from conftest import ROOT
+
+import id3gen
+
+REFUNDS = ROOT / "examples" / "refunds" / "data.csv"
+FORMAT_1 = ROOT / "tests" / "models" / "format-1.json"
+
+
+def test_the_summary_names_the_target_and_keeps_off_standard_output(cli):
+    assumed, named = cli("compile", REFUNDS), cli("compile", REFUNDS, "-t", "Decision")
+    assert assumed.stderr.startswith("Target: decision (assumed")
+    assert named.stderr.startswith("Target: decision\n")
+    assert "Left out 'claim_id'" in named.stderr and "cross-validation" in named.stderr
+    assert named.stdout == id3gen.train(REFUNDS, estimate=True).emit("text")
+
+
+def test_a_saved_model_gives_the_same_files_without_the_data(cli, tmp_path):
+    endings = ["py", "sql", "txt", "json", "md", "csv", "html", "dot", "mmd"]
+    cli("compile", REFUNDS, "--no-estimate", *(f"-oa.{ending}" for ending in endings))
+    cli("compile", "a.json", *(f"-ob.{ending}" for ending in endings))
+    for ending in endings:
+        assert (tmp_path / f"a.{ending}").read_bytes() == (tmp_path / f"b.{ending}").read_bytes()
+
+
+def test_format_fills_a_text_file_but_never_a_model(cli, tmp_path):
+    tree = id3gen.load(FORMAT_1).emit("tree")
+    assert cli("compile", FORMAT_1, "--format", "tree", "-o", "m.json").stdout == tree
+    assert id3gen.load(tmp_path / "m.json") == id3gen.load(FORMAT_1)
+    cli("compile", FORMAT_1, "--format", "tree", "-o", "t.txt")
+    assert (tmp_path / "t.txt").read_text("utf-8") == tree
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.csv"], "absent.csv"),
+        (["data.csv", "--target", "decison"], "Did you mean 'decision'"),
+        (["data.csv", "-o", "rules.java"], ".py .sql"),
+        (["data.csv", "-o", "./data.csv"], "is an input"),
+        (["d*.csv", "-o", "data.csv"], "is an input"),
+        (["data.csv", "--dialect", "duckdb"], "only to: sql"),
+        (["data.csv", "-o", "rules.sql", "--dialect", "oracle"], "sqlite"),
+        ([FORMAT_1, "--max-rules", "3"], "already a model"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_failed_run_says_why_and_changes_no_file(cli, tmp_path, arguments, message):
+    shutil.copy(REFUNDS, tmp_path)
+    (tmp_path / "old.py").write_text("old")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert message in cli("compile", "-o", "old.py", *arguments, status=2).stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_inspect_shows_the_textbook_figures(cli):
+    lines = cli("inspect", ROOT / "examples" / "play-tennis" / "data.csv").stdout.splitlines()
+    assert "Entropy: 0.940 bits" in lines
+    assert "Outlook category, 3 values 0% 0.694 0.247 0.156" in [" ".join(x.split()) for x in lines]
+    found = json.loads(cli("inspect", REFUNDS, "--json").stdout)
+    assert list(found["left_out"]) == ["claim_id"]
+    assert [c["name"] for c in found["columns"] if c["gaps"]] == ["days_since_purchase"]
+
+
+def test_a_model_in_format_1_opens_whole():
+    model = id3gen.load(FORMAT_1)
+    assert json.loads(model.emit("json")) == json.loads(FORMAT_1.read_bytes())
+    row = {"reason": "late", "amount": 20, "days_since_purchase": 45, "member": "yes"}
+    assert list(model.predict([row])) == ["voucher"]
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:-200], "damaged"),
+        (lambda text: text.replace('"label": 1', '"label": 0'), "fingerprint"),
+        (lambda text: text.replace('"id3gen_format": 1', '"id3gen_format": 2'), "newer"),
+        (lambda text: "[]", "not a saved model"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused(tmp_path, damage, message):
+    (tmp_path / "m.json").write_text(damage(FORMAT_1.read_text("utf-8")), "utf-8")
+    with pytest.raises(id3gen.Id3genError, match=message):
+        id3gen.load(tmp_path / "m.json")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "spared"),
+    [
+        (["--help"], "numpy"),
+        (["compile", FORMAT_1, "-o", "m.py"], "numpy"),
+        (["explain", FORMAT_1, "reason=damaged", "amount=5", "days_since_purchase=3"], "numpy"),
+        (["compile", REFUNDS, "--no-estimate"], "pandas"),
+    ],
+)
+def test_commands_load_only_what_they_need(tmp_path, arguments, spared):
+    command = [sys.executable, "-X", "importtime", "-m", "id3gen", *arguments]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in loaded and not loaded & {spared, "pandas"}
