@@ -98,6 +98,13 @@ def test_each_rule_holds_the_counts_of_the_rows_that_it_matches(options):
     assert 1 < len(model.rules) <= options.get("max_rules", 99)
 
 
+def test_rules_do_not_merge_across_a_single_value():
+    rows = [{"x": x, "y": x == 500} for x in (0, 499.99, 500, 500.01, 9000)] * 20
+    model = id3gen.train(rows)
+    assert [rule.label for rule in model.rules] == [False, True, False]
+    assert list(model.predict(rows)) == [row["y"] for row in rows]
+
+
 def test_more_rules_buy_more_accuracy():
     frame = policy(3000)
     models = [id3gen.train(frame, max_rules=most) for most in range(1, 8)]

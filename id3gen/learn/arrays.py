@@ -2,10 +2,7 @@
 
 import copy
 import math
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -24,17 +21,17 @@ from id3gen.learn.counts import (
     tally,
     weight_scale,
 )
+from id3gen.learn.keys import Keys
+from id3gen.read.arrays import each
 from id3gen.read.meets import meets
 from id3gen.read.table import Cells, Table
 
 CHUNK = 1 << 18  # cells handled at a time, few enough to stay in the processor's cache
 GRID = 1 << 16
-A = TypeVar("A")
-B = TypeVar("B")
 
 
 class Arrays:
-    """A source of counts that holds each row as one key per column: `cell * classes + label`."""
+    """A source of counts whose rows are in memory."""
 
     def __init__(self, table: Table, classic: bool = False) -> None:
         self.table, self.schema = table, table.schema
@@ -44,18 +41,20 @@ class Arrays:
         self.totals = self.class_counts(self.all_rows)
         self._rows: WeakKeyDictionary[Part, Ints] = WeakKeyDictionary()
         self._position = {column.name: i for i, column in enumerate(self.schema.columns)}
-        self._large = len(table.labels) * len(table.cells) > 4 * CHUNK
         limit = bin_limit(len(table.labels), classic)
 
         def code(i: int) -> tuple[Bins | None, Cells]:
             numbers = self.schema.columns[i].kind == "number"
             return _binned(table.cells[i], limit) if numbers else (None, table.cells[i])
 
-        coded = self._map(code, range(len(table.cells)))
+        coded = each(code, range(len(table.cells)), len(table.labels))
         self.layout = Layout(self.schema.columns, [bins for bins, _ in coded])
         self._codes = [codes for _, codes in coded]
-        self._step = max(256, CHUNK // max(len(coded), 1))
-        self._keys = self._key_matrix()
+        self._keys = keys = Keys(self.layout, self.classes, len(table.labels))
+        self._step = max(256, CHUNK // max(len(keys.packs), 1))
+        step = max(self._step, 8192)
+        blocks = [slice(start, start + step) for start in range(0, len(table.labels), step)]
+        each(lambda rows: keys.fill(rows, self._codes, table.labels), blocks, len(table.labels))
 
     def subset(self, rows: Ints) -> "Arrays":
         """A source of only some rows, which shares this one's arrays."""
@@ -71,26 +70,30 @@ class Arrays:
     def count(self, parts: Sequence[Part]) -> Counts:
         chosen = [self.rows(part) for part in parts]
         rows = np.concatenate(chosen)
-        owner = np.repeat(np.arange(len(parts), dtype=np.int32), [len(each) for each in chosen])
-        size = self.layout.width * self.classes
+        owner = np.repeat(np.arange(len(parts), dtype=np.int32), list(map(len, chosen)))
+        size = self._keys.span
 
         def count_chunk(start: int) -> tuple[Ints, Floats]:
             chunk, owners = rows[start : start + self._step], owner[start : start + self._step]
-            keys, first, last = self._keys.take(chunk, axis=0), int(owners[0]), int(owners[-1])
+            keys = self._keys.matrix.take(chunk, axis=0)
+            first, last = int(owners[0]), int(owners[-1])
             if last > first:
                 keys = keys + (owners - first).astype(np.intp)[:, None] * size
             weights = None if self.weights is None else self.weights[chunk].repeat(keys.shape[1])
             present, sums = tally(keys.ravel(), weights, (last - first + 1) * size)
             return present + first * size, sums
 
-        chunks = self._map(count_chunk, range(0, len(rows), self._step))
+        starts = range(0, len(rows), self._step)
+        chunks = each(count_chunk, starts, CHUNK * (len(starts) > 2))
         keys, sums = (np.concatenate(arrays) for arrays in zip(*chunks, strict=True))
         if len(chunks) > 1:
             keys, sums = tally(keys, sums, len(parts) * size)
+        keys, sums = self._keys.unpack(keys, sums, len(parts))
         return by_class(keys // self.classes, keys % self.classes, sums, self.classes)
 
     def zoom(self, windows: Sequence[Window]) -> list[Counts]:
-        return [self._zoom(window) for window in windows]
+        rows = sum(len(self.rows(window.part)) for window in windows)
+        return each(self._zoom, windows, rows // 8 * (len(windows) > 1))
 
     def _zoom(self, window: Window) -> Counts:
         bins = self.layout.bins[window.column]
@@ -123,30 +126,6 @@ class Arrays:
                 meets(step.condition, self.schema.columns[i], cells)
             )
         return rows
-
-    def _key_matrix(self) -> Ints:
-        """Row by row, so that one gather and one bincount serve every column."""
-        kind = np.min_scalar_type(self.layout.width * self.classes)
-        keys = np.empty((len(self.all_rows), len(self._codes)), kind)
-        offsets = (self.layout.first * self.classes).astype(kind)[:, None]
-        step = max(self._step, 4096)
-
-        def fill(start: int) -> None:
-            rows = slice(start, start + step)
-            block = np.stack([codes[rows] for codes in self._codes], dtype=kind, casting="unsafe")
-            block *= self.classes
-            block += offsets
-            block += self.table.labels[rows].astype(kind)
-            keys[rows] = block.T
-
-        self._map(fill, range(0, len(keys) if self._codes else 0, step))
-        return keys
-
-    def _map(self, work: Callable[[A], B], items: Sequence[A]) -> list[B]:
-        if not self._large or len(items) < 3:
-            return [work(item) for item in items]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            return list(pool.map(work, items))
 
 
 def _on_grid(weights: Floats) -> Floats:

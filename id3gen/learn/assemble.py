@@ -23,8 +23,9 @@ def assemble(root: Node, learning: Learning) -> list[model.Node]:
         counts = tuple(int(n) if n.is_integer() else n for n in node.counts.tolist())
         nodes.append(model.Node(parent, condition, counts, label))
         branches = node.branches
-        if branches and not learning.classic:
+        if len(branches) > 1 and not learning.classic:
             branches = _merged(branches if learning.splits else _raised(node), learning.risk_bands)
+            branches = branches if len(branches) > 1 else []
         stack += [(len(nodes) - 1, *branch) for branch in reversed(branches)]
     return nodes
 
@@ -71,7 +72,7 @@ def _union(a: Condition, b: Condition) -> Condition | None:
     assert isinstance(b, Interval)
     if not (a.has_numbers and b.has_numbers):
         return replace(a if a.has_numbers else b, missing=missing)
-    touch = a.high == b.low
+    touch = a.high == b.low and (a.high_closed or b.low_closed)
     return replace(a, high=b.high, high_closed=b.high_closed, missing=missing) if touch else None
 
 

@@ -14,10 +14,11 @@ from id3gen.learn.prune import price
 from id3gen.learn.scores import TIE, Scores, score
 from id3gen.learn.splits import Choice, resolve
 from id3gen.model import narrow
+from id3gen.read.arrays import each
 
 KEPT_SHARE = 1 / 500  # of the rows: a node this large keeps its counts
 SUBTRACT_ROWS = 2000  # below this, counting is quicker than subtracting
-BATCH = 1 << 25  # counts in one request, at the most
+REQUEST, SCORED = 1 << 25, 1 << 17  # counts asked for, and scored, at a time
 EXAMPLE_ROWS = 20  # fewer are a worked example, too few for statistics, and are fitted exactly
 PROOF_ROWS = 500  # a node this large is split only on evidence
 WORTH = 1.5  # standard deviations of a leaf's errors, which a node needs in order to be split
@@ -52,11 +53,11 @@ class Grower:
             ready = [node for node in frontier if node.errors > least]
             if not ready:
                 return
-            choices = [choice for batch in self._batches(ready) for choice in self._choose(batch)]
+            choices = [c for batch in self._batches(ready, REQUEST) for c in self._choose(batch)]
             frontier = [node for node in frontier if node.errors <= least]
             frontier += filter(self._may_split, self.split(choices))
             saved = [_saved(choice.node) for choice in choices]
-            errors, leaves = errors - sum(saved), leaves + sum(each > noise for each in saved)
+            errors, leaves = errors - sum(saved), leaves + sum(gain > noise for gain in saved)
 
     def split(self, choices: Sequence[Choice]) -> list[Node]:
         """Add each choice to its node's splits, and return the nodes that are new."""
@@ -84,16 +85,25 @@ class Grower:
         mixed = node.classes > 1 if self.exact else node.errors > 1
         return mixed and node.rows >= 2 * learning.min_leaf
 
-    def _batches(self, nodes: list[Node]) -> Iterator[list[Node]]:
+    def _batches(self, nodes: list[Node], counts: int) -> Iterator[list[Node]]:
         layout, start, size = self.source.layout, 0, 0.0
         for stop, node in enumerate(nodes, 1):
             size += min(layout.width, node.rows * len(layout.columns)) * len(node.counts)
-            if size > BATCH or stop == len(nodes):
+            if size > counts or stop == len(nodes):
                 yield nodes[start:stop]
                 start, size = stop, 0
 
     def _choose(self, nodes: list[Node]) -> Iterator[Choice]:
-        scores = score(self._count(nodes), self.source.layout, self.learning)
+        found, batches = self._count(nodes), list(self._batches(nodes, SCORED))
+        work = SCORED * (len(batches) - 1)
+        for choices in each(lambda batch: list(self._best(batch, found)), batches, work):
+            yield from choices
+
+    def _best(self, nodes: list[Node], found: dict[Node, Counts]) -> Iterator[Choice]:
+        layout = self.source.layout
+        keys = np.concatenate([found[node].keys + i * layout.width for i, node in enumerate(nodes)])
+        classes = np.concatenate([found[node].classes for node in nodes], axis=1)
+        scores = score(Counts(keys, classes), layout, self.learning)
         merit = self._merit(scores, nodes)
         for i, node in enumerate(nodes):
             for split in node.splits:
@@ -116,7 +126,7 @@ class Grower:
             allowed &= _promising(scores, nodes)[:, None]
         return np.where(allowed, merit, -np.inf)
 
-    def _count(self, nodes: list[Node]) -> Counts:
+    def _count(self, nodes: list[Node]) -> dict[Node, Counts]:
         """The nodes' counts. The largest of some siblings follows from their parent's."""
         width = self.source.layout.width
         derived = {node: others for node in nodes if (others := _smaller_siblings(node))}
@@ -134,8 +144,7 @@ class Grower:
         for node, counts in found.items():
             if node.rows >= self.large and not node.cells:
                 node.cells = Counts(counts.keys.copy(), counts.classes.copy())
-        keys = np.concatenate([found[node].keys + i * width for i, node in enumerate(nodes)])
-        return Counts(keys, np.concatenate([found[node].classes for node in nodes], axis=1))
+        return found
 
 
 def _saved(node: Node) -> float:

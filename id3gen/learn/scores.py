@@ -21,7 +21,9 @@ def information(counts: Floats) -> Floats:
 
 
 def _xlogx(x: Floats) -> Floats:
-    return np.asarray(x * np.log2(np.maximum(x, 1e-300)))
+    bits = np.log2(x + 1e-300)  # 0 log 0 is 0
+    bits *= x
+    return np.asarray(bits)
 
 
 def first_best(scores: Floats, starts: Ints, segment: Ints, tie: Floats) -> Ints:
@@ -77,9 +79,12 @@ class Segments:
     def gains(self, left: Floats, segment: Ints, min_leaf: float) -> Floats:
         """The gain of parting each `left` from the rest of its segment."""
         right = self.totals.take(segment, axis=1) - left
-        gains = self.information[segment] - information(left) - information(right)
-        smaller = np.minimum(left.sum(axis=0), right.sum(axis=0))
-        return np.where(smaller >= min_leaf, gains, -np.inf)
+        gains = self.information.take(segment)
+        for side in (left, right):
+            rows = side.sum(axis=0)
+            gains -= _xlogx(rows) - _xlogx(side).sum(axis=0)
+            gains[rows < min_leaf] = -np.inf
+        return gains
 
     def one_branch_each(self, min_leaf: float) -> tuple[Floats, Floats]:
         """The gain and the split information of giving every cell its own branch."""
@@ -129,7 +134,8 @@ def _two_way(segments: Segments, learning: Learning) -> tuple[Floats, Floats, Fl
     left[:, starts[1:]] -= segments.totals[:, :-1]  # so that the running sum restarts
     left.cumsum(axis=1, out=left)
     gain = segments.gains(left, of, learning.min_leaf)
-    charge = np.where(is_number, CUT_PRICE * _cut_bits(segments), _group_bits(size, rank + 1))
+    charge = CUT_PRICE * _cut_bits(segments) if is_number.any() else np.zeros(len(of))
+    charge[grouped] = _group_bits(size[grouped], rank[grouped] + 1)
 
     some = np.flatnonzero(np.where(is_number, is_gap[last][of] & ~is_gap, size > 2))
     with_gaps = left.take(some, axis=1) + ordered.take(last[of[some]], axis=1)
@@ -184,7 +190,9 @@ def _cut_bits(segments: Segments) -> Floats:
     stretch = np.clip(np.append(np.diff(cell), 1), 1, span)
     here = np.log2(np.maximum(segments.sizes - 1, 1))[segments.of]
     before_gap = np.append(segments.is_gap[1:], False)
-    return np.asarray(np.where(before_gap, here, (here + np.log2(span / stretch)) / 2))
+    return np.asarray(
+        np.where(before_gap, here, (here + np.log2(span / stretch)) / 2) * segments.is_number
+    )
 
 
 def _group_bits(values: Ints, chosen: Ints) -> Floats:
@@ -192,4 +200,4 @@ def _group_bits(values: Ints, chosen: Ints) -> Floats:
     log_factorial = np.append(0, np.log2(np.arange(1, values.max(initial=1) + 1)).cumsum())
     members = log_factorial[values] - log_factorial[chosen] - log_factorial[values - chosen]
     size = np.log2(np.maximum(np.minimum(chosen, values - chosen), 1))
-    return np.asarray(size + members - (values == 2))
+    return np.asarray(size + members)
