@@ -1,9 +1,13 @@
 """The compile and inspect commands, and saved models."""
 
 import json
+import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
+from importlib.metadata import version
 
 import pytest
 from conftest import ROOT
@@ -46,7 +50,9 @@ def test_format_fills_a_text_file_but_never_a_model(cli, tmp_path):
         (["data.csv", "-o", "rules.java"], ".py .sql"),
         (["data.csv", "-o", "./data.csv"], "is an input"),
         (["d*.csv", "-o", "data.csv"], "is an input"),
-        (["data.csv", "--dialect", "duckdb"], "only to: sql"),
+        (["data.csv", "--dialect", "duckdb"], "Add --format sql"),
+        ([FORMAT_1, "-o", "r.sql", "--rename", "amount=a,member=b"], "Repeat --rename"),
+        ([FORMAT_1, "-o", "x" * 300 + ".py"], "too long"),
         (["data.csv", "-o", "rules.sql", "--dialect", "oracle"], "sqlite"),
         ([FORMAT_1, "--max-rules", "3"], "already a model"),
     ],
@@ -58,6 +64,52 @@ def test_a_failed_run_says_why_and_changes_no_file(cli, tmp_path, arguments, mes
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert message in cli("compile", "-o", "old.py", *arguments, status=2).stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_an_input_behind_a_url_or_a_redirection_is_not_overwritten(cli, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "s.db")) as db:
+        db.executescript("CREATE TABLE t (a, y); INSERT INTO t VALUES (1, 'u'), (2, 'v')")
+    refused = cli("compile", "sqlite:///s.db", "--format", "sql", "-o", "s.db", status=2)
+    assert "is an input" in refused.stderr
+    copy = shutil.copy(REFUNDS, tmp_path)
+    with open(copy) as rows:
+        command = [sys.executable, "-m", "id3gen", "compile", "-", "-o", copy]
+        assert b"is an input" in subprocess.run(command, stdin=rows, capture_output=True).stderr
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs Linux's full device")
+def test_a_full_disk_is_one_message():
+    command = [sys.executable, "-E", "-m", "id3gen", "diff", FORMAT_1, FORMAT_1]
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "No space" in done.stderr
+    with pytest.raises(id3gen.Id3genError, match="Cannot write /dev/full"):
+        id3gen.load(FORMAT_1).save("/dev/full")
+
+
+def test_a_piped_model_is_not_taken_for_a_table(cli):
+    assert "saved model" in cli("compile", "-", stdin=FORMAT_1.read_text("utf-8"), status=2).stderr
+
+
+def test_the_version_is_shown(cli):
+    assert cli("--version").stdout == f"id3gen {version('id3gen')}\n"
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (False, True), (0.5, 1.0)])
+@pytest.mark.parametrize("typed", ["1", "1.0", "TRUE", 1, True])
+def test_a_label_is_found_however_it_is_typed(labels, typed):
+    model = id3gen.train({"x": ["a", "b"], "y": labels}, positive=typed)
+    assert model.tree.training.positive == 1
+
+
+def test_labels_given_in_place_of_their_name_are_refused():
+    with pytest.raises(id3gen.Id3genError, match="column's name, not a list"):
+        id3gen.train({"x": [1, 2], "z": [3, 4]}, ["u", "v"])
+
+
+def test_an_option_of_none_is_its_default():
+    model = id3gen.load(FORMAT_1)
+    assert model.emit("sql", template=None, shape=None) == model.emit("sql")
 
 
 def test_inspect_shows_the_textbook_figures(cli):

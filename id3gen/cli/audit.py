@@ -47,13 +47,13 @@ def command(
     from id3gen.emit.files import check_outputs, write_all
     from id3gen.emit.formats import emit
     from id3gen.emit.words import percent, plural
-    from id3gen.read.files import matching
+    from id3gen.read.files import behind
     from id3gen.read.table import Reading
 
     least = None if fail_under is None else _share(fail_under)
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise Id3genError(f"audit -o writes a web page. End {output} with .html, or use --json.")
-    check_outputs([output] if output else [], [model, *matching(data)])
+    check_outputs([output] if output else [], [model, *behind(data)])
     tree = saved.load(model)
     audit = evaluate(tree, data, Reading(**flags), by=by)
     if least is not None and audit.accuracy is None:

@@ -13,7 +13,7 @@ from id3gen.cli.options import flag
 from id3gen.emit.files import check_outputs, write_all
 from id3gen.emit.formats import FORMATS, accepted, format_named, format_of
 from id3gen.model import Id3genError, saved
-from id3gen.read.files import matching
+from id3gen.read.files import behind
 
 SIZE, LABELS, OUTPUT, SQL = "Shaping the tree", "Labels and risk", "Output", "SQL output"
 EMITTING = {
@@ -103,7 +103,7 @@ def command(
     flags = options.given(locals(), "data", "output", "format", "template", "no_estimate")
     emitting = {name: flags.pop(name) for name in EMITTING & flags.keys()}
     formats = _formats(output or [], format, template)
-    check_outputs(output or [], [*matching(data), template or data])
+    check_outputs(output or [], [*behind(data), template or data])
     if saved.is_model(data):
         model = _reopened(data, flags)
         _check_used(emitting, formats)
@@ -143,8 +143,11 @@ def _formats(
 def _check_used(emitting: dict[str, Any], formats: dict[Path | None, str]) -> None:
     used = {name for kind in formats.values() for name in accepted(kind)}
     for name in sorted(emitting.keys() - used):
-        suited = ", ".join(kind for kind in FORMATS if name in accepted(kind))
-        raise Id3genError(f"{_flag(name)} applies to none of the outputs, only to: {suited}.")
+        suited = [kind for kind in FORMATS if name in accepted(kind)]
+        raise Id3genError(
+            f"{_flag(name)} applies to none of the outputs, only to: {', '.join(suited)}. "
+            f"Add --format {suited[0]}, or -o FILE.{FORMATS[suited[0]].extensions[0]}."
+        )
 
 
 def _reopened(path: str, flags: dict[str, Any]) -> api.Model:

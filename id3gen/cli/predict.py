@@ -36,10 +36,10 @@ def command(
     from id3gen.audit.scored import write, writer_for
     from id3gen.emit.files import check_outputs, replacing
     from id3gen.model import saved
-    from id3gen.read.files import matching
+    from id3gen.read.files import behind
     from id3gen.read.table import Reading
 
-    check_outputs([output] if output else [], [model, *matching(data)])
+    check_outputs([output] if output else [], [model, *behind(data)])
     writer = writer_for(output)
     sheets = scored(saved.load(model), data, Reading(**flags), probabilities=probabilities)
     with replacing(output) if output else nullcontext(sys.stdout.buffer) as stream:

@@ -13,7 +13,7 @@ from id3gen.model import Id3genError
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[str | Path]) -> None:
     """Refuse, before any work is done, outputs that cannot or must not be written."""
-    sources = [source for source in inputs if os.path.exists(source)]
+    sources = [source for source in inputs if os.path.isfile(source)]
     for output in outputs:
         if output.is_dir():
             raise Id3genError(f"{output} is a folder. Give -o a file name.")
@@ -26,6 +26,15 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[str | Path]) -> None
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends well."""
+    try:
+        with _drafted(path) as stream:
+            yield stream
+    except OSError as error:
+        raise Id3genError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def _drafted(path: Path) -> Iterator[BinaryIO]:
     if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
         with path.open("wb") as stream:
             yield stream
@@ -38,8 +47,6 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 shutil.copymode(final, draft)
             yield stream
         draft.replace(final)
-    except OSError as error:
-        raise Id3genError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         draft.unlink(missing_ok=True)
 

@@ -33,8 +33,9 @@ EXTENSIONS = {ending: name for name, each in FORMATS.items() for ending in each.
 
 def emit(tree: Tree, format: str, **options: Any) -> str:
     """The model in a format, given by its name or its extension."""
+    given = ((name, value) for name, value in options.items() if value is not None)
+    options = {"shape" if name in ("as", "as_") else name: value for name, value in given}
     format = "custom" if "template" in options else format
-    options = {"shape" if name in ("as", "as_") else name: x for name, x in options.items()}
     known = accepted(format)
     for option in sorted(options.keys() - known):
         offer = f"Its options are: {', '.join(known)}." if known else "It takes no options."

@@ -24,6 +24,8 @@ def renames(tree: Tree, given: str | Sequence[str] | Mapping[str, str]) -> dict[
             starts = [name for name in known if text.startswith(f"{name}=")]
             name = max(starts, key=len, default=text.partition("=")[0])
             given[name] = text[len(name) + 1 :]
+            if re.search(",.+=", given[name]):
+                raise Id3genError(f"{text!r} holds several renames. Repeat --rename for each.")
     for name in given:
         if name not in known:
             raise unknown_name("column", name, known)

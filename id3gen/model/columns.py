@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -77,6 +78,7 @@ class Target:
             matches = [i for i, each in enumerate(self.labels) if spell(each) == spell(label)]
             if len(matches) == 1:
                 return matches[0]
-        if label in self.labels:
-            return self.labels.index(label)
+        with suppress(ValueError):  # 1, 1.0 and true are one label, as they are one category
+            text = str(label).strip().casefold()
+            return self.labels.index(text == "true" if text in TRUTH_SPELLINGS else float(text))
         raise unknown_name("label", label, self.labels)

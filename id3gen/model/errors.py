@@ -14,4 +14,5 @@ def unknown_name(what: str, name: object, known: Iterable[object]) -> Id3genErro
     if close := difflib.get_close_matches(str(name).casefold(), names, n=1):
         return Id3genError(f"There is no {what} {name!r}. Did you mean {names[close[0]]!r}?")
     listed = ", ".join(map(repr, list(names.values())[:12])) + (", …" if len(names) > 12 else "")
-    return Id3genError(f"There is no {what} {name!r}. Choose from: {listed}.")
+    choices = f" Choose from: {listed}." if names else ""
+    return Id3genError(f"There is no {what} {name!r}.{choices}")

@@ -37,8 +37,10 @@ def dumps(tree: Tree) -> str:
 def is_model(path: str | Path) -> bool:
     """Whether a file is, or was before it was damaged, a saved model and not a table."""
     try:
+        if not Path(path).is_file():  # a named pipe can be opened only once
+            return False
         with open(path, "rb") as file:
-            return Path(path).is_file() and MARK.encode() in file.read(4096).replace(b"\0", b"")
+            return MARK.encode() in file.read(4096).replace(b"\0", b"")
     except OSError:
         return False
 

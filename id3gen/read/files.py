@@ -14,6 +14,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
+from urllib.parse import unquote
 
 from id3gen.model import Id3genError
 from id3gen.read import limits
@@ -27,6 +28,12 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252",
 def matching(path: str) -> list[str]:
     """The files that a pattern such as `parts/*.csv` stands for, or else the path itself."""
     return ([] if os.path.exists(path) else sorted(glob.glob(path, recursive=True))) or [path]
+
+
+def behind(data: str) -> list[str]:
+    """The files that data may come from: a pattern's, a URL's, or redirected standard input."""
+    in_url = unquote(data.partition(":///")[2].partition("?")[0])
+    return ["/dev/stdin"] if data == "-" else [*matching(data), in_url]
 
 
 @contextmanager

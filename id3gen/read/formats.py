@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from id3gen.model import Id3genError, unknown_name
+from id3gen.model import Id3genError, saved, unknown_name
 from id3gen.read import limits
 from id3gen.read.arrays import column_of, is_text
 from id3gen.read.files import size_of
@@ -111,6 +111,11 @@ def read_json(text: str, no_header: bool) -> Sheet:
         raise Id3genError("The file is empty. It needs at least one row.")
     data: Any = values[0] if len(values) == 1 else values
     if isinstance(data, dict):
+        if saved.MARK in data:
+            raise Id3genError(
+                "That is a saved model, where a table is needed. "
+                "To use the model, give its file's name to compile, or to id3gen.load."
+            )
         if isinstance(data.get("data"), list) and _is_grid([data.get("columns"), *data["data"]]):
             data = [data["columns"], *data["data"]]  # pandas' orient="split"
         elif len(tables := [v for v in data.values() if _are(dict, v)]) == 1:

@@ -1,9 +1,9 @@
 """Column names: making them unique, and finding the one that a user or a model means."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
-from id3gen.model import unknown_name
+from id3gen.model import Id3genError, unknown_name
 from id3gen.read import limits
 from id3gen.read.cell import fold
 
@@ -39,6 +39,11 @@ def match(name: str, names: Collection[str]) -> str | None:
 
 def find(name: object, names: Sequence[str]) -> str:
     """The column that an option names, or numbers from 1."""
+    if not isinstance(name, Hashable):  # as in train(X, y)
+        raise Id3genError(
+            f"Give a column's name, not a {type(name).__name__}: "
+            "the labels and any weights are columns of the table."
+        )
     text = str(name)
     if (found := match(text, names)) is not None:
         return found
