@@ -114,7 +114,7 @@ def test_an_option_of_none_is_its_default():
 
 def test_inspect_shows_the_textbook_figures(cli):
     lines = cli("inspect", ROOT / "examples" / "play-tennis" / "data.csv").stdout.splitlines()
-    assert "Entropy: 0.940 bits" in lines
+    assert lines[1:3] == ["14 rows: No (5), Yes (9)", "Entropy: 0.940 bits"]
     assert "Outlook category, 3 values 0% 0.694 0.247 0.156" in [" ".join(x.split()) for x in lines]
     found = json.loads(cli("inspect", REFUNDS, "--json").stdout)
     assert list(found["left_out"]) == ["claim_id"]
