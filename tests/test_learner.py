@@ -139,6 +139,7 @@ def test_survey_weights_do_not_turn_accidents_into_rules():
         ({"risk_bands": True}, "ok"),
         ({"class_weight": "balanced"}, "bad"),
         ({"class_weight": {"bad": 10}}, "bad"),
+        ({"class_weight": "bad=20,ok=2"}, "bad"),
         ({"positive": "bad", "cutoff": 0.1}, "bad"),
         ({"risk_bands": True, "positive": "bad", "cutoff": 0.4}, "ok"),
     ],
@@ -150,6 +151,14 @@ def test_a_rare_class_is_isolated(options, label):
     group, rest = id3gen.train(frame, **options).rules
     assert (group.conditions[0].values, group.label, rest.label) == ({"v0"}, label, "ok")
     assert group.probabilities[0] == pytest.approx(0.25, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"min_leaf": 400}, "--min-leaf"), ({"columns": "x0", "ignore": "x0"}, "no column")],
+)
+def test_the_cause_of_a_single_rule_is_named(options, cause):
+    assert cause in id3gen.train(policy(500), **options).notes[-1]
 
 
 def test_no_decision_is_made_blind_on_a_required_column():

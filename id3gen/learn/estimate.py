@@ -37,11 +37,11 @@ def estimate(tree: Tree, source: Source, learning: Learning, cv: int | None) -> 
 
 
 def _discounted(tree: Tree) -> float:
-    """Each rule is taken to have saved about a standard deviation of its errors by luck."""
+    """Each rule is taken to have saved half a standard deviation of its errors by luck."""
     leaves = [tree.nodes[leaf] for leaf in tree.rule_at]
     right = sum(leaf.counts[leaf.label] for leaf in leaves)
     wrong = [sum(leaf.counts) - leaf.counts[leaf.label] for leaf in leaves]
-    luck = (len(leaves) - 1) * (1 + sqrt(sum(wrong) / len(leaves)))
+    luck = (len(leaves) - 1) * (1 + sqrt(sum(wrong) / len(leaves))) / 2
     return max(right - luck, 0) / sum(tree.nodes[0].counts)
 
 

@@ -9,7 +9,7 @@ from id3gen.learn.counts import Source
 from id3gen.learn.grow import Grower
 from id3gen.learn.labels import Labeller
 from id3gen.learn.nodes import Node, Split
-from id3gen.learn.options import Learning
+from id3gen.learn.options import LOWEST, Learning, flag
 from id3gen.learn.prune import Bits, Costs, Errors, collapse, keep_all, price, settle
 from id3gen.learn.rearrange import rearrange
 from id3gen.learn.survey import gaps, leaks
@@ -106,9 +106,12 @@ def _tree(nodes: list[model.Node], top: Node, grower: Grower) -> Tree:
 
 
 def _why_one_rule(root: Node, learning: Learning) -> list[str]:
-    limits = (learning.max_rules, learning.max_depth)
-    if root.chosen or learning.classic or limits != (None, None):
+    if root.chosen or learning.classic:
         return []
+    if not root.cells:
+        return ["There is one rule because no column is left to learn from."]
+    if limits := [flag(name) for name in learning.changed() if name in LOWEST]:
+        return [f"There is one rule because no split within {' and '.join(limits)} pays."]
     if root.classes == 1:
         return ["There is one rule because every row has the same label."]
     if learning.risk_bands or learning.class_weight or learning.cutoff:

@@ -12,10 +12,10 @@ from id3gen.learn.nodes import Node, Split
 from id3gen.learn.scores import TIE, information
 
 # Prices, in wrong rows.
-LEAF = 0.2
-SPLIT_BIT = 0.15
-NOISE, NOISE_POWER = 0.95, 0.4  # a little under the standard deviation of a leaf's errors
-IMPURITY_BIT = 0.1  # of two trees with equal errors, the one with purer leaves does better
+LEAF = 0.3
+SPLIT_BIT = 0.18
+NOISE, NOISE_POWER = 1.2, 0.4  # about the standard deviation of a leaf's errors
+IMPURITY_BIT = 0.2  # of two trees with equal errors, the one with purer leaves does better
 FULL_PRICE_ROWS = 40  # a smaller table has no rows to spare for proof, so its splits are cheaper
 
 
