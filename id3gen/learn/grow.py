@@ -14,11 +14,10 @@ from id3gen.learn.prune import price
 from id3gen.learn.scores import TIE, Scores, score
 from id3gen.learn.splits import Choice, resolve
 from id3gen.model import narrow
-from id3gen.read.arrays import each
 
 KEPT_SHARE = 1 / 500  # of the rows: a node this large keeps its counts
 SUBTRACT_ROWS = 2000  # below this, counting is quicker than subtracting
-REQUEST, SCORED = 1 << 25, 1 << 17  # counts asked for, and scored, at a time
+REQUEST, SCORED = 1 << 25, 1 << 19  # counts asked for, and scored, at a time
 EXAMPLE_ROWS = 20  # fewer are a worked example, too few for statistics, and are fitted exactly
 PROOF_ROWS = 500  # a node this large is split only on evidence
 WORTH = 1.5  # standard deviations of a leaf's errors, which a node needs in order to be split
@@ -94,10 +93,9 @@ class Grower:
                 start, size = stop, 0
 
     def _choose(self, nodes: list[Node]) -> Iterator[Choice]:
-        found, batches = self._count(nodes), list(self._batches(nodes, SCORED))
-        work = SCORED * (len(batches) - 1)
-        for choices in each(lambda batch: list(self._best(batch, found)), batches, work):
-            yield from choices
+        found = self._count(nodes)
+        for batch in self._batches(nodes, SCORED):
+            yield from self._best(batch, found)
 
     def _best(self, nodes: list[Node], found: dict[Node, Counts]) -> Iterator[Choice]:
         layout = self.source.layout
