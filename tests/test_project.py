@@ -89,7 +89,10 @@ def test_a_clean_install_compiles(tmp_path, way):
         subprocess.run(command, cwd=tmp_path, env=environment, check=True)
 
     uv, clone, scripts = (sys.executable, "-m", "uv"), tmp_path / "clone", tmp_path / "env" / "bin"
-    run("git", "clone", "--quiet", ROOT, clone)
+    shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "*env"))
+    git = ("git", "-C", clone, "-c", "user.name=test", "-c", "user.email=test@example.com")
+    for step in ("init --quiet", "add .", "commit --quiet --no-gpg-sign -m copy"):
+        run(*git, *step.split())
     run(*uv, "venv", "--quiet", "--python", sys.executable, "env")
     if way == "wheel":
         run(*uv, "build", "--quiet", "--out-dir", "dist", clone)  # by way of the sdist
