@@ -5,6 +5,7 @@ from math import isfinite
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import ROOT
 
 import id3gen
 from id3gen import Id3genError
@@ -48,6 +49,12 @@ def test_a_policy_comes_back_as_it_was_written(rows, noise):
     cuts = {x for t in tests if isinstance(t, Interval) for x in (t.low, t.high) if isfinite(x)}
     assert (len(model.rules), cuts) == (7, {200, 300, 750})
     assert accuracy(model, policy(20_000, seed=1)) > 0.999
+
+
+def test_a_stray_value_does_not_hide_a_policy():
+    claims = pd.read_csv(ROOT / "examples" / "refunds" / "data.csv")
+    claims.loc[0, "reason"] = "<b>damaged</b>"
+    assert len(id3gen.train(claims).rules) == 6
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -88,8 +88,9 @@ def _alike(one: Split, other: Split, layout: Layout) -> bool:
         here, there = bins.edges.searchsorted([t.high for t in tests if isinstance(t, Interval)])
         return bool(abs(here - there) <= NEAR * len(bins.edges))
     (few, many), (fewer, more) = _sides(one), _sides(other)
-    # A value with no rows joins the larger side, so the smaller need only lie within its match.
-    return few <= fewer or fewer <= few or many <= fewer or more <= few
+    # Rare values fall on either side, so most of a side need only lie within its match.
+    pairs = ((few, fewer), (fewer, few), (many, fewer), (more, few))
+    return any(3 * len(side & match) >= 2 * len(side) for side, match in pairs)
 
 
 def _sides(split: Split) -> tuple[frozenset[str], frozenset[str]]:
