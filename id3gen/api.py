@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from id3gen.model import Label, Rule, Tree, saved
+from id3gen.model.options import sort_options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -162,6 +163,5 @@ def load(path: str | Path) -> Model:
 
 def _reading(options: Mapping[str, Any]) -> Reading:
     from id3gen.read.table import Reading
-    from id3gen.training import sort_options
 
     return Reading(**sort_options(options, Reading)[0])

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from id3gen.learn.estimate import estimate as estimate_accuracy
@@ -10,7 +10,8 @@ from id3gen.learn.learner import learn
 from id3gen.learn.options import Learning
 from id3gen.learn.scores import information
 from id3gen.learn.survey import Measure, measures
-from id3gen.model import Tree, unknown_name
+from id3gen.model import Tree
+from id3gen.model.options import sort_options
 from id3gen.read.progress import progress
 from id3gen.read.table import Reading, Schema
 from id3gen.remote import open_source
@@ -78,15 +79,6 @@ def inspect(data: Any, *, in_database: bool = False, **options: Any) -> Inspecti
         entropy = float(information(source.totals) / source.totals.sum())
         counts = tuple(source.totals.tolist())
         return Inspection(source.schema, counts, entropy, tuple(measures(source)))
-
-
-def sort_options(options: Mapping[str, Any], *kinds: type) -> list[dict[str, Any]]:
-    """Keywords, dealt out to the dataclasses that have them as fields."""
-    names = [[each.name for each in fields(kind)] for kind in kinds]
-    known = [name for some in names for name in some]
-    for name in sorted(options.keys() - known):
-        raise unknown_name("option", name, known)
-    return [{name: options[name] for name in some if name in options} for some in names]
 
 
 def _plain(options: dict[str, Any]) -> dict[str, Any]:

@@ -79,7 +79,7 @@ def explain(tree: Tree, row: Mapping[str, Any]) -> Explanation:
     if not hasattr(row, "items") or hasattr(row, "columns"):
         raise Id3genError("Give one row as a mapping from column to value, or a table and row=N.")
     training, values = tree.training, {}
-    known = [*tree.column, *training.unused, *training.left_out, tree.target.name]
+    known = tree.table_columns
     known += [training.options["weight"]] if "weight" in training.options else []
     for given, cell in row.items():
         if (name := match(str(given), known)) is None:

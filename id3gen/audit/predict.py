@@ -56,7 +56,7 @@ def scored(
     """A table in batches, its cells unchanged, with the columns of `decide` added last."""
     answers = _answerer(tree, probabilities)
     for sheet in batches(data, reading):
-        values, loose = conform_loosely(sheet, tree.columns)
+        values, notes = conform_loosely(sheet, tree.columns)
         added = answers(values, sheet.cells.num_rows)
         names = sheet.cells.column_names
         taken = {name.casefold() for name in names}  # spreadsheets and databases ignore case
@@ -66,11 +66,7 @@ def scored(
             names.append(name)
         cells = pa.table([*sheet.cells.columns, *added.columns], names=names)
         header = (*sheet.header, *names[len(sheet.header) :])
-        notes = tuple(
-            f"Column {name!r} has spellings that predict understands and generated code does not."
-            for name in loose
-        )
-        yield replace(sheet, cells=cells, header=header, notes=sheet.notes + notes)
+        yield replace(sheet, cells=cells, header=header, notes=(*sheet.notes, *notes))
 
 
 def _routes(tree: Tree, data: Any, reading: Reading) -> Index:

@@ -200,9 +200,6 @@ def _in_place(tree: Tree, file: SqlFile, table: str, reading: Reading) -> Iterat
 
 def _predicted(tree: Tree, file: File, sheet: Sheet) -> list[Rule]:
     """The rules that `predict` gives a user's rows."""
-    cells, loose = conform_loosely(sheet, tree.columns)
-    file.notes += (
-        f"Column {name!r} has spellings that predict understands and generated code does not."
-        for name in loose
-    )
+    cells, notes = conform_loosely(sheet, tree.columns)
+    file.notes += notes
     return [tree.rules[at] for at in route(tree, cells, sheet.cells.num_rows)]

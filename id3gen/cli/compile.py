@@ -13,6 +13,7 @@ from id3gen.cli.options import flag
 from id3gen.emit.files import check_outputs, write_all
 from id3gen.emit.formats import FORMATS, accepted, format_named, format_of
 from id3gen.model import Id3genError, saved
+from id3gen.model.options import as_flag
 from id3gen.read.files import behind
 
 SIZE, LABELS, OUTPUT, SQL = "Shaping the tree", "Labels and risk", "Output", "SQL output"
@@ -104,7 +105,7 @@ def command(
     emitting = {name: flags.pop(name) for name in EMITTING & flags.keys()}
     formats = _formats(output or [], format, template)
     check_outputs(output or [], [*behind(data), template or data])
-    if saved.is_model(data):
+    if reopened := saved.is_model(data):
         model = _reopened(data, flags)
         _check_used(emitting, formats)
     else:
@@ -122,7 +123,7 @@ def command(
         )
     write_all({path: text for path, text in texts.items() if path})
     print(texts.get(None, ""), end="", flush=True)
-    assumed = target is None and not saved.is_model(data)
+    assumed = target is None and not reopened
     print(*_summary(model, assumed, formats, dialect), sep="\n", file=sys.stderr)
 
 
@@ -145,20 +146,16 @@ def _check_used(emitting: dict[str, Any], formats: dict[Path | None, str]) -> No
     for name in sorted(emitting.keys() - used):
         suited = [kind for kind in FORMATS if name in accepted(kind)]
         raise Id3genError(
-            f"{_flag(name)} applies to none of the outputs, only to: {', '.join(suited)}. "
+            f"{as_flag(name)} applies to none of the outputs, only to: {', '.join(suited)}. "
             f"Add --format {suited[0]}, or -o FILE.{FORMATS[suited[0]].extensions[0]}."
         )
 
 
 def _reopened(path: str, flags: dict[str, Any]) -> api.Model:
     for name in sorted(flags.keys() - {"positive"}):
-        raise Id3genError(f"{_flag(name)} applies to training, and {path} is already a model.")
+        raise Id3genError(f"{as_flag(name)} applies to training, and {path} is already a model.")
     model = api.load(path)
     return model.with_positive(flags["positive"]) if flags else model
-
-
-def _flag(name: str) -> str:
-    return "--as" if name == "shape" else "--" + name.replace("_", "-")
 
 
 def _summary(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import inf, ulp
 
-from id3gen.emit import reserved
+from id3gen.emit import reserved, words
 from id3gen.emit.filters import comment
 from id3gen.model import Id3genError, Label, unknown_name
 
@@ -96,7 +96,7 @@ class Dialect:
 
     def cut(self, value: float) -> str:
         """A number that the engine reads as exactly this double."""
-        text = repr(float(value)).removesuffix(".0")
+        text = words.number(value)
         error = abs(Fraction(text) - Fraction(value))
         # Rounding twice can go wrong only for a decimal almost midway between two doubles.
         if self.misreads and error > Fraction(ulp(value)) * Fraction(127, 256):

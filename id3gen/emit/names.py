@@ -15,7 +15,7 @@ POSTGRES_BYTES = 63  # it cuts longer names short without an error
 
 def renames(tree: Tree, given: str | Sequence[str] | Mapping[str, str]) -> dict[str, str]:
     """`--rename`, given as a mapping or as one or more NAME=COLUMN texts."""
-    known = _table_columns(tree)
+    known = tree.table_columns
     if not isinstance(given, Mapping):
         texts, given = [given] if isinstance(given, str) else given, {}
         for text in texts:
@@ -69,7 +69,7 @@ def unshadowed(dialect: Dialect, names: Mapping[str, str]) -> dict[str, str]:
 
 def added_names(tree: Tree, renamed: Mapping[str, str], outputs: Sequence[str]) -> tuple[str, ...]:
     """The columns that a query adds, named as `predict` names them."""
-    taken = {renamed.get(name, name).casefold() for name in _table_columns(tree)}
+    taken = {renamed.get(name, name).casefold() for name in tree.table_columns}
     names = []
     for output in outputs:
         name = "prediction" if output == "label" else output
@@ -100,7 +100,3 @@ def macro_name(tree: Tree, name: str | None) -> str:
     if name is not None and not PLAIN_NAME.fullmatch(name):
         raise Id3genError(f"A macro's --name takes letters, digits and underscores, not {name!r}.")
     return name or "_".join(["predict", *re.findall("[a-z0-9]+", tree.target.name.lower())])
-
-
-def _table_columns(tree: Tree) -> list[str]:
-    return [*tree.column, *tree.training.unused, *tree.training.left_out, tree.target.name]

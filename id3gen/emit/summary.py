@@ -6,6 +6,7 @@ from typing import Any
 
 from id3gen.emit.words import listed, lookalikes, named, natural, percent, plural, quoted, visible
 from id3gen.model import Column, Tree
+from id3gen.model.options import as_flag
 
 TILTS = ("class_weight", "cutoff")
 
@@ -39,7 +40,7 @@ def accuracy(tree: Tree) -> list[str]:
 
 def tilt(tree: Tree) -> list[str]:
     """Why a rule may give a label that most of its training rows do not have."""
-    flags = _flags({name: True for name in tree.training.options if name in TILTS})
+    flags = (as_flag(name) for name in tree.training.options if name in TILTS)
     return [f"With {flag}, a rule's answer need not be its commonest label." for flag in flags]
 
 
@@ -52,7 +53,7 @@ def _labels(tree: Tree) -> str:
 def _flags(options: Mapping[str, Any]) -> Iterator[str]:
     """The options as they would be typed."""
     for name, given in options.items():
-        flag = "--" + name.replace("_", "-")
+        flag = as_flag(name)
         if isinstance(given, Mapping):
             given = [f"{key}={value}" for key, value in given.items()]
         for value in given if isinstance(given, list | tuple) else [given]:

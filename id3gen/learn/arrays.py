@@ -18,6 +18,7 @@ from id3gen.learn.counts import (
     Window,
     bin_limit,
     by_class,
+    gathered,
     tally,
     weight_scale,
 )
@@ -103,11 +104,9 @@ class Arrays:
         rows = self.rows(window.part)
         codes = self._codes[window.column].take(rows)
         rows = rows.compress((codes >= first) & (codes <= last))
-        values, position = np.unique(self.table.cells[window.column][rows], return_inverse=True)
-        keys = self.table.labels[rows].astype(np.intp) * len(values) + position
+        values, labels = self.table.cells[window.column][rows], self.table.labels[rows]
         weights = None if self.weights is None else self.weights[rows]
-        sums = np.bincount(keys, weights, self.classes * len(values))
-        return Counts(values, sums.reshape(self.classes, -1).astype(float))
+        return gathered(values, labels, weights, self.classes)
 
     def rows(self, part: Part) -> Ints:
         """A part's row numbers, filtered from its nearest ancestor whose rows are known."""

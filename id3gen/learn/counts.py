@@ -105,7 +105,7 @@ class Source(Protocol):
 WEIGHT_STEP = 2.0**-12
 
 
-def weight_scale(rows: int, total: float, whole: bool, least: float = 1) -> float:
+def weight_scale(rows: int, total: float, whole: bool, least: float) -> float:
     """What to multiply weights by, before rounding them to a multiple of WEIGHT_STEP.
 
     Whole weights count as so many rows; others are scaled to average 1. On that grid sums are
@@ -137,3 +137,10 @@ def by_class(keys: NDArray[Any], labels: Ints, sums: Floats, classes: int) -> Co
     table = np.zeros((classes, np.count_nonzero(fresh)))
     table[labels, np.cumsum(fresh) - 1] = sums
     return Counts(keys[fresh], table)
+
+
+def gathered(keys: NDArray[Any], labels: Ints, weights: Floats | None, classes: int) -> Counts:
+    """Counts from (key, label, weight) records in any order, which may repeat."""
+    keys, position = np.unique(keys, return_inverse=True)
+    sums = np.bincount(labels.astype(np.intp) * len(keys) + position, weights, classes * len(keys))
+    return Counts(keys, sums.reshape(classes, -1).astype(float))

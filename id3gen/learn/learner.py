@@ -9,11 +9,12 @@ from id3gen.learn.counts import Source
 from id3gen.learn.grow import Grower
 from id3gen.learn.labels import Labeller
 from id3gen.learn.nodes import Node, Split
-from id3gen.learn.options import LOWEST, Learning, flag
+from id3gen.learn.options import LOWEST, Learning
 from id3gen.learn.prune import Bits, Costs, Errors, collapse, keep_all, price, settle
 from id3gen.learn.rearrange import rearrange
 from id3gen.learn.survey import gaps, leaks
 from id3gen.model import Id3genError, Tree, narrow, unknown_name
+from id3gen.model.options import as_flag
 from id3gen.read.names import match
 
 # From this many rows up, some tree must describe the labels in fewer bits than one leaf does.
@@ -30,14 +31,13 @@ def learn(source: Source, learning: Learning) -> tuple[Tree, list[str]]:
     grower = Grower(source, learning, labeller)
     grower.grow([root])
     costs = _prune(root, grower)
-    nodes = assemble(top, learning)
-    if (most := learning.max_rules) and len(_tree(nodes, top, grower).rules) > most:
+    tree = _tree(assemble(top, learning), top, grower)
+    if (most := learning.max_rules) and len(tree.rules) > most:
         abstains = root is not top or learning.on_unknown == "abstain"
         fit_budget(root, grower, costs, max(most - abstains, 1))
         if not learning.risk_bands:
             collapse(root)
-        nodes = assemble(top, learning)
-    tree = _tree(nodes, top, grower)
+        tree = _tree(assemble(top, learning), top, grower)
     return tree, [*leaks(top, source), *_why_one_rule(root, learning)]
 
 
@@ -110,7 +110,7 @@ def _why_one_rule(root: Node, learning: Learning) -> list[str]:
         return []
     if not root.cells:
         return ["There is one rule because no column is left to learn from."]
-    if limits := [flag(name) for name in learning.changed() if name in LOWEST]:
+    if limits := [as_flag(name) for name in learning.changed() if name in LOWEST]:
         return [f"There is one rule because no split within {' and '.join(limits)} pays."]
     if root.classes == 1:
         return ["There is one rule because every row has the same label."]

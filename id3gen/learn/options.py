@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from id3gen.model import Id3genError, Label, unknown_name
+from id3gen.model.options import as_flag
 
 CHOICES = {
     "criterion": ("gain", "gain-ratio"),
@@ -36,14 +37,14 @@ class Learning:
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in (None, *choices):
-                raise unknown_name(f"{flag(name)} called", getattr(self, name), choices)
+                raise unknown_name(f"{as_flag(name)} called", getattr(self, name), choices)
         for name, lowest in LOWEST.items():
             value, whole = getattr(self, name), name != "min_gain"
             fits = isinstance(value, Integral if whole else Real) and float(value) >= lowest
             if not fits and not (value is None and name.startswith("max")):
                 kind = "whole number" if whole else "number"
                 raise Id3genError(
-                    f"{flag(name)} takes a {kind} of at least {lowest}, not {value!r}."
+                    f"{as_flag(name)} takes a {kind} of at least {lowest}, not {value!r}."
                 )
         if self.max_rules == 1 and self.required:
             raise Id3genError("--on-missing adds the rule R0, so --max-rules must be at least 2.")
@@ -80,7 +81,7 @@ class Learning:
         texts = [pair for text in texts for pair in _several(text)]
         for text in texts:
             if "=" not in text:
-                raise Id3genError(f"{flag(name)} takes {form}, not {text!r}.")
+                raise Id3genError(f"{as_flag(name)} takes {form}, not {text!r}.")
         return dict(text.rsplit("=", 1) for text in texts)
 
 
@@ -88,7 +89,3 @@ def _several(text: str) -> list[str]:
     """Commas part a list only if each part is a pair, so that a name may hold one."""
     parts = text.split(",")
     return parts if all("=" in part for part in parts) else [text]
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")

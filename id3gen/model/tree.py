@@ -63,6 +63,11 @@ class Tree:
     def column(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    @property
+    def table_columns(self) -> list[str]:
+        """The names known from the training table, whether the rules test them or not."""
+        return [*self.column, *self.training.unused, *self.training.left_out, self.target.name]
+
     @cached_property
     def children(self) -> list[list[int]]:
         children: list[list[int]] = [[] for _ in self.nodes]

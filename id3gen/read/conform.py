@@ -24,12 +24,16 @@ def conform(sheet: Sheet, columns: Sequence[Column]) -> dict[str, Cells]:
 
 
 def conform_loosely(sheet: Sheet, columns: Sequence[Column]) -> tuple[dict[str, Cells], list[str]]:
-    """The same, and the columns with cells that generated code will not read as they were here."""
+    """The same, and a note on each column with cells that generated code reads otherwise."""
     names = [column.name for column in columns]
     work = zip(columns, locate(sheet, names), strict=True)
     read = each(lambda pair: _conform(sheet, *pair), work, sheet.cells.num_rows)
-    loose = [name for name, (_, is_loose) in zip(names, read, strict=True) if is_loose]
-    return {name: cells for name, (cells, _) in zip(names, read, strict=True)}, loose
+    notes = [
+        f"Column {name!r} has spellings that predict understands and generated code does not."
+        for name, (_, is_loose) in zip(names, read, strict=True)
+        if is_loose
+    ]
+    return {name: cells for name, (cells, _) in zip(names, read, strict=True)}, notes
 
 
 def locate(sheet: Sheet, names: Sequence[str]) -> list[str]:

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
 from id3gen.model import Id3genError
+from id3gen.read.files import path_in
 
 T = TypeVar("T")
 
@@ -153,7 +154,7 @@ def connect(url: str | os.PathLike[str]) -> Iterator[Connection]:
 
 
 def _file(url: str) -> Path | None:
-    name = unquote(url.partition(":///")[2].partition("?")[0]) if SCHEME.match(url) else url
+    name = path_in(url) if SCHEME.match(url) else url
     if name in ("", ":memory:"):
         return None
     if not os.path.isfile(name):

@@ -32,8 +32,12 @@ def matching(path: str) -> list[str]:
 
 def behind(data: str) -> list[str]:
     """The files that data may come from: a pattern's, a URL's, or redirected standard input."""
-    in_url = unquote(data.partition(":///")[2].partition("?")[0])
-    return ["/dev/stdin"] if data == "-" else [*matching(data), in_url]
+    return ["/dev/stdin"] if data == "-" else [*matching(data), path_in(data)]
+
+
+def path_in(url: str) -> str:
+    """The file that a URL such as `sqlite:///bank.db` names."""
+    return unquote(url.partition(":///")[2].partition("?")[0])
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from id3gen.emit.predicates import Predicates
-from id3gen.learn.counts import WEIGHT_STEP, Counts, Floats, Ints, Layout, Part, Window
+from id3gen.learn.counts import WEIGHT_STEP, Counts, Floats, Ints, Layout, Part, Window, gathered
 from id3gen.model import Id3genError, Interval
 from id3gen.read.table import Schema
 from id3gen.remote.cells import Coding, Packs, positions
@@ -111,11 +111,8 @@ class Counted:
 
     def _weights(self) -> Floats:
         labels, sums = self.engine.run(f"SELECT y, SUM(w) FROM {self.rows} GROUP BY y")
-        return self._counts(np.zeros(len(sums)), np.asarray(labels, int), numbers(sums)).classes[
-            :, 0
-        ]
+        steps = np.bincount(np.asarray(labels, int), numbers(sums), self.classes)
+        return np.asarray(steps * self.unit, float)
 
     def _counts(self, keys: NDArray[Any], labels: Ints, sums: Floats) -> Counts:
-        keys, position = np.unique(keys, return_inverse=True)
-        table = np.bincount(labels * len(keys) + position, sums, self.classes * len(keys))
-        return Counts(keys, table.reshape(self.classes, -1).astype(float) * self.unit)
+        return gathered(keys, labels, sums * self.unit, self.classes)
