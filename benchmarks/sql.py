@@ -21,7 +21,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
-from id3gen.emit.sql import sql
+from id3gen.emit.code.sql import sql
 from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
 
 NUMBERS = ["age", "income", "tenure", "score"]

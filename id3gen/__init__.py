@@ -3,14 +3,14 @@
 from typing import Any
 
 from id3gen.api import Model, inspect, load, train
-from id3gen.model import Id3genError
+from id3gen.errors import Id3genError
 
 __all__ = ["Id3genError", "Model", "inspect", "load", "train"]
 
 
 def __getattr__(name: str) -> Any:
     if name == "ID3Classifier":  # it needs scikit-learn, which is optional and slow to load
-        from id3gen.classifier import ID3Classifier
+        from id3gen.estimator import ID3Classifier
 
         return ID3Classifier
     raise AttributeError(f"module 'id3gen' has no attribute {name!r}")

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from id3gen.model import Label, Rule, Tree, saved
-from id3gen.model.options import sort_options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,9 +20,9 @@ if TYPE_CHECKING:
     from id3gen.audit.diff import Diff
     from id3gen.audit.evaluate import Audit
     from id3gen.audit.explain import Explanation
-    from id3gen.audit.verify import Verification
-    from id3gen.read.table import Reading
+    from id3gen.options import ReadOptions
     from id3gen.training import Inspection
+    from id3gen.verify.verification import Verification
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,19 +46,19 @@ class Model:
 
     def predict(self, data: Any, **reading: Any) -> NDArray[Any]:
         """Each row's label, in the target's own type; None where the model abstains."""
-        from id3gen.audit.predict import labels
+        from id3gen.predict.routing import labels
 
         return labels(self.tree, data, _reading(reading))
 
     def predict_proba(self, data: Any, **reading: Any) -> NDArray[Any]:
         """Each row's probabilities, in the order of `labels`; NaN where the model abstains."""
-        from id3gen.audit.predict import probabilities
+        from id3gen.predict.routing import probabilities
 
         return probabilities(self.tree, data, _reading(reading))
 
     def decide(self, data: Any, *, probabilities: bool = False, **reading: Any) -> pd.DataFrame:
         """Each row's prediction, rule and confidence, and a note on gaps and new values."""
-        from id3gen.audit.predict import decide
+        from id3gen.predict.routing import decide
 
         return decide(self.tree, data, _reading(reading), probabilities=probabilities)
 
@@ -94,7 +93,7 @@ class Model:
         **reading: Any,
     ) -> Verification:
         """Execute a generated .py or .sql file, and compare its answers with the model's."""
-        from id3gen.audit.verify import verify
+        from id3gen.verify.verification import verify
 
         return verify(self.tree, file, db=db, data=data, table=table, reading=_reading(reading))
 
@@ -112,24 +111,24 @@ class Model:
         return emit(model.tree, format, **options)
 
     def save(self, path: str | Path) -> None:
-        from id3gen.emit.files import write_all
+        from id3gen.emit.writing import write_all
 
         write_all({Path(path): saved.dumps(self.tree)})
 
     def to_dict(self) -> Any:
         """The tree as ID3 tutorials print it, `{column: {value: subtree or label}}`."""
-        from id3gen.emit.tables import to_dict
+        from id3gen.emit.documents.rule_tables import to_dict
 
         return to_dict(self.tree)
 
     def to_frame(self) -> pd.DataFrame:
         """The rules, one to a row."""
-        from id3gen.emit.tables import to_frame
+        from id3gen.emit.documents.rule_tables import to_frame
 
         return to_frame(self.tree)
 
     def _repr_html_(self) -> str:
-        from id3gen.emit.report import notebook_table
+        from id3gen.emit.documents.report import notebook_table
 
         return notebook_table(self.tree)
 
@@ -161,7 +160,7 @@ def load(path: str | Path) -> Model:
     return Model(saved.load(path))
 
 
-def _reading(options: Mapping[str, Any]) -> Reading:
-    from id3gen.read.table import Reading
+def _reading(options: Mapping[str, Any]) -> ReadOptions:
+    from id3gen.options import ReadOptions
 
-    return Reading(**sort_options(options, Reading)[0])
+    return ReadOptions.of(options)

@@ -5,16 +5,15 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from id3gen.counting.open import open_source
 from id3gen.learn.estimate import estimate as estimate_accuracy
 from id3gen.learn.learner import learn
-from id3gen.learn.options import Learning
-from id3gen.learn.scores import information
+from id3gen.learn.search import information
 from id3gen.learn.survey import Measure, measures
 from id3gen.model import Tree
-from id3gen.model.options import sort_options
-from id3gen.read.progress import progress
-from id3gen.read.table import Reading, Schema
-from id3gen.remote import open_source
+from id3gen.options import LearnOptions, ReadOptions, TrainOptions
+from id3gen.progress import progress
+from id3gen.schema.table import Schema
 
 # The reading options that shape the rules. The others say where the rows are, which may be private.
 RECORDED = ("weight", "columns", "ignore", "categorical", "numeric", "missing")
@@ -29,8 +28,7 @@ def train(
     **options: Any,
 ) -> tuple[Tree, tuple[str, ...]]:
     """The tree, and the remarks for a summary."""
-    to_read, to_learn = sort_options(options, Reading, Learning)
-    reading, learning = Reading(**to_read), Learning(**to_learn)
+    reading = learning = TrainOptions.of(options)
     with open_source(data, reading, classic=learning.classic, in_database=in_database) as source:
         with progress("Learning"):
             tree, remarks = learn(source, learning)
@@ -39,7 +37,7 @@ def train(
             expected = estimate_accuracy(tree, source, learning, cv) if wanted else None
     recorded = {name: given for name in RECORDED if (given := getattr(reading, name))}
     record = replace(
-        tree.training, options=_plain(learning.changed() | recorded), estimate=expected
+        tree.training, options=_plain(learning.changed(LearnOptions) | recorded), estimate=expected
     )
     return replace(tree, training=record), (*source.schema.notes, *remarks)
 
@@ -74,7 +72,7 @@ class Inspection:
 
 
 def inspect(data: Any, *, in_database: bool = False, **options: Any) -> Inspection:
-    reading = Reading(**sort_options(options, Reading)[0])
+    reading = ReadOptions.of(options)
     with open_source(data, reading, in_database=in_database) as source:
         entropy = float(information(source.totals) / source.totals.sum())
         counts = tuple(source.totals.tolist())

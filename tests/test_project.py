@@ -12,19 +12,24 @@ import sys
 
 import pytest
 import typer
-from conftest import ROOT
+from support import ROOT
 
 from id3gen.cli import app
 
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SOURCES = sorted(ROOT.glob("id3gen/**/*.py"))
+SHARED = {"errors", "model", "options", "progress"}
 MAY_IMPORT = {
     "model": set(),
-    "read": {"model"},
-    "learn": {"model", "read"},
-    "emit": {"model"},
-    "audit": {"model", "read", "emit"},
-    "remote": {"model", "read", "learn", "emit"},
+    "engines": {"emit", "sources", "counting"},
+    "sources": {"engines"},
+    "schema": {"engines", "sources", "counting"},
+    "counting": {"engines", "sources", "schema"},
+    "predict": {"sources", "schema"},
+    "learn": {"sources", "schema", "counting", "predict"},
+    "emit": {"engines"},
+    "audit": {"sources", "schema", "predict", "emit"},
+    "verify": {"engines", "sources", "schema", "predict", "emit", "audit"},
 }
 
 
@@ -73,12 +78,14 @@ def test_the_docstrings_are_true():
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_follow_the_pipeline(package):
-    trees = [ast.parse(path.read_bytes()) for path in SOURCES if path.parent.name == package]
+    trees = [
+        ast.parse(path.read_bytes()) for path in SOURCES if package in path.relative_to(ROOT).parts
+    ]
     imports = [
         node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)
     ]
     used = {node.module.split(".")[1] for node in imports if node.module.startswith("id3gen.")}
-    assert package in used and used - {package} <= MAY_IMPORT[package]
+    assert used and used - {package} - SHARED <= MAY_IMPORT[package]
 
 
 @pytest.mark.slow

@@ -1,1 +1,1 @@
-"""Putting a model to the test: predict, evaluate, explain, diff and verify."""
+"""Reviewing a model: evaluation on new rows, drift, explanations and differences."""

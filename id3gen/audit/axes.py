@@ -11,11 +11,12 @@ from functools import cached_property
 from itertools import compress
 from math import inf, nextafter
 
-from id3gen.model import Column, Condition, Id3genError, Interval, Other, Tree, Value, Values
-from id3gen.read.cell import cell_reader, parse_number
+from id3gen.errors import Id3genError
+from id3gen.model import Column, Condition, Interval, NewValue, Tree, Value, Values
+from id3gen.model.cells import cell_reader, parse_number
 
 GAP, NEW = 1, 2  # a column's first atoms; only a category has the second
-OTHER = Other("")
+OTHER = NewValue("")
 
 Cut = tuple[float, bool]  # where some numbers begin, and whether they include that bound
 
@@ -49,7 +50,7 @@ class Axis:
         atoms = reading[None] if condition.missing else 0
         if isinstance(condition, Values):
             atoms |= sum(reading.get(value, 0) for value in condition.values)
-            atoms |= reading[OTHER] if condition.other else 0
+            atoms |= reading[OTHER] if condition.new else 0
         elif condition.has_numbers:
             low, high = (_start(cut) for cut in _cuts(condition))
             first = bisect_left(self.starts, low)
@@ -72,7 +73,7 @@ class Axis:
             values = compress(self.column.values, map(int, reversed(f"{atoms >> 2:b}")))
             return Values(name, frozenset(values), missing, bool(atoms & NEW))
         if not (numbers := atoms >> 1):
-            return Interval.gaps(name)
+            return Interval.only_missing(name)
         low, low_closed = self.cuts[(numbers & -numbers).bit_length() - 1]
         high, high_open = self.cuts[numbers.bit_length()]
         return Interval(name, low, high, low_closed, not high_open, missing)
@@ -145,7 +146,7 @@ def _points(column: Column) -> dict[float, Value]:
 
 
 def _key(value: Value) -> Value:
-    return OTHER if isinstance(value, Other) else value
+    return OTHER if isinstance(value, NewValue) else value
 
 
 def _cuts(interval: Interval) -> tuple[Cut, Cut]:

@@ -12,11 +12,12 @@ from id3gen.audit.explain import value_of
 from id3gen.audit.overlay import Pair, Regions, differences
 from id3gen.audit.text import show
 from id3gen.emit.words import describe, lookalikes, named
-from id3gen.model import Column, Condition, Interval, Label, Other, Tree
-from id3gen.read.cell import cell_reader
+from id3gen.model import Column, Condition, Interval, Label, NewValue, Tree
+from id3gen.model.cells import cell_reader
+from id3gen.model.conditions import as_dict
 
 if TYPE_CHECKING:
-    from id3gen.read.table import Reading
+    from id3gen.options import ReadOptions
 
 Rows = Mapping[Pair, Collection[int]]
 
@@ -56,7 +57,7 @@ class Diff:
         def stated(test: Condition) -> dict[str, Any]:
             fields = {
                 key: sorted(x) if isinstance(x, frozenset) else None if x in (inf, -inf) else x
-                for key, x in vars(test).items()
+                for key, x in as_dict(test).items()
             }
             fields |= {"has_numbers": test.has_numbers} if isinstance(test, Interval) else {}
             return fields | {"text": describe(test, self.columns[test.column], twins[test.column])}
@@ -86,7 +87,7 @@ class Diff:
     __repr__ = text
 
 
-def diff(old: Tree, new: Tree, *, data: Any = None, reading: "Reading | None" = None) -> Diff:
+def diff(old: Tree, new: Tree, *, data: Any = None, reading: "ReadOptions | None" = None) -> Diff:
     """Compare two models by their conditions. A table only ranks the regions that are found."""
     axes = shared_axes(old, new)
     pairs, atoms_of = ({}, None) if data is None else _place((old, new), axes, data, reading)
@@ -120,17 +121,17 @@ def _rank(change: Change) -> tuple[int, bool, int]:
 
 
 def _place(
-    trees: tuple[Tree, Tree], axes: Mapping[str, Axis], data: Any, reading: "Reading | None"
+    trees: tuple[Tree, Tree], axes: Mapping[str, Axis], data: Any, reading: "ReadOptions | None"
 ) -> tuple[Rows, Callable[[int], list[int]]]:
     """The rows that meet each pair of rules, and a function from a row to its cells' atoms."""
     import numpy as np
 
-    from id3gen.audit.predict import route
-    from id3gen.read.conform import conform
-    from id3gen.read.load import load
-    from id3gen.read.table import Reading
+    from id3gen.options import ReadOptions
+    from id3gen.predict.routing import route
+    from id3gen.schema.conform import conform
+    from id3gen.sources.load import load
 
-    sheet, width = load(data, reading or Reading()), len(trees[1].rules)
+    sheet, width = load(data, reading or ReadOptions()), len(trees[1].rules)
     cells = [conform(sheet, tree.columns) for tree in trees]
     old, new = (route(trees[side], cells[side], sheet.cells.num_rows) for side in (0, 1))
     order = np.argsort(codes := old * width + new)
@@ -171,7 +172,7 @@ def _notes(old: Tree, new: Tree) -> Iterator[str]:
                 yield f"Only the {age} model reads {name!r} as numbers; words are not compared."
             elif column.kind == twin.kind == "category":
                 read, extra = cell_reader(twin), sorted(_texts(column) - _texts(twin))
-                if text := next((t for t in extra if not isinstance(read(t), Other)), None):
+                if text := next((t for t in extra if not isinstance(read(t), NewValue)), None):
                     yield (
                         f"Only the {age} model knows the spelling {text!r} in {name!r}. id3gen "
                         "reads it alike for both, but to the other's generated code it is new."

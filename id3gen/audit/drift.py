@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from id3gen.audit.scores import Array
+from id3gen.audit.metrics import Array
 from id3gen.audit.shares import Share
 from id3gen.model import Label, Tree
-from id3gen.read.arrays import encode
-from id3gen.read.conform import locate
-from id3gen.read.spellings import group_spellings
-from id3gen.read.table import Cells, Sheet
+from id3gen.schema.conform import locate
+from id3gen.schema.spellings import group_spellings
+from id3gen.schema.table import Cells
+from id3gen.sources.arrow import encode
+from id3gen.sources.sheet import Sheet
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def audit_columns(tree: Tree, sheet: Sheet, cells: Mapping[str, Cells]) -> Itera
             new = commonest(sheet, source, values > len(column.values))
         # The first gap in a column matters however rare: no training row showed where it belongs.
         more = Share(then * trained, trained).below(Share(gaps, rows), len(tree.columns))
-        more |= gaps > 0 and not column.has_gaps
+        more |= gaps > 0 and not column.has_missing
         yield ColumnAudit(column.name, gaps, gaps / rows, then, more, sum(new.values()), new)
 
 

@@ -8,16 +8,18 @@ import numpy as np
 
 from id3gen.audit.drift import ColumnAudit, RuleAudit, audit_columns, audit_rules, commonest
 from id3gen.audit.groups import groups_in
-from id3gen.audit.predict import route
-from id3gen.audit.scores import Array, ClassScore, Confusion, Group, confusion, score, tally
+from id3gen.audit.metrics import Array, ClassScore, Confusion, Group, confusion, score, tally
 from id3gen.audit.shares import Share
 from id3gen.audit.text import answer, show, some
 from id3gen.emit.words import named, percent, plural, quoted
-from id3gen.model import Column, Id3genError, Label, Target, Tree
-from id3gen.read.conform import conform, conform_labels
-from id3gen.read.load import load
-from id3gen.read.names import find, match
-from id3gen.read.table import Reading, Sheet
+from id3gen.errors import Id3genError
+from id3gen.model import Column, Label, Target, Tree
+from id3gen.options import ReadOptions
+from id3gen.predict.routing import route
+from id3gen.schema.conform import conform, conform_labels
+from id3gen.sources.column_names import find, match
+from id3gen.sources.load import load
+from id3gen.sources.sheet import Sheet
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,7 +69,7 @@ class Audit:
     __repr__ = text
 
 
-def evaluate(tree: Tree, data: Any, reading: Reading, *, by: str | None = None) -> Audit:
+def evaluate(tree: Tree, data: Any, reading: ReadOptions, *, by: str | None = None) -> Audit:
     """Audit a model on a table, whose rows may all have labels, or some, or none."""
     sheet = load(data, reading)
     rows, names, size = sheet.cells.num_rows, sheet.cells.column_names, len(tree.target.labels)

@@ -6,26 +6,16 @@ from math import isfinite, isnan
 from typing import TYPE_CHECKING, Any, Literal
 
 from id3gen.audit.text import show, some
-from id3gen.emit.summary import tilt
+from id3gen.emit.documents.summary import tilt
 from id3gen.emit.words import describe
-from id3gen.model import (
-    Column,
-    Condition,
-    Id3genError,
-    Interval,
-    Label,
-    Other,
-    Rule,
-    Tree,
-    Value,
-    unknown_name,
-)
+from id3gen.errors import Id3genError, unknown_name
+from id3gen.model import Column, Condition, Interval, Label, NewValue, Rule, Tree, Value
+from id3gen.model.cells import read_cell, text_of
 from id3gen.model.rules import ABSTAIN
-from id3gen.read.cell import read_cell, text_of
-from id3gen.read.names import match
+from id3gen.sources.column_names import match
 
 if TYPE_CHECKING:
-    from id3gen.read.table import Reading
+    from id3gen.options import ReadOptions
 
 NEAREST = 3
 State = Literal["known", "missing", "new", "not given"]
@@ -94,10 +84,10 @@ def explain(tree: Tree, row: Mapping[str, Any]) -> Explanation:
     return _explain(tree, values)
 
 
-def explain_row(tree: Tree, data: Any, number: int, reading: "Reading") -> Explanation:
+def explain_row(tree: Tree, data: Any, number: int, reading: "ReadOptions") -> Explanation:
     """Explain a table's row, counted from 1 after the header, read just as `predict` reads it."""
-    from id3gen.read.conform import conform, locate
-    from id3gen.read.load import batches
+    from id3gen.schema.conform import conform, locate
+    from id3gen.sources.load import batches
 
     rows = 0
     for sheet in batches(data, reading):
@@ -116,7 +106,7 @@ def value_of(column: Column, cell: Any, text: str = "") -> Value:
     if column.kind == "number":
         return None if isnan(cell) else float(cell)
     known = len(column.values)
-    return column.values[int(cell)] if cell < known else None if cell == known else Other(text)
+    return column.values[int(cell)] if cell < known else None if cell == known else NewValue(text)
 
 
 def _explain(tree: Tree, values: Mapping[str, Value]) -> Explanation:
@@ -206,7 +196,7 @@ def _move(test: Condition, value: Value) -> float:
 def _check(tree: Tree, test: Condition, values: Mapping[str, Value]) -> Check:
     name, value = test.column, values.get(test.column)
     words = describe(test, tree.column[name])
-    if isinstance(value, Other):
+    if isinstance(value, NewValue):
         return Check(name, words, value.text, "new")
     if value is None:
         return Check(name, words, None, "missing" if name in values else "not given")

@@ -6,14 +6,16 @@ from math import inf
 import numpy as np
 
 from id3gen.emit.words import describe, natural
-from id3gen.model import Column, Id3genError, Interval, Tree
-from id3gen.read.arrays import encode
-from id3gen.read.cell import is_number
-from id3gen.read.conform import conform
-from id3gen.read.labels import labelled
-from id3gen.read.spellings import group_spellings
-from id3gen.read.table import Cells, Sheet
-from id3gen.read.useless import names_a_code
+from id3gen.errors import Id3genError
+from id3gen.model import Column, Interval, Tree
+from id3gen.model.cells import is_number
+from id3gen.schema.conform import conform
+from id3gen.schema.left_out import names_a_code
+from id3gen.schema.spellings import group_spellings
+from id3gen.schema.table import Cells
+from id3gen.schema.target import labelled
+from id3gen.sources.arrow import encode
+from id3gen.sources.sheet import Sheet
 
 MOST_NUMBERS = 20  # more distinct numbers than this are grouped into quarters
 MOST_GROUPS = 1000

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from id3gen.emit.terminal import table
 from id3gen.emit.words import quoted
+from id3gen.emit.wrapping import table
 from id3gen.model import Label
 
 

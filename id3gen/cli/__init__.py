@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from id3gen.cli import audit, compile, diff, explain, inspect, predict, verify
-from id3gen.model import Id3genError
+from id3gen.errors import Id3genError
 
 app = typer.Typer(
     help="Compile a table into decision rules: Python, SQL and text that give one answer.",

@@ -6,14 +6,15 @@ from typing import Annotated
 
 import typer
 
-from id3gen.cli import options
-from id3gen.cli.options import flag
-from id3gen.model import Id3genError, saved
+from id3gen.cli import flags
+from id3gen.cli.flags import flag
+from id3gen.errors import Id3genError
+from id3gen.model import saved
 
 
 def command(
-    model: options.ModelFile,
-    data: options.Data,
+    model: flags.ModelFile,
+    data: flags.Data,
     by: Annotated[
         str | None, flag("Give rates for each group in this column.", metavar="COLUMN")
     ] = None,
@@ -24,38 +25,38 @@ def command(
         Path | None, flag("Also write a report.", "--output", "-o", metavar="FILE.html")
     ] = None,
     everything: Annotated[bool, flag("List every rule, however many.", "--all")] = False,
-    json: options.Json = False,
+    json: flags.Json = False,
     target: Annotated[
         str | None,
         flag("The true labels, if not named as in training.", "--target", "-t", metavar="COLUMN"),
     ] = None,
-    missing: options.Missing = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    no_header: options.NoHeader = False,
-    table: options.Table = None,
-    query: options.Query = None,
+    missing: flags.Missing = None,
+    decimal: flags.Decimal = None,
+    encoding: flags.Encoding = None,
+    sheet: flags.Sheet = None,
+    no_header: flags.NoHeader = False,
+    table: flags.Table = None,
+    query: flags.Query = None,
 ) -> None:
     """Test a model on new rows: its accuracy, and what changed in each rule and column."""
-    flags = options.given(
+    given = flags.given(
         locals(), "model", "data", "by", "fail_under", "output", "everything", "json"
     )
 
     from id3gen.audit.evaluate import evaluate
     from id3gen.audit.text import as_json
-    from id3gen.emit.files import check_outputs, write_all
     from id3gen.emit.formats import emit
     from id3gen.emit.words import percent, plural
-    from id3gen.read.files import behind
-    from id3gen.read.table import Reading
+    from id3gen.emit.writing import check_outputs, write_all
+    from id3gen.options import ReadOptions
+    from id3gen.sources.files import behind
 
     least = None if fail_under is None else _share(fail_under)
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise Id3genError(f"audit -o writes a web page. End {output} with .html, or use --json.")
     check_outputs([output] if output else [], [model, *behind(data)])
     tree = saved.load(model)
-    audit = evaluate(tree, data, Reading(**flags), by=by)
+    audit = evaluate(tree, data, ReadOptions(**given), by=by)
     if least is not None and audit.accuracy is None:
         raise Id3genError(
             f"--fail-under needs true labels, and no row has one in {audit.target!r}. "
@@ -76,7 +77,7 @@ def command(
 
 
 def _share(text: str) -> float:
-    from id3gen.read.cell import parse_number
+    from id3gen.model.cells import parse_number
 
     share = parse_number(text)
     if share is not None and share > 1:

@@ -8,13 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from id3gen import api
-from id3gen.cli import options
-from id3gen.cli.options import flag
-from id3gen.emit.files import check_outputs, write_all
+from id3gen.cli import flags
+from id3gen.cli.flags import flag
 from id3gen.emit.formats import FORMATS, accepted, format_named, format_of
-from id3gen.model import Id3genError, saved
-from id3gen.model.options import as_flag
-from id3gen.read.files import behind
+from id3gen.emit.writing import check_outputs, write_all
+from id3gen.errors import Id3genError
+from id3gen.model import saved
+from id3gen.options import as_flag
+from id3gen.sources.files import behind
 
 SIZE, LABELS, OUTPUT, SQL = "Shaping the tree", "Labels and risk", "Output", "SQL output"
 EMITTING = {
@@ -39,7 +40,7 @@ def command(
             *(None, "FILE", "--output", "-o"),
         ),
     ] = None,
-    target: options.Target = None,
+    target: flags.Target = None,
     dialect: Annotated[
         str | None,
         _text(
@@ -58,7 +59,7 @@ def command(
     no_estimate: Annotated[
         bool, flag("Skip the estimate of accuracy.", "--no-estimate", panel=SIZE)
     ] = False,
-    class_weight: Annotated[options.Names, _text("balanced, or LABEL=W.", LABELS, "HOW")] = None,
+    class_weight: Annotated[flags.Names, _text("balanced, or LABEL=W.", LABELS, "HOW")] = None,
     risk_bands: Annotated[
         bool, flag("Keep rules with one label whose rates differ.", "--risk-bands", panel=LABELS)
     ] = False,
@@ -68,23 +69,23 @@ def command(
         str | None, _text("abstain: no answer on a value new to the rules.", LABELS, "HOW")
     ] = None,
     on_missing: Annotated[
-        options.Names, _text("COLUMN=abstain: no answer without it.", LABELS, "HOW")
+        flags.Names, _text("COLUMN=abstain: no answer without it.", LABELS, "HOW")
     ] = None,
-    columns: options.Columns = None,
-    ignore: options.Ignore = None,
-    weight: options.Weight = None,
-    categorical: options.Categorical = None,
-    numeric: options.Numeric = None,
-    missing: options.Missing = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    no_header: options.NoHeader = False,
+    columns: flags.Columns = None,
+    ignore: flags.Ignore = None,
+    weight: flags.Weight = None,
+    categorical: flags.Categorical = None,
+    numeric: flags.Numeric = None,
+    missing: flags.Missing = None,
+    decimal: flags.Decimal = None,
+    encoding: flags.Encoding = None,
+    sheet: flags.Sheet = None,
+    no_header: flags.NoHeader = False,
     table: Annotated[
-        str | None, _text("The table to read, and that SQL selects from.", options.READING, "NAME")
+        str | None, _text("The table to read, and that SQL selects from.", flags.READING, "NAME")
     ] = None,
-    query: options.Query = None,
-    in_database: options.InDatabase = False,
+    query: flags.Query = None,
+    in_database: flags.InDatabase = False,
     format: Annotated[str | None, _text(f"{', '.join(FORMATS)}.", OUTPUT, "NAME")] = None,
     template: Annotated[Path | None, _text("Your own Jinja template.", OUTPUT, "FILE")] = None,
     sort: Annotated[str | None, _text("rows, confidence or label.", OUTPUT, "KEY")] = None,
@@ -96,25 +97,25 @@ def command(
         str | None, _text("label (default), rule, confidence or probability.", SQL, "VALUE")
     ] = None,
     name: Annotated[str | None, _text("Of the view or macro.", SQL, "NAME", "--name")] = None,
-    rename: Annotated[options.Names, _text("'CSV name=column'.", SQL, "PAIR")] = None,
+    rename: Annotated[flags.Names, _text("'CSV name=column'.", SQL, "PAIR")] = None,
     quote_names: Annotated[bool, flag("Quote every name.", "--quote-names", panel=SQL)] = False,
     typed: Annotated[bool, flag("No guards for all-text tables.", "--typed", panel=SQL)] = False,
 ) -> None:
     """Learn rules from a table, and write them as Python, SQL or a document."""
-    flags = options.given(locals(), "data", "output", "format", "template", "no_estimate")
-    emitting = {name: flags.pop(name) for name in EMITTING & flags.keys()}
+    given = flags.given(locals(), "data", "output", "format", "template", "no_estimate")
+    emitting = {name: given.pop(name) for name in EMITTING & given.keys()}
     formats = _formats(output or [], format, template)
     check_outputs(output or [], [*behind(data), template or data])
     if reopened := saved.is_model(data):
-        model = _reopened(data, flags)
+        model = _reopened(data, given)
         _check_used(emitting, formats)
     else:
-        from id3gen.read.connect import dialect_of
+        from id3gen.engines.connection import dialect_of
 
         if table and dialect_of(data) and not query:
-            flags["table"] = table if shape in ("select", "view") else emitting.pop("table")
+            given["table"] = table if shape in ("select", "view") else emitting.pop("table")
         _check_used(emitting, formats)
-        model = api.train(data, estimate=not no_estimate, **flags)
+        model = api.train(data, estimate=not no_estimate, **given)
     texts = {}
     for path, kind in formats.items():
         own = {name: value for name, value in emitting.items() if name in accepted(kind)}
@@ -151,19 +152,19 @@ def _check_used(emitting: dict[str, Any], formats: dict[Path | None, str]) -> No
         )
 
 
-def _reopened(path: str, flags: dict[str, Any]) -> api.Model:
-    for name in sorted(flags.keys() - {"positive"}):
+def _reopened(path: str, given: dict[str, Any]) -> api.Model:
+    for name in sorted(given.keys() - {"positive"}):
         raise Id3genError(f"{as_flag(name)} applies to training, and {path} is already a model.")
     model = api.load(path)
-    return model.with_positive(flags["positive"]) if flags else model
+    return model.with_positive(given["positive"]) if given else model
 
 
 def _summary(
     model: api.Model, assumed: bool, formats: dict[Path | None, str], dialect: str | None
 ) -> Iterator[str]:
-    from id3gen.emit.summary import accuracy
-    from id3gen.emit.terminal import hang
+    from id3gen.emit.documents.summary import accuracy
     from id3gen.emit.words import named, plural, visible
+    from id3gen.emit.wrapping import hang
 
     tree = model.tree
     guess = " (assumed: the last column; choose another with --target)" * assumed

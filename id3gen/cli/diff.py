@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from id3gen.cli import options
-from id3gen.cli.options import flag
-from id3gen.model import Id3genError, saved
+from id3gen.cli import flags
+from id3gen.cli.flags import flag
+from id3gen.errors import Id3genError
+from id3gen.model import saved
 
 
 def command(
@@ -17,27 +18,27 @@ def command(
         str | None, flag("Rank the regions by their rows in this table.", metavar="FILE")
     ] = None,
     everything: Annotated[bool, flag("List every region, however many.", "--all")] = False,
-    json: options.Json = False,
-    missing: options.Missing = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    no_header: options.NoHeader = False,
-    table: options.Table = None,
-    query: options.Query = None,
+    json: flags.Json = False,
+    missing: flags.Missing = None,
+    decimal: flags.Decimal = None,
+    encoding: flags.Encoding = None,
+    sheet: flags.Sheet = None,
+    no_header: flags.NoHeader = False,
+    table: flags.Table = None,
+    query: flags.Query = None,
 ) -> None:
     """Show exactly where two models give different labels. Status 1 if they do anywhere."""
-    flags = options.given(locals(), "old", "new", "data", "everything", "json")
+    given = flags.given(locals(), "old", "new", "data", "everything", "json")
 
     from id3gen.audit.diff import diff
     from id3gen.audit.text import as_json
 
     reading = None
     if data is not None:
-        from id3gen.read.table import Reading
+        from id3gen.options import ReadOptions
 
-        reading = Reading(**flags)
-    elif flags:
+        reading = ReadOptions(**given)
+    elif given:
         raise Id3genError("The reading options apply to a table. Give one with --data FILE.")
     result = diff(saved.load(old), saved.load(new), data=data, reading=reading)
     print(as_json(result.to_dict()) if json else result.text(None) if everything else result)

@@ -4,40 +4,41 @@ from typing import Annotated
 
 import typer
 
-from id3gen.cli import options
-from id3gen.cli.options import flag
-from id3gen.model import Id3genError, Tree, saved
+from id3gen.cli import flags
+from id3gen.cli.flags import flag
+from id3gen.errors import Id3genError
+from id3gen.model import Tree, saved
 
 
 def command(
-    model: options.ModelFile,
+    model: flags.ModelFile,
     cells: Annotated[
         list[str] | None,
         typer.Argument(help="The row. COLUMN= states a gap.", metavar="[COLUMN=VALUE]..."),
     ] = None,
     data: Annotated[str | None, flag("Take the row from this table.", metavar="FILE")] = None,
     row: Annotated[int | None, flag("Its number; 1 follows the header.", metavar="N")] = None,
-    json: options.Json = False,
-    missing: options.Missing = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    no_header: options.NoHeader = False,
-    table: options.Table = None,
-    query: options.Query = None,
+    json: flags.Json = False,
+    missing: flags.Missing = None,
+    decimal: flags.Decimal = None,
+    encoding: flags.Encoding = None,
+    sheet: flags.Sheet = None,
+    no_header: flags.NoHeader = False,
+    table: flags.Table = None,
+    query: flags.Query = None,
 ) -> None:
     """Show why one row gets its answer, and what would change it."""
-    flags = options.given(locals(), "model", "cells", "data", "row", "json")
+    given = flags.given(locals(), "model", "cells", "data", "row", "json")
 
     from id3gen.audit.explain import explain, explain_row
     from id3gen.audit.text import as_json
 
     tree = saved.load(model)
     if data is not None and row is not None and not cells:
-        from id3gen.read.table import Reading
+        from id3gen.options import ReadOptions
 
-        result = explain_row(tree, data, row, Reading(**flags))
-    elif data is None and row is None and not flags:
+        result = explain_row(tree, data, row, ReadOptions(**given))
+    elif data is None and row is None and not given:
         result = explain(tree, _row(tree, cells or []))
     else:
         raise Id3genError(

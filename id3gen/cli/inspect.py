@@ -1,29 +1,29 @@
 """`id3gen inspect`: how each column was read, and what it says about the target."""
 
 from id3gen import api
-from id3gen.cli import options
+from id3gen.cli import flags
 
 
 def command(
-    data: options.Data,
-    target: options.Target = None,
-    json: options.Json = False,
-    columns: options.Columns = None,
-    ignore: options.Ignore = None,
-    weight: options.Weight = None,
-    categorical: options.Categorical = None,
-    numeric: options.Numeric = None,
-    missing: options.Missing = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    no_header: options.NoHeader = False,
-    table: options.Table = None,
-    query: options.Query = None,
-    in_database: options.InDatabase = False,
+    data: flags.Data,
+    target: flags.Target = None,
+    json: flags.Json = False,
+    columns: flags.Columns = None,
+    ignore: flags.Ignore = None,
+    weight: flags.Weight = None,
+    categorical: flags.Categorical = None,
+    numeric: flags.Numeric = None,
+    missing: flags.Missing = None,
+    decimal: flags.Decimal = None,
+    encoding: flags.Encoding = None,
+    sheet: flags.Sheet = None,
+    no_header: flags.NoHeader = False,
+    table: flags.Table = None,
+    query: flags.Query = None,
+    in_database: flags.InDatabase = False,
 ) -> None:
     """Show how each column is read, and its information gain."""
-    result = api.inspect(**options.given(locals(), "json"))
+    result = api.inspect(**flags.given(locals(), "json"))
 
     from id3gen.audit.text import as_json
 

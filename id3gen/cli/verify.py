@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from id3gen.cli import options
-from id3gen.cli.options import flag
+from id3gen.cli import flags
+from id3gen.cli.flags import flag
 from id3gen.model import saved
 
 
 def command(
-    model: options.ModelFile,
+    model: flags.ModelFile,
     file: Annotated[Path, typer.Argument(help="The .py or .sql file to execute.")],
     db: Annotated[
         str | None,
@@ -23,25 +23,25 @@ def command(
         str | None, flag("Also check every row of this table of --db, in place.", metavar="NAME")
     ] = None,
     data: Annotated[str | None, flag("Also check these rows, as they are.", metavar="FILE")] = None,
-    json: options.Json = False,
-    missing: options.Missing = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    no_header: options.NoHeader = False,
+    json: flags.Json = False,
+    missing: flags.Missing = None,
+    decimal: flags.Decimal = None,
+    encoding: flags.Encoding = None,
+    sheet: flags.Sheet = None,
+    no_header: flags.NoHeader = False,
 ) -> None:
     """Execute FILE and check that it answers as MODEL does. Status 1 if it does not.
 
     The file runs with your rights, so verify only one that you would run.
     """
-    flags = options.given(locals(), "model", "file", "db", "table", "data", "json")
+    given = flags.given(locals(), "model", "file", "db", "table", "data", "json")
 
     from id3gen.audit.text import as_json
-    from id3gen.audit.verify import verify
-    from id3gen.read.table import Reading
+    from id3gen.options import ReadOptions
+    from id3gen.verify.verification import verify
 
     result = verify(
-        saved.load(model), file, db=db, data=data, table=table, reading=Reading(**flags)
+        saved.load(model), file, db=db, data=data, table=table, reading=ReadOptions(**given)
     )
     result = replace(result, model_sha256=hashlib.sha256(model.read_bytes()).hexdigest())
     print(as_json(result.to_dict()) if json else result)

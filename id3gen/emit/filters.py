@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict, is_dataclass
 from typing import Any
 
-from id3gen.emit import terminal, words
+from id3gen.emit import words, wrapping
 
 # Signs are escaped only where they act, so that `age <= 45` and `loan_amount` stay readable.
 MARKUP = re.compile(
@@ -68,7 +68,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "amount": words.amount,
     "percent": words.percent,
     "plural": words.plural,
-    "hang": terminal.hang,
-    "wrap": terminal.wrap,
-    "beside": terminal.beside,
+    "hang": wrapping.hang,
+    "wrap": wrapping.wrap,
+    "beside": wrapping.beside,
 }

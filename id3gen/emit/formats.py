@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from id3gen.model import Id3genError, Tree, unknown_name
+from id3gen.errors import Id3genError, unknown_name
+from id3gen.model import Tree
 
 
 class Format(NamedTuple):
@@ -16,18 +17,18 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "python": Format(("py",), "emit.python", "python"),
-    "sql": Format(("sql",), "emit.sql", "sql"),
-    "text": Format(("txt",), "emit.documents", "text"),
-    "tree": Format((), "emit.documents", "outline"),
+    "python": Format(("py",), "emit.code.python", "python"),
+    "sql": Format(("sql",), "emit.code.sql", "sql"),
+    "text": Format(("txt",), "emit.documents.plain", "text"),
+    "tree": Format((), "emit.documents.plain", "outline"),
     "json": Format(("json",), "model.saved", "dumps"),
-    "markdown": Format(("md",), "emit.documents", "markdown"),
-    "csv": Format(("csv",), "emit.tables", "decision_table"),
-    "html": Format(("html", "htm"), "emit.report", "report"),
-    "dot": Format(("dot", "gv"), "emit.documents", "dot"),
-    "mermaid": Format(("mmd",), "emit.documents", "mermaid"),
+    "markdown": Format(("md",), "emit.documents.plain", "markdown"),
+    "csv": Format(("csv",), "emit.documents.rule_tables", "decision_table"),
+    "html": Format(("html", "htm"), "emit.documents.report", "report"),
+    "dot": Format(("dot", "gv"), "emit.documents.plain", "dot"),
+    "mermaid": Format(("mmd",), "emit.documents.plain", "mermaid"),
 }
-CUSTOM = Format((), "emit.custom", "render_template")  # asked for by giving a template
+CUSTOM = Format((), "emit.documents.custom", "render_template")  # asked for by giving a template
 EXTENSIONS = {ending: name for name, each in FORMATS.items() for ending in each.extensions}
 
 

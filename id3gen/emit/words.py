@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from math import inf, isfinite
+from math import inf
 
 from id3gen.model import Column, Condition, Interval, Values
 
@@ -106,7 +106,7 @@ def describe(condition: Condition, column: Column, twins: Collection[str] | None
     """
     name = named(column.name, twins or ())
     if isinstance(condition, Interval) and -inf < condition.low < condition.high < inf:
-        (above, low), (below, high) = bounds(condition)
+        (above, low), (below, high) = condition.bounds
         between = f"{number(low)} {above.replace('>', '<')} {name} {below} {number(high)}"
         return between + " (or missing)" * condition.missing
     return f"{name} {demand(condition, column, twins)}"
@@ -123,28 +123,22 @@ def demand(condition: Condition, column: Column, twins: Collection[str] | None =
         return "is missing"
     if condition.low == condition.high:
         return f"is {number(condition.low)}" + " (or missing)" * condition.missing
-    if ends := " and ".join(f"{sign} {number(cut)}" for sign, cut in bounds(condition)):
+    if ends := " and ".join(f"{sign} {number(cut)}" for sign, cut in condition.bounds):
         return ends + " (or missing)" * condition.missing
     return "is anything" if condition.missing else "is not missing"
-
-
-def bounds(test: Interval) -> tuple[tuple[str, float], ...]:
-    """The comparisons that a number must pass, as signs and cuts."""
-    ends = ((">" + "=" * test.low_closed, test.low), ("<" + "=" * test.high_closed, test.high))
-    return tuple(end for end in ends if isfinite(end[1]) and test.has_numbers)
 
 
 def _values(test: Values, column: Column, twins: Collection[str]) -> str:
     def spelt(values: Iterable[str]) -> list[str]:
         return [quoted(value, twins) for value in sorted(values, key=natural)]
 
-    unknowns = {"missing": test.missing, "new": test.other}
+    unknowns = {"missing": test.missing, "new": test.new}
     taken = [word for word, is_taken in unknowns.items() if is_taken]
     inside, outside = len(test.values), len(column.values) - len(test.values)
     if not inside:
         return listed(taken)
     shorter = outside + len(unknowns) - len(taken) < inside + len(taken)
-    if (shorter and inside > 2) or (test.other and not outside):
+    if (shorter and inside > 2) or (test.new and not outside):
         refused = spelt(set(column.values) - test.values) + [w for w in unknowns if w not in taken]
         return (
             f"not {listed(refused)}" + " (or is missing)" * test.missing if refused else "anything"

@@ -1,1 +1,1 @@
-"""Counts into a tree: split scores, growth and pruning. Knows no output language."""
+"""Histograms into a tree: split search, growth and pruning. Knows no output language."""

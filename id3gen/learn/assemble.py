@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from id3gen import model
-from id3gen.learn.nodes import Node
-from id3gen.learn.options import Learning
-from id3gen.learn.scores import information
-from id3gen.model import Column, Condition, Interval, Values
+from id3gen.learn.candidates import Candidate
+from id3gen.learn.search import information
+from id3gen.model import Column, Condition, Values
+from id3gen.options import LearnOptions
 
-Branch = tuple[Condition, Node]
+Branch = tuple[Condition, Candidate]
 
 
-def assemble(root: Node, learning: Learning) -> list[model.Node]:
+def assemble(root: Candidate, learning: LearnOptions) -> list[model.Node]:
     """The nodes in depth-first order."""
     nodes: list[model.Node] = []
-    stack: list[tuple[int | None, Condition | None, Node]] = [(None, None, root)]
+    stack: list[tuple[int | None, Condition | None, Candidate]] = [(None, None, root)]
     while stack:
         parent, condition, node = stack.pop()
         label = node.label if node.rows or parent is None else nodes[parent].label
@@ -30,7 +30,7 @@ def assemble(root: Node, learning: Learning) -> list[model.Node]:
     return nodes
 
 
-def _raised(node: Node) -> list[Branch]:
+def _raised(node: Candidate) -> list[Branch]:
     """A node's branches, with those that test the same column again raised beside them."""
     assert node.chosen
     branches, stack = [], node.chosen.branches[::-1]
@@ -49,7 +49,7 @@ def _merged(branches: list[Branch], bands: bool) -> list[Branch]:
     for condition, node in branches:
         for i, (earlier, leaf) in enumerate(kept if not node.chosen else []):
             alike = not (leaf.chosen or leaf.label != node.label or (bands and _differ(leaf, node)))
-            if alike and (both := _union(earlier, condition)) is not None:
+            if alike and (both := earlier.union(condition)) is not None:
                 kept[i] = both, replace(leaf, counts=leaf.counts + node.counts)
                 break
         else:
@@ -57,28 +57,16 @@ def _merged(branches: list[Branch], bands: bool) -> list[Branch]:
     return kept
 
 
-def _differ(one: Node, other: Node) -> bool:
+def _differ(one: Candidate, other: Candidate) -> bool:
     """Whether two leaves' rates differ by more than it takes to state a second set of them."""
     both = one.counts + other.counts
     saved = information(both) - information(one.counts) - information(other.counts)
     return bool(saved > (np.count_nonzero(both) - 1) / 2 * np.log2(both.sum()))
 
 
-def _union(a: Condition, b: Condition) -> Condition | None:
-    missing = a.missing or b.missing
-    if isinstance(a, Values):
-        assert isinstance(b, Values)
-        return Values(a.column, a.values | b.values, missing, a.other or b.other)
-    assert isinstance(b, Interval)
-    if not (a.has_numbers and b.has_numbers):
-        return replace(a if a.has_numbers else b, missing=missing)
-    touch = a.high == b.low and (a.high_closed or b.low_closed)
-    return replace(a, high=b.high, high_closed=b.high_closed, missing=missing) if touch else None
-
-
 def abstaining(node: model.Node, columns: dict[str, Column]) -> model.Node:
     """A node that takes no new value, and no gap in a column that had none: those match R0."""
     if (test := node.condition) is None:
         return node
-    test = replace(test, missing=test.missing and columns[test.column].has_gaps)
-    return replace(node, condition=replace(test, other=False) if isinstance(test, Values) else test)
+    test = replace(test, missing=test.missing and columns[test.column].has_missing)
+    return replace(node, condition=replace(test, new=False) if isinstance(test, Values) else test)

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from id3gen.learn.counts import Floats
+from id3gen.counting.histograms import Floats
+from id3gen.learn.candidates import Candidate, Split
 from id3gen.learn.grow import Grower
-from id3gen.learn.nodes import Node, Split
 from id3gen.learn.prune import Costs
 
 LEVELS, TRIES = 4, 2  # how far down other first tests are tried, and how many for a node
 
-Curves = dict[Node, Floats]  # at index i, a node's least cost with at most i + 1 leaves
+Curves = dict[Candidate, Floats]  # at index i, a node's least cost with at most i + 1 leaves
 
 
-def fit_budget(root: Node, grower: Grower, costs: Costs, leaves: int) -> None:
+def fit_budget(root: Candidate, grower: Grower, costs: Costs, leaves: int) -> None:
     """A large tree's first tests prepare for later ones, so a small tree also tries others."""
     _allot(root, costs, leaves)
     grower.by_ratio = grower.learning.criterion == "gain-ratio"
@@ -24,7 +24,7 @@ def fit_budget(root: Node, grower: Grower, costs: Costs, leaves: int) -> None:
         level = [child for node in level if node.chosen for child in node.claim(node.chosen)]
 
 
-def _allot(root: Node, costs: Costs, leaves: int) -> None:
+def _allot(root: Candidate, costs: Costs, leaves: int) -> None:
     curves: Curves = {}
     for node in root.explored():
         options = [costs.split(s) + _running(s, curves, leaves)[-1] for s in node.splits]
@@ -57,7 +57,7 @@ def _running(split: Split, curves: Curves, leaves: int) -> list[Floats]:
     return running
 
 
-def _shares(split: Split, curves: Curves, running: list[Floats]) -> list[tuple[Node, int]]:
+def _shares(split: Split, curves: Curves, running: list[Floats]) -> list[tuple[Candidate, int]]:
     """How many leaves each branch has in the cheapest combination."""
     left, shares = int(running[-1].argmin()) + 1, []
     for (_, child), earlier in zip(split.branches[:0:-1], running[-2::-1], strict=True):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3gen.learn.counts import Floats
+from id3gen.counting.histograms import Floats
 
 _EXACT = Context(prec=60)
 

@@ -4,20 +4,23 @@ from math import sqrt
 
 import numpy as np
 
-from id3gen.learn.arrays import Arrays
-from id3gen.learn.counts import Ints, Part, Source
+from id3gen.counting.histograms import HistogramSource, Ints, Subset
+from id3gen.counting.in_memory import MemorySource
+from id3gen.errors import Id3genError
 from id3gen.learn.learner import learn
-from id3gen.learn.options import Learning
-from id3gen.model import Estimate, Id3genError, Tree
+from id3gen.model import Estimate, Tree
+from id3gen.options import LearnOptions
 
 FOLDS = {1000: 10, 5000: 5}  # by the most rows that a table may have
 AMPLE = 500  # rows per rule, with which a tree can hardly memorise
 
 
-def estimate(tree: Tree, source: Source, learning: Learning, cv: int | None) -> Estimate | None:
+def estimate(
+    tree: Tree, source: HistogramSource, learning: LearnOptions, cv: int | None
+) -> Estimate | None:
     """Cross-validate a small table; spend at most one more training on a large one."""
     rows, counts = source.schema.rows, tree.nodes[0].counts
-    if cv is not None and not isinstance(source, Arrays):
+    if cv is not None and not isinstance(source, MemorySource):
         raise Id3genError("--cv needs the rows in memory. Leave it out, or --in-database.")
     if cv is not None and not 2 <= cv <= rows:
         raise Id3genError(f"--cv takes from 2 folds to as many as there are rows, not {cv}.")
@@ -25,7 +28,7 @@ def estimate(tree: Tree, source: Source, learning: Learning, cv: int | None) -> 
     ample = not folds and rows >= AMPLE * len(tree.rules)
     if rows < 2:
         return None
-    if ample or not isinstance(source, Arrays):
+    if ample or not isinstance(source, MemorySource):
         if learning.classic and not ample:
             return None  # an unpruned tree's own counts say nothing about new rows
         accuracy, method = _discounted(tree), "training rows, less an allowance for chance"
@@ -45,22 +48,22 @@ def _discounted(tree: Tree) -> float:
     return max(right - luck, 0) / sum(tree.nodes[0].counts)
 
 
-def _tested(source: Arrays, learning: Learning, folds: int, tested: int) -> float:
+def _tested(source: MemorySource, learning: LearnOptions, folds: int, tested: int) -> float:
     fold, right, total = _folds(source, folds), 0.0, 0.0
     for k in range(tested):
         tree, _ = learn(source.subset(np.flatnonzero(fold != k)), learning)
         held = source.subset(np.flatnonzero(fold == k))
-        parts: list[Part] = []
+        parts: list[Subset] = []
         for node in tree.nodes:
             parent = None if node.parent is None else parts[node.parent]
-            parts.append(Part(held.totals, parent, node.condition))
+            parts.append(Subset(held.totals, parent, node.condition))
         for leaf in tree.rule_at:
             right += held.class_counts(held.rows(parts[leaf]))[tree.nodes[leaf].label]
         total += held.totals.sum()
     return float(right / total)
 
 
-def _folds(source: Arrays, folds: int) -> Ints:
+def _folds(source: MemorySource, folds: int) -> Ints:
     """Each row's fold, stratified. Rows are dealt in the order of a hash of their cells."""
     table = source.table
     hashes = np.zeros(len(table.labels), np.uint64)

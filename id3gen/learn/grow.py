@@ -6,14 +6,14 @@ from math import sqrt
 
 import numpy as np
 
-from id3gen.learn.counts import Counts, Flags, Floats, Source
-from id3gen.learn.labels import Labeller
-from id3gen.learn.nodes import Node, Split
-from id3gen.learn.options import Learning
+from id3gen.counting.histograms import Flags, Floats, Histogram, HistogramSource
+from id3gen.learn.candidates import Candidate, Split
+from id3gen.learn.labeller import Labeller
 from id3gen.learn.prune import price
-from id3gen.learn.scores import TIE, Scores, score
+from id3gen.learn.search import TIE, Scores, score
 from id3gen.learn.splits import Choice, resolve
 from id3gen.model import narrow
+from id3gen.options import LearnOptions
 
 KEPT_SHARE = 1 / 500  # of the rows: a node this large keeps its counts
 SUBTRACT_ROWS = 2000  # below this, counting is quicker than subtracting
@@ -27,7 +27,7 @@ SOFTENING = 0.1  # added to the split information, or the gain ratio would favou
 class Grower:
     """Grows nodes greedily. A region that two paths reach is one node, and is grown once."""
 
-    def __init__(self, source: Source, learning: Learning, labeller: Labeller) -> None:
+    def __init__(self, source: HistogramSource, learning: LearnOptions, labeller: Labeller) -> None:
         self.exact = learning.classic or source.totals.sum() < EXAMPLE_ROWS
         if self.exact:
             splits, criterion = learning.splits or "multiway", learning.criterion or "gain"
@@ -36,9 +36,9 @@ class Grower:
         self.by_ratio = learning.criterion != "gain"
         self.large = source.totals.sum() * KEPT_SHARE
         self.noise = 0.0  # that of the pruned tree, once there is one
-        self.known: dict[object, Node] = {}
+        self.known: dict[object, Candidate] = {}
 
-    def grow(self, frontier: list[Node]) -> None:
+    def grow(self, frontier: list[Candidate]) -> None:
         """Split each node on its best column that is still untried, and so on down.
 
         A node with too few errors to pay for a split, at the price that pruning would now set,
@@ -58,7 +58,7 @@ class Grower:
             saved = [_saved(choice.node) for choice in choices]
             errors, leaves = errors - sum(saved), leaves + sum(gain > noise for gain in saved)
 
-    def split(self, choices: Sequence[Choice]) -> list[Node]:
+    def split(self, choices: Sequence[Choice]) -> list[Candidate]:
         """Add each choice to its node's splits, and return the nodes that are new."""
         fresh = []
         resolved = resolve(choices, self.source, self.learning)
@@ -66,7 +66,7 @@ class Grower:
             parent, split = choice.node, Split(choice.column, [], choice.charge, between)
             for condition, counts in branches:
                 region = narrow(parent.region, condition)
-                node = twin = Node(counts, parent, condition, region, parent.depth + 1)
+                node = twin = Candidate(counts, parent, condition, region, parent.depth + 1)
                 node.rows = sum(counts.tolist())
                 if node.rows >= self.large:
                     twin = self.known.setdefault((node.depth, frozenset(region.values())), node)
@@ -77,14 +77,14 @@ class Grower:
         price(fresh, self.labeller)
         return fresh
 
-    def _may_split(self, node: Node) -> bool:
+    def _may_split(self, node: Candidate) -> bool:
         learning = self.learning
         if not self.source.schema.columns or node.depth == learning.max_depth:
             return False
         mixed = node.classes > 1 if self.exact else node.errors > 1
         return mixed and node.rows >= 2 * learning.min_leaf
 
-    def _batches(self, nodes: list[Node], counts: int) -> Iterator[list[Node]]:
+    def _batches(self, nodes: list[Candidate], counts: int) -> Iterator[list[Candidate]]:
         layout, start, size = self.source.layout, 0, 0.0
         for stop, node in enumerate(nodes, 1):
             size += min(layout.width, node.rows * len(layout.columns)) * len(node.counts)
@@ -92,16 +92,16 @@ class Grower:
                 yield nodes[start:stop]
                 start, size = stop, 0
 
-    def _choose(self, nodes: list[Node]) -> Iterator[Choice]:
+    def _choose(self, nodes: list[Candidate]) -> Iterator[Choice]:
         found = self._count(nodes)
         for batch in self._batches(nodes, SCORED):
             yield from self._best(batch, found)
 
-    def _best(self, nodes: list[Node], found: dict[Node, Counts]) -> Iterator[Choice]:
+    def _best(self, nodes: list[Candidate], found: dict[Candidate, Histogram]) -> Iterator[Choice]:
         layout = self.source.layout
         keys = np.concatenate([found[node].keys + i * layout.width for i, node in enumerate(nodes)])
         classes = np.concatenate([found[node].classes for node in nodes], axis=1)
-        scores = score(Counts(keys, classes), layout, self.learning)
+        scores = score(Histogram(keys, classes), layout, self.learning)
         merit = self._merit(scores, nodes)
         for i, node in enumerate(nodes):
             for split in node.splits:
@@ -111,7 +111,7 @@ class Grower:
             if merit[i, column] > -np.inf:
                 yield Choice.scored(node, column, scores, i)
 
-    def _merit(self, scores: Scores, nodes: list[Node]) -> Floats:
+    def _merit(self, scores: Scores, nodes: list[Candidate]) -> Floats:
         """How good each column's split is, per row; -inf where it is not worth making."""
         rows = np.array([node.rows for node in nodes])[:, None]
         allowed = scores.gain / rows >= self.learning.min_gain - TIE
@@ -124,33 +124,33 @@ class Grower:
             allowed &= _promising(scores, nodes)[:, None]
         return np.where(allowed, merit, -np.inf)
 
-    def _count(self, nodes: list[Node]) -> dict[Node, Counts]:
+    def _count(self, nodes: list[Candidate]) -> dict[Candidate, Histogram]:
         """The nodes' counts. The largest of some siblings follows from their parent's."""
         width = self.source.layout.width
         derived = {node: others for node in nodes if (others := _smaller_siblings(node))}
         needed = [*nodes, *(other for others in derived.values() for other in others)]
         found = {node: node.cells for node in needed if node.cells}
         if asked := [n for n in dict.fromkeys(needed) if n not in found and n not in derived]:
-            keys, classes = self.source.count(asked)
+            keys, classes = self.source.histograms(asked)
             bounds = keys.searchsorted(np.arange(len(asked) + 1) * width).tolist()
             cells = keys % width
             for node, start, stop in zip(asked, bounds, bounds[1:], strict=False):
-                found[node] = Counts(cells[start:stop], classes[:, start:stop])
+                found[node] = Histogram(cells[start:stop], classes[:, start:stop])
         for node, others in derived.items():
-            assert isinstance(node.parent, Node) and node.parent.cells
+            assert isinstance(node.parent, Candidate) and node.parent.cells
             found[node] = _without(node.parent.cells, [found[other] for other in others])
         for node, counts in found.items():
             if node.rows >= self.large and not node.cells:
-                node.cells = Counts(counts.keys.copy(), counts.classes.copy())
+                node.cells = Histogram(counts.keys.copy(), counts.classes.copy())
         return found
 
 
-def _saved(node: Node) -> float:
+def _saved(node: Candidate) -> float:
     """The errors that a node's latest split mends."""
     return node.errors - sum(child.errors for _, child in node.splits[-1].branches)
 
 
-def _promising(scores: Scores, nodes: list[Node]) -> Flags:
+def _promising(scores: Scores, nodes: list[Candidate]) -> Flags:
     """Whether to go on. Small nodes are left to pruning, and large ones need a split that pays.
 
     An even node near the root gets the benefit of the doubt: in an XOR no one column tells.
@@ -166,10 +166,10 @@ def _promising(scores: Scores, nodes: list[Node]) -> Flags:
     )
 
 
-def _smaller_siblings(node: Node) -> list[Node]:
+def _smaller_siblings(node: Candidate) -> list[Candidate]:
     """The siblings to subtract from the parent's counts, if that is the quick way to a node's."""
     parent = node.parent
-    if node.cells or not (isinstance(parent, Node) and parent.cells):
+    if node.cells or not (isinstance(parent, Candidate) and parent.cells):
         return []
     if not 2 * node.rows > parent.rows > SUBTRACT_ROWS:
         return []
@@ -181,9 +181,9 @@ def _smaller_siblings(node: Node) -> list[Node]:
     return [child for child in children if child is not node] if known else []
 
 
-def _without(whole: Counts, parts: list[Counts]) -> Counts:
+def _without(whole: Histogram, parts: list[Histogram]) -> Histogram:
     classes = whole.classes.copy()
     for part in parts:
         classes[:, whole.keys.searchsorted(part.keys)] -= part.classes
     present = classes.any(axis=0)
-    return Counts(whole.keys[present], classes.compress(present, axis=1))
+    return Histogram(whole.keys[present], classes.compress(present, axis=1))

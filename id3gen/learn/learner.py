@@ -3,30 +3,30 @@
 from dataclasses import replace
 
 from id3gen import model
+from id3gen.counting.histograms import HistogramSource
+from id3gen.errors import Id3genError, unknown_name
 from id3gen.learn.assemble import abstaining, assemble
 from id3gen.learn.budget import fit_budget
-from id3gen.learn.counts import Source
+from id3gen.learn.candidates import Candidate, Split
 from id3gen.learn.grow import Grower
-from id3gen.learn.labels import Labeller
-from id3gen.learn.nodes import Node, Split
-from id3gen.learn.options import LOWEST, Learning
+from id3gen.learn.labeller import Labeller
 from id3gen.learn.prune import Bits, Costs, Errors, collapse, keep_all, price, settle
 from id3gen.learn.rearrange import rearrange
 from id3gen.learn.survey import gaps, leaks
-from id3gen.model import Id3genError, Tree, narrow, unknown_name
-from id3gen.model.options import as_flag
-from id3gen.read.names import match
+from id3gen.model import Tree, narrow
+from id3gen.options import LOWEST, LearnOptions, as_flag
+from id3gen.sources.column_names import match
 
 # From this many rows up, some tree must describe the labels in fewer bits than one leaf does.
 NOISE_TEST_ROWS = 200
 NOISE_TEST_BITS = 5  # chance saves this many in under one table in 32
 
 
-def learn(source: Source, learning: Learning) -> tuple[Tree, list[str]]:
+def learn(source: HistogramSource, learning: LearnOptions) -> tuple[Tree, list[str]]:
     """The tree, and remarks for the summary."""
     schema = source.schema
     labeller = Labeller(schema.target, source.totals, learning)
-    top = _counted(Node(source.totals), source, labeller)
+    top = _counted(Candidate(source.totals), source, labeller)
     root = _sighted(top, source, learning, labeller)
     grower = Grower(source, learning, labeller)
     grower.grow([root])
@@ -41,7 +41,7 @@ def learn(source: Source, learning: Learning) -> tuple[Tree, list[str]]:
     return tree, [*leaks(top, source), *_why_one_rule(root, learning)]
 
 
-def _prune(root: Node, grower: Grower) -> Costs:
+def _prune(root: Candidate, grower: Grower) -> Costs:
     """Choose among the splits, and return the costs by which a smaller tree should be chosen."""
     learning, schema = grower.learning, grower.source.schema
     bits = Bits(len(schema.columns), len(schema.target.labels))
@@ -62,14 +62,16 @@ def _prune(root: Node, grower: Grower) -> Costs:
     return bits
 
 
-def _counted(node: Node, source: Source, labeller: Labeller) -> Node:
+def _counted(node: Candidate, source: HistogramSource, labeller: Labeller) -> Candidate:
     node.rows = float(node.counts.sum())
     price([node], labeller)
-    node.cells = source.count([node]) if source.schema.columns else None
+    node.cells = source.histograms([node]) if source.schema.columns else None
     return node
 
 
-def _sighted(node: Node, source: Source, learning: Learning, labeller: Labeller) -> Node:
+def _sighted(
+    node: Candidate, source: HistogramSource, learning: LearnOptions, labeller: Labeller
+) -> Candidate:
     """The rows with a value in each `--on-missing` column, under one lone branch for each."""
     names = [column.name for column in source.schema.columns]
     required = {match(name, names): name for name in learning.required}
@@ -80,13 +82,13 @@ def _sighted(node: Node, source: Source, learning: Learning, labeller: Labeller)
         counts = node.counts - gaps(node, source, column)
         if not counts.any():
             raise Id3genError(f"--on-missing leaves no rows: {names[column]!r} is empty in all.")
-        child = Node(counts, node, present, narrow(node.region, present))
+        child = Candidate(counts, node, present, narrow(node.region, present))
         node.chosen = Split(column, [(present, child)], 0)
         node = _counted(child, source, labeller)
     return node
 
 
-def _tree(nodes: list[model.Node], top: Node, grower: Grower) -> Tree:
+def _tree(nodes: list[model.Node], top: Candidate, grower: Grower) -> Tree:
     source, learning = grower.source, grower.learning
     schema, tested = source.schema, {n.condition.column for n in nodes if n.condition is not None}
     used = {i: column for i, column in enumerate(schema.columns) if column.name in tested}
@@ -105,7 +107,7 @@ def _tree(nodes: list[model.Node], top: Node, grower: Grower) -> Tree:
     return Tree(schema.target, tuple(used.values()), tuple(nodes), training)
 
 
-def _why_one_rule(root: Node, learning: Learning) -> list[str]:
+def _why_one_rule(root: Candidate, learning: LearnOptions) -> list[str]:
     if root.chosen or learning.classic:
         return []
     if not root.cells:

@@ -7,9 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from id3gen.learn.labels import Labeller
-from id3gen.learn.nodes import Node, Split
-from id3gen.learn.scores import TIE, information
+from id3gen.learn.candidates import Candidate, Split
+from id3gen.learn.labeller import Labeller
+from id3gen.learn.search import TIE, information
 
 # Prices, in wrong rows.
 LEAF = 0.3
@@ -20,7 +20,7 @@ FULL_PRICE_ROWS = 40  # a smaller table has no rows to spare for proof, so its s
 
 
 class Costs(Protocol):
-    def leaf(self, node: Node) -> float: ...
+    def leaf(self, node: Candidate) -> float: ...
     def split(self, split: Split) -> float: ...
 
 
@@ -30,7 +30,7 @@ class Bits:
     def __init__(self, columns: int, labels: int) -> None:
         self.column, self.label = log2(max(columns, 1)) + 1, log2(labels)
 
-    def leaf(self, node: Node) -> float:
+    def leaf(self, node: Candidate) -> float:
         return node.information + self.label + (node.classes - 1) / 2 * log2(node.rows + 1)
 
     def split(self, split: Split) -> float:
@@ -44,14 +44,14 @@ class Errors:
         self.bits, self.scale, self.noise = bits, min(1, rows / FULL_PRICE_ROWS), 0.0
         self.impurity = IMPURITY_BIT
 
-    def leaf(self, node: Node) -> float:
+    def leaf(self, node: Candidate) -> float:
         return node.errors + self.impurity * node.information
 
     def split(self, split: Split) -> float:
         leaves = (LEAF + self.noise) * (len(split.branches) - 1)
         return self.scale * (leaves + SPLIT_BIT * self.bits.split(split))
 
-    def calibrate(self, root: Node) -> None:
+    def calibrate(self, root: Candidate) -> None:
         """Price a leaf by the mean errors of a leaf in the tree that results: a fixed point."""
         nodes = root.explored()
         for _ in range(4):
@@ -66,7 +66,7 @@ class Errors:
         return cheaper
 
 
-def price(nodes: Sequence[Node], labeller: Labeller) -> None:
+def price(nodes: Sequence[Candidate], labeller: Labeller) -> None:
     """Fill in what each node would be as a leaf."""
     if not nodes:
         return
@@ -77,13 +77,13 @@ def price(nodes: Sequence[Node], labeller: Labeller) -> None:
         node.label, node.errors, node.information, node.classes = own
 
 
-def settle(root: Node, costs: Costs) -> float:
+def settle(root: Candidate, costs: Costs) -> float:
     """Choose the cheapest tree, and return its cost. A tie goes to the leaf or earlier split."""
     return _settle(root.explored(), costs)[root]
 
 
-def _settle(nodes: list[Node], costs: Costs) -> dict[Node, float]:
-    cheapest: dict[Node, float] = {}
+def _settle(nodes: list[Candidate], costs: Costs) -> dict[Candidate, float]:
+    cheapest: dict[Candidate, float] = {}
     for node in nodes:
         least, node.chosen = costs.leaf(node), None
         for split in node.splits:
@@ -96,13 +96,13 @@ def _settle(nodes: list[Node], costs: Costs) -> dict[Node, float]:
     return cheapest
 
 
-def keep_all(root: Node) -> None:
+def keep_all(root: Candidate) -> None:
     """The textbook's tree, which is not pruned."""
     for node in root.explored():
         node.chosen = node.splits[0] if node.splits else None
 
 
-def collapse(root: Node) -> None:
+def collapse(root: Candidate) -> None:
     """Drop the splits that change no label."""
     for node in root.explored():
         if node.chosen and all(not n.chosen and n.label == node.label for _, n in node.branches):

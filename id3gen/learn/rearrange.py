@@ -7,9 +7,9 @@ the top and the subtree regrown. Pruning then keeps whichever tree is cheaper.
 from collections import defaultdict
 from collections.abc import Iterator
 
-from id3gen.learn.counts import Layout
+from id3gen.counting.histograms import HistogramLayout
+from id3gen.learn.candidates import Candidate, Split
 from id3gen.learn.grow import Grower
-from id3gen.learn.nodes import Node, Split
 from id3gen.learn.prune import Costs, settle
 from id3gen.learn.splits import Choice, borrow
 from id3gen.model import Interval, Values
@@ -20,7 +20,7 @@ EFFORT, REWARD = 300, 5  # nodes to regrow at the most, and more for each leaf t
 NEAR = 0.02  # of a column's bins: cuts this close are one test
 
 
-def rearrange(root: Node, grower: Grower, costs: Costs) -> None:
+def rearrange(root: Candidate, grower: Grower, costs: Costs) -> None:
     learning = grower.learning
     # A borrowed test was held to these limits only where it came from.
     limited = learning.min_gain > 0 or (learning.multiway and learning.min_leaf > 1)
@@ -34,11 +34,11 @@ def rearrange(root: Node, grower: Grower, costs: Costs) -> None:
         settle(root, costs)
 
 
-def _spent(root: Node) -> int:
+def _spent(root: Candidate) -> int:
     return len(root.explored()) + REWARD * len(list(root.leaves()))
 
 
-def _proposals(nodes: list[Node], layout: Layout) -> Iterator[Choice]:
+def _proposals(nodes: list[Candidate], layout: HistogramLayout) -> Iterator[Choice]:
     """The highest nodes that have a test worth trying; they never overlap."""
     while nodes:
         node = nodes.pop()
@@ -57,7 +57,7 @@ def _proposals(nodes: list[Node], layout: Layout) -> Iterator[Choice]:
             nodes += node.claim(node.chosen)
 
 
-def _most_met(node: Node, layout: Layout) -> list[Split]:
+def _most_met(node: Candidate, layout: HistogramLayout) -> list[Split]:
     """The tests, on other columns, that half of the rows meet. The most met comes first."""
     assert node.chosen
     tried = frozenset([node.chosen.column])
@@ -79,7 +79,7 @@ def _most_met(node: Node, layout: Layout) -> list[Split]:
     return sorted(copied, key=lambda split: -copied[split])
 
 
-def _alike(one: Split, other: Split, layout: Layout) -> bool:
+def _alike(one: Split, other: Split, layout: HistogramLayout) -> bool:
     """Whether two splits are, but for noise, the same test."""
     if one.column != other.column:
         return False

@@ -6,12 +6,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from id3gen.counting.histograms import (
+    Bins,
+    Flags,
+    Floats,
+    Histogram,
+    HistogramLayout,
+    HistogramSource,
+    Ints,
+    Window,
+)
 from id3gen.learn import cuts
-from id3gen.learn.counts import Bins, Counts, Flags, Floats, Ints, Layout, Source, Window
-from id3gen.learn.nodes import Node, Split
-from id3gen.learn.options import Learning
-from id3gen.learn.scores import TIE, Scores, information
+from id3gen.learn.candidates import Candidate, Split
+from id3gen.learn.search import TIE, Scores, information
 from id3gen.model import Condition, Interval, Value, Values
+from id3gen.options import LearnOptions
 
 REACH = 3  # bins, on each side of the winning boundary, in which the exact cut is sought
 DIGIT_BITS = math.log2(10)
@@ -21,19 +30,19 @@ DIGIT_BITS = math.log2(10)
 class Choice:
     """A split of one node on one column, as sides for the cells that have rows there."""
 
-    node: Node
+    node: Candidate
     column: int
-    cells: Counts
+    cells: Histogram
     left: Flags
     charge: float
     between: tuple[float, float] | None = None  # where the cut must lie, if that is settled
 
     @classmethod
-    def scored(cls, node: Node, column: int, scores: Scores, part: int) -> "Choice":
+    def scored(cls, node: Candidate, column: int, scores: Scores, part: int) -> "Choice":
         """The best split that scoring found for a column, in one part of a request."""
         segment = part * scores.gain.shape[1] + column
         own = slice(*scores.bounds[segment : segment + 2].tolist())
-        cells = Counts(scores.cells.keys[own], scores.cells.classes[:, own])
+        cells = Histogram(scores.cells.keys[own], scores.cells.classes[:, own])
         return cls(node, column, cells, scores.left[own], float(scores.charge[part, column]))
 
 
@@ -41,12 +50,16 @@ Branches = list[tuple[Condition, Floats]]
 
 
 def resolve(
-    choices: Sequence[Choice], source: Source, learning: Learning
+    choices: Sequence[Choice], source: HistogramSource, learning: LearnOptions
 ) -> list[tuple[Branches, tuple[float, float] | None]]:
     """Each choice's conditions and class counts. Binned cuts take one more request, together."""
     layout = source.layout
     windows = {i: w for i, choice in enumerate(choices) if (w := _window(choice, layout))}
-    zoomed = dict(zip(windows, source.zoom(list(windows.values())) if windows else [], strict=True))
+    zoomed = dict(
+        zip(
+            windows, source.value_histograms(list(windows.values())) if windows else [], strict=True
+        )
+    )
     return [
         _number_branches(choice, layout, learning, zoomed.get(i))
         if layout.is_number[choice.column]
@@ -55,7 +68,7 @@ def resolve(
     ]
 
 
-def _category_branches(choice: Choice, layout: Layout, learning: Learning) -> Branches:
+def _category_branches(choice: Choice, layout: HistogramLayout, learning: LearnOptions) -> Branches:
     """The largest branch also takes whatever can reach the node and has no rows there."""
     column, (keys, classes) = layout.columns[choice.column], choice.cells
     reaching = choice.node.region.get(column.name) or layout.anything[choice.column]
@@ -81,11 +94,11 @@ def _category_branches(choice: Choice, layout: Layout, learning: Learning) -> Br
     rest = reaching.values.difference(*(test.values for test in tests))
     missing = reaching.missing and not any(test.missing for test in tests)
     branches: Branches = [(test, counts) for test, (_, counts) in zip(tests, groups, strict=True)]
-    branches.insert(place, (Values(column.name, rest, missing, reaching.other), largest))
+    branches.insert(place, (Values(column.name, rest, missing, reaching.new), largest))
     return branches
 
 
-def _numbers(choice: Choice, layout: Layout) -> tuple[Bins, Ints, int]:
+def _numbers(choice: Choice, layout: HistogramLayout) -> tuple[Bins, Ints, int]:
     """The column's bins, those with rows here, and how many of them lie left of the cut."""
     bins = layout.bins[choice.column]
     assert bins
@@ -94,7 +107,7 @@ def _numbers(choice: Choice, layout: Layout) -> tuple[Bins, Ints, int]:
     return bins, codes, int(np.count_nonzero(choice.left[: len(codes)]))
 
 
-def _window(choice: Choice, layout: Layout) -> Window | None:
+def _window(choice: Choice, layout: HistogramLayout) -> Window | None:
     bins = layout.bins[choice.column]
     if bins is None or bins.exact:
         return None
@@ -110,23 +123,23 @@ def _window(choice: Choice, layout: Layout) -> Window | None:
 
 
 def _number_branches(
-    choice: Choice, layout: Layout, learning: Learning, zoomed: Counts | None
+    choice: Choice, layout: HistogramLayout, learning: LearnOptions, zoomed: Histogram | None
 ) -> tuple[Branches, tuple[float, float] | None]:
     name, total = layout.columns[choice.column].name, choice.node.counts
     bins, codes, below = _numbers(choice, layout)
-    has_gaps = len(codes) < len(choice.left)
-    gaps_left = has_gaps and bool(choice.left[-1])
+    has_missing = len(codes) < len(choice.left)
+    gaps_left = has_missing and bool(choice.left[-1])
     left = choice.cells.classes @ choice.left
     if zoomed is None and below == len(codes):
-        return [(Interval(name), left), (Interval.gaps(name), total - left)], None
+        return [(Interval(name), left), (Interval.only_missing(name), total - left)], None
     if zoomed is None:
         lower, upper = bins.edges[codes[below - 1 : below + 1]].tolist()
     else:
-        before = np.append(bins.edges[codes] < zoomed.keys[0], [gaps_left] * has_gaps)
+        before = np.append(bins.edges[codes] < zoomed.keys[0], [gaps_left] * has_missing)
         left, lower, upper = _exact_cut(choice, choice.cells.classes @ before, zoomed, learning)
     span = float(bins.edges[-1]) - bins.lowest
     cut = cuts.midpoint(lower, upper) if learning.classic else cuts.roundest(lower, upper, span)
-    if not has_gaps:
+    if not has_missing:
         gaps_left = bool(2 * left.sum() >= total.sum())
     reaching = choice.node.region.get(name)
     reach = reaching is None or reaching.missing
@@ -136,7 +149,7 @@ def _number_branches(
 
 
 def _exact_cut(
-    choice: Choice, before: Floats, zoomed: Counts, learning: Learning
+    choice: Choice, before: Floats, zoomed: Histogram, learning: LearnOptions
 ) -> tuple[Floats, float, float]:
     """The best cut among exact values: the class counts to its left, and its two neighbours.
 
@@ -159,7 +172,7 @@ def _exact_cut(
     return left[:, best], float(lower[best]), float(upper[best])
 
 
-def borrow(node: Node, split: Split, layout: Layout) -> Choice:
+def borrow(node: Candidate, split: Split, layout: HistogramLayout) -> Choice:
     """A split from further down, as a choice for `node`."""
     assert node.cells
     cells, bins = layout.of_column(node.cells, split.column), layout.bins[split.column]

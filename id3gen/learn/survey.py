@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from id3gen.learn.counts import Floats, Source
-from id3gen.learn.nodes import Node
-from id3gen.learn.options import Learning
-from id3gen.learn.scores import information, score
+from id3gen.counting.histograms import Floats, HistogramSource
+from id3gen.learn.candidates import Candidate
+from id3gen.learn.search import information, score
 from id3gen.learn.splits import Choice, resolve
 from id3gen.model import Interval
+from id3gen.options import LearnOptions
 
 LEAK_ROWS = 50  # fewer can be fitted by luck
 LEAK_ERRORS = 0.05  # as a share of the errors made by always giving the commonest label
@@ -30,12 +30,12 @@ class Measure:
     cut: float | None  # of a number column
 
 
-def measures(source: Source) -> Iterator[Measure]:
+def measures(source: HistogramSource) -> Iterator[Measure]:
     """Each column's split as ID3 makes it: a branch per value, or the best cut."""
     if not source.schema.columns:
         return
-    learning, root = Learning(classic=True), Node(source.totals, rows=source.totals.sum())
-    root.cells = source.count([root])
+    learning, root = LearnOptions(classic=True), Candidate(source.totals, rows=source.totals.sum())
+    root.cells = source.histograms([root])
     scores, whole = score(root.cells, source.layout, learning), information(root.counts)
     able = np.flatnonzero(scores.gain[0] > -np.inf).tolist()
     resolved = resolve([Choice.scored(root, i, scores, 0) for i in able], source, learning)
@@ -57,14 +57,14 @@ def measures(source: Source) -> Iterator[Measure]:
         )
 
 
-def gaps(node: Node, source: Source, column: int) -> Floats:
+def gaps(node: Candidate, source: HistogramSource, column: int) -> Floats:
     """The class counts of a node's rows that have a gap in a column."""
     assert node.cells
     keys, classes = source.layout.of_column(node.cells, column)
     return np.asarray(classes @ (keys == source.layout.gap[column]))
 
 
-def leaks(root: Node, source: Source) -> Iterator[str]:
+def leaks(root: Candidate, source: HistogramSource) -> Iterator[str]:
     """A remark on the columns that predict the target almost alone."""
     layout, baseline = source.layout, root.rows - root.counts.max()
     if not root.cells or source.schema.rows < LEAK_ROWS or baseline < LEAK_ROWS / 5:

@@ -1,8 +1,7 @@
 """What a model is: columns, conditions, a tree and its rules. Standard library only."""
 
-from id3gen.model.columns import Column, Label, Other, Target, Value
+from id3gen.model.columns import Column, Label, NewValue, Target, Value
 from id3gen.model.conditions import Condition, Interval, Region, Values, anything, narrow
-from id3gen.model.errors import Id3genError, unknown_name
 from id3gen.model.rules import Rule
 from id3gen.model.tree import Estimate, Node, Training, Tree
 
@@ -10,11 +9,10 @@ __all__ = [
     "Column",
     "Condition",
     "Estimate",
-    "Id3genError",
     "Interval",
     "Label",
+    "NewValue",
     "Node",
-    "Other",
     "Region",
     "Rule",
     "Target",
@@ -24,5 +22,4 @@ __all__ = [
     "Values",
     "anything",
     "narrow",
-    "unknown_name",
 ]

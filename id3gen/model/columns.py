@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from id3gen.model.errors import unknown_name
+from id3gen.errors import unknown_name
 
 Label = str | int | float | bool
 
 
 @dataclass(frozen=True)
-class Other:
+class NewValue:
     """A category that training never saw."""
 
     text: str
 
 
-Value = str | float | Other | None
+Value = str | float | NewValue | None
 """A cell once read: a known category, a number, a new category, or None for missing."""
 
 # How Python, spreadsheets and SQL engines write a boolean as text.
@@ -38,7 +38,7 @@ class Column:
     values: tuple[str, ...] = ()  # categories, sorted, each in its commonest spelling
     variants: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # their other spellings
     missing: tuple[str, ...] = ()  # spellings of a gap, besides empty text
-    has_gaps: bool = False
+    has_missing: bool = False
     decimal: Literal[".", ","] = "."  # with ",", text such as 1.200 is not a plain number
 
     @cached_property

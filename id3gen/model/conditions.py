@@ -1,10 +1,11 @@
 """Conditions on one column, and their algebra: intersection, emptiness and membership."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from math import inf
+from dataclasses import dataclass, replace
+from math import inf, isfinite
+from typing import Any
 
-from id3gen.model.columns import Column, Other, Value
+from id3gen.model.columns import Column, NewValue, Value
 
 
 @dataclass(frozen=True)
@@ -14,20 +15,25 @@ class Values:
     column: str
     values: frozenset[str] = frozenset()
     missing: bool = False
-    other: bool = False
+    new: bool = False
 
     def __and__(self, that: "Condition") -> "Values":
         assert isinstance(that, Values)
-        missing, other = self.missing and that.missing, self.other and that.other
-        return Values(self.column, self.values & that.values, missing, other)
+        missing, new = self.missing and that.missing, self.new and that.new
+        return Values(self.column, self.values & that.values, missing, new)
+
+    def union(self, that: "Condition") -> "Values":
+        assert isinstance(that, Values)
+        missing, new = self.missing or that.missing, self.new or that.new
+        return Values(self.column, self.values | that.values, missing, new)
 
     def __bool__(self) -> bool:
-        return bool(self.values) or self.missing or self.other
+        return bool(self.values) or self.missing or self.new
 
     def __contains__(self, value: Value) -> bool:
         if value is None:
             return self.missing
-        return self.other if isinstance(value, Other) else value in self.values
+        return self.new if isinstance(value, NewValue) else value in self.values
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class Interval:
     missing: bool = False
 
     @classmethod
-    def gaps(cls, column: str, missing: bool = True) -> "Interval":
+    def only_missing(cls, column: str, missing: bool = True) -> "Interval":
         """The condition that no number meets."""
         return cls(column, inf, -inf, missing=missing)
 
@@ -51,13 +57,33 @@ class Interval:
         closed = self.low_closed and self.high_closed
         return self.low < self.high or (self.low == self.high and closed)
 
+    @property
+    def bounds(self) -> tuple[tuple[str, float], ...]:
+        """The comparisons that a number must pass, as signs and cuts."""
+        low = (">=" if self.low_closed else ">", self.low)
+        high = ("<=" if self.high_closed else "<", self.high)
+        return tuple(end for end in (low, high) if isfinite(end[1]) and self.has_numbers)
+
     def __and__(self, that: "Condition") -> "Interval":
         assert isinstance(that, Interval)
         low, low_open = max((self.low, not self.low_closed), (that.low, not that.low_closed))
         high, high_closed = min((self.high, self.high_closed), (that.high, that.high_closed))
         missing = self.missing and that.missing
         both = Interval(self.column, low, high, not low_open, high_closed, missing)
-        return both if both.has_numbers else Interval.gaps(self.column, missing)
+        return both if both.has_numbers else Interval.only_missing(self.column, missing)
+
+    def union(self, that: "Condition") -> "Interval | None":
+        """The cells that meet either condition, or None if their numbers are not one interval."""
+        assert isinstance(that, Interval)
+        missing = self.missing or that.missing
+        if not (self.has_numbers and that.has_numbers):
+            return replace(self if self.has_numbers else that, missing=missing)
+        first, second = sorted((self, that), key=lambda each: (each.low, not each.low_closed))
+        touching = first.high == second.low and (first.high_closed or second.low_closed)
+        if first.high <= second.low and not touching:
+            return None
+        high, high_closed = max((self.high, self.high_closed), (that.high, that.high_closed))
+        return replace(first, high=high, high_closed=high_closed, missing=missing)
 
     def __bool__(self) -> bool:
         return self.has_numbers or self.missing
@@ -80,7 +106,12 @@ def anything(column: Column) -> Condition:
     """The condition that every cell of a column meets."""
     if column.kind == "number":
         return Interval(column.name, missing=True)
-    return Values(column.name, frozenset(column.values), missing=True, other=True)
+    return Values(column.name, frozenset(column.values), missing=True, new=True)
+
+
+def as_dict(condition: Condition) -> dict[str, Any]:
+    """A condition's fields, under the names that fingerprints and JSON reports give them."""
+    return {"other" if name == "new" else name: value for name, value in vars(condition).items()}
 
 
 def narrow(region: Region, condition: Condition) -> Region:

@@ -7,13 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from id3gen.errors import Id3genError
 from id3gen.model.columns import Column, Target
 from id3gen.model.conditions import Condition, Interval, Values, anything
-from id3gen.model.errors import Id3genError
 from id3gen.model.tree import Estimate, Node, Training, Tree
 
 FORMAT = 1
 MARK = "id3gen_format"
+SAVED_NAMES = {"has_missing": "has_gaps"}  # where the format's name for a field is another
 
 
 def dumps(tree: Tree) -> str:
@@ -28,7 +29,7 @@ def dumps(tree: Tree) -> str:
         "fingerprint": text(tree.fingerprint),
         "target": text(asdict(tree.target)),
         "training": text(asdict(tree.training)),
-        "columns": lines([asdict(column) for column in tree.columns]),
+        "columns": lines([_dump_column(column) for column in tree.columns]),
         "nodes": lines([_dump_node(node) for node in tree.nodes]),
     }
     return "{\n" + ",\n".join(f'  "{key}": {value}' for key, value in fields.items()) + "\n}\n"
@@ -76,11 +77,23 @@ def load(path: str | Path) -> Tree:
     return tree
 
 
+def _dump_column(column: Column) -> dict[str, Any]:
+    return {SAVED_NAMES.get(name, name): value for name, value in asdict(column).items()}
+
+
+def _load_column(saved: dict[str, Any]) -> Column:
+    variants = {value: tuple(texts) for value, texts in saved["variants"].items()}
+    values, missing = tuple(saved["values"]), tuple(saved["missing"])
+    return Column(
+        saved["name"], saved["kind"], values, variants, missing, saved["has_gaps"], saved["decimal"]
+    )
+
+
 def _dump_node(node: Node) -> dict[str, Any]:
     test = node.condition
     saved: dict[str, Any] = {"parent": node.parent}
     if isinstance(test, Values):
-        saved |= {"column": test.column, "in": sorted(test.values), "other": test.other}
+        saved |= {"column": test.column, "in": sorted(test.values), "other": test.new}
     elif isinstance(test, Interval):
         saved |= {"column": test.column, "numbers": test.has_numbers}
         if math.isfinite(test.low):
@@ -99,7 +112,7 @@ def _load_condition(saved: dict[str, Any]) -> Condition | None:
     if "in" in saved:
         return Values(name, frozenset(saved["in"]), missing, saved["other"])
     if not saved["numbers"]:
-        return Interval.gaps(name, missing)
+        return Interval.only_missing(name, missing)
     low = float(saved.get(">", saved.get(">=", -math.inf)))
     high = float(saved.get("<", saved.get("<=", math.inf)))
     return Interval(name, low, high, ">" not in saved, "<" not in saved, missing)
@@ -109,7 +122,7 @@ def _load_tree(saved: dict[str, Any]) -> Tree:
     def frozen(fields: dict[str, Any], **more: Any) -> dict[str, Any]:
         return {key: tuple(x) if isinstance(x, list) else x for key, x in fields.items()} | more
 
-    columns = (Column(**frozen(c, variants=frozen(c["variants"]))) for c in saved["columns"])
+    columns = map(_load_column, saved["columns"])
     nodes = (
         Node(node["parent"], _load_condition(node), tuple(node["counts"]), node["label"])
         for node in saved["nodes"]

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from id3gen.model.columns import Column, Target
-from id3gen.model.conditions import Condition, Interval, Region, Values, anything, narrow
+from id3gen.model.conditions import Condition, Interval, Region, Values, anything, as_dict, narrow
 from id3gen.model.rules import ABSTAIN, Rule
 
 SHARE_DIGITS = 6  # shares are rounded once, here, so that every output holds the same number
@@ -101,9 +101,9 @@ class Tree:
         reaching = self.regions[index].get(name, anything(self.column[name]))
         missing = reaching.missing and not any(test.missing for test in tests)
         if isinstance(reaching, Interval):
-            return Interval.gaps(name, missing) or None
-        other = reaching.other and not any(isinstance(t, Values) and t.other for t in tests)
-        return Values(name, missing=missing, other=other) or None
+            return Interval.only_missing(name, missing) or None
+        new = reaching.new and not any(isinstance(t, Values) and t.new for t in tests)
+        return Values(name, missing=missing, new=new) or None
 
     @cached_property
     def abstains(self) -> bool:
@@ -133,7 +133,7 @@ class Tree:
         """A short hash of all that decides an answer, for matching one output to another."""
         columns = [(c.name, c.spellings, c.missing, c.decimal) for c in self.columns]
         nodes = [
-            (n.parent, n.condition and vars(n.condition), n.counts, n.label) for n in self.nodes
+            (n.parent, n.condition and as_dict(n.condition), n.counts, n.label) for n in self.nodes
         ]
         text = json.dumps([vars(self.target), columns, nodes], default=sorted)
         return hashlib.sha256(text.encode()).hexdigest()[:12]

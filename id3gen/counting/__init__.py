@@ -1,0 +1,1 @@
+"""Histograms for the learner, from memory or from SQL."""

@@ -1,0 +1,1 @@
+"""Rules into documents for people to read."""

@@ -1,0 +1,86 @@
+"""The rules as data: a spreadsheet's decision table, a DataFrame, and the tutorials' dict."""
+
+import csv
+import io
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from id3gen.emit import words
+from id3gen.emit.documents.context import RuleView, context
+from id3gen.model import Column, Condition, Interval, Tree, Values
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FIGURES = ("rows", "confidence", "share", "lift")
+
+
+def decision_table(tree: Tree, *, sort: str | None = None) -> str:
+    """CSV with a row per rule and a column per tested column, in which no cell is a formula.
+
+    A spreadsheet would also turn 007 into 7 and 1-2 into a date, so users' text never starts a
+    cell bare: names follow IF or THEN, values follow "is", and labels at risk get quotes.
+    """
+    names = [column.name for column in tree.columns]
+    tests = [f"IF {words.named(name)}" for name in names]
+    rows = [["rule", *tests, f"THEN {words.named(tree.target.name)}", *FIGURES, "fingerprint"]]
+    for rule in context(tree, sort)["rules"]:
+        demands = {test.column: test.demand for test in rule.conditions}
+        otherwise = "no other rule matches" if rule.label is None else ""
+        figures = (getattr(rule, name) for name in FIGURES)
+        rows.append(
+            [rule.id, *(demands.get(name, otherwise) for name in names), _label_cell(rule)]
+            + ["" if each is None else words.number(round(each, 6)) for each in figures]
+            + [f"#{tree.fingerprint}"]
+        )
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    # Excel needs the byte order mark to read UTF-8, and in many countries starts a cell after ";".
+    return "\ufeff" + re.sub(r';(?=[ "]*[-+=@])', r"\\x3b", text.getvalue())
+
+
+def _label_cell(rule: RuleView) -> str:
+    at_risk = isinstance(rule.label, str) and re.match(r"[-+=@＝＋－＠\d.$(']", rule.answer)
+    return f'"{rule.answer}"' if at_risk else rule.answer
+
+
+def to_frame(tree: Tree) -> "pd.DataFrame":
+    """A row per rule, indexed by its ID. Labels keep their type."""
+    import pandas as pd
+
+    rules: tuple[RuleView, ...] = context(tree)["rules"]
+    index = pd.Index([rule.id for rule in rules], name="rule")
+    labels = pd.Series([rule.label for rule in rules], index, object if tree.abstains else None)
+    conditions = [" AND ".join(test.text for test in rule.conditions) for rule in rules]
+    figures = {name: [getattr(rule, name) for rule in rules] for name in FIGURES}
+    return pd.DataFrame({"conditions": conditions, "label": labels, **figures}, index)
+
+
+def to_dict(tree: Tree) -> Any:
+    """The tree as ID3 tutorials print it, `{column: {value: subtree or label}}`."""
+    built: dict[int, Any] = {}
+    for index in reversed(range(len(tree.nodes))):
+        if branches := tree.branches(index):
+            column = tree.column[branches[0][0].column]
+            keys = _keys([test for test, _ in branches], column)
+            subtrees = (built.pop(child) for _, child in branches)
+            built[index] = {column.name: dict(zip(keys, subtrees, strict=True))}
+        else:
+            built[index] = tree.rule_at[index].label
+    return built[0]
+
+
+def _keys(tests: list[Condition], column: Column) -> list[str]:
+    """Bare values where each branch has just one, else the branches in words."""
+    if all(isinstance(test, Values) and len(test.values) == 1 for test in tests):
+        return [value for test in tests if isinstance(test, Values) for value in test.values]
+    if not column.has_missing:
+        tests = [
+            replace(test, missing=False)
+            if isinstance(test, Interval) and test.has_numbers
+            else test
+            for test in tests
+        ]
+    twins = words.lookalikes(column.values)
+    return [words.demand(test, column, twins).removeprefix("is ") for test in tests]

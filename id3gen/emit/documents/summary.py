@@ -1,0 +1,103 @@
+"""The facts that open every document: what was learnt, from what, and how to read it."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from id3gen.emit.words import listed, lookalikes, named, natural, percent, plural, quoted, visible
+from id3gen.model import Column, Tree
+from id3gen.options import as_flag
+
+TILTS = ("class_weight", "cutoff")
+
+
+def summary(tree: Tree) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """Headings, each with its lines. Users' text in them is already unambiguous."""
+    training = tree.training
+    left_out = [f"{named(name)}: {visible(why)}" for name, why in training.left_out.items()]
+    facts = {
+        "Target": [f"{named(tree.target.name)}: {_labels(tree)}"],
+        "Learnt from": [plural(training.rows, "row")],
+        "Fingerprint": [tree.fingerprint],
+        "Options": [visible(" ".join(_flags(training.options))) or "the defaults", *tilt(tree)],
+        "Accuracy": accuracy(tree),
+        "Columns used": _columns(tree) or ["none"],
+        "Not needed": [", ".join(map(named, training.unused))] if training.unused else [],
+        "Left out": left_out,
+        "Missing, new": list(_unknowns(tree)) if tree.columns else [],
+    }
+    return tuple((heading, tuple(lines)) for heading, lines in facts.items() if lines)
+
+
+def accuracy(tree: Tree) -> list[str]:
+    if not (estimate := tree.training.estimate):
+        return []
+    return [
+        f"{percent(estimate.accuracy)} expected ({visible(estimate.method)}), "
+        f"against {percent(estimate.baseline)} for the commonest label"
+    ]
+
+
+def tilt(tree: Tree) -> list[str]:
+    """Why a rule may give a label that most of its training rows do not have."""
+    flags = (as_flag(name) for name in tree.training.options if name in TILTS)
+    return [f"With {flag}, a rule's answer need not be its commonest label." for flag in flags]
+
+
+def _labels(tree: Tree) -> str:
+    counts, twins = tree.nodes[0].counts, lookalikes(tree.target.labels)
+    shares = zip(tree.target.labels, (count / sum(counts) for count in counts), strict=True)
+    return ", ".join(f"{quoted(label, twins)} ({percent(share)})" for label, share in shares)
+
+
+def _flags(options: Mapping[str, Any]) -> Iterator[str]:
+    """The options as they would be typed."""
+    for name, given in options.items():
+        flag = as_flag(name)
+        if isinstance(given, Mapping):
+            given = [f"{key}={value}" for key, value in given.items()]
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if isinstance(value, bool) and name != "positive":
+                yield flag if value else f"--no-{flag[2:]}"
+            else:
+                yield f"{flag} {shlex.quote(str(value))}"
+
+
+def _columns(tree: Tree) -> list[str]:
+    """A line for each category column, and one for all the numbers that are read alike."""
+    twins = lookalikes(tree.column)
+    lines: list[str] = []
+    numbers: dict[str, list[str]] = {}
+    for column in tree.columns:
+        gaps = listed(sorted({quoted(text.strip()) for text in column.missing if text.strip()}))
+        remark = f" ({gaps} means missing)" if gaps else ""
+        if column.kind == "category":
+            lines.append(f"{named(column.name, twins)}: {_values(column)}{remark}")
+        else:
+            kind = "numbers" + " with a decimal comma" * (column.decimal == ",") + remark
+            numbers.setdefault(kind, []).append(named(column.name, twins))
+    return lines + [f"{', '.join(names)}: {kind}" for kind, names in numbers.items()]
+
+
+def _values(column: Column) -> str:
+    """A column's known values: a reader needs them to tell whether a value is new."""
+    twins = lookalikes(column.values)
+    values = []
+    for value in sorted(column.values, key=natural):
+        others = [quoted(v) for v in column.variants.get(value, ()) if _loose(v) != _loose(value)]
+        values.append(quoted(value, twins) + (f" (or {listed(others)})" if others else ""))
+    return ", ".join(values)
+
+
+def _loose(text: str) -> list[str]:
+    return text.casefold().split()
+
+
+def _unknowns(tree: Tree) -> Iterator[str]:
+    if any(column.kind == "category" for column in tree.columns):
+        yield "An empty cell is missing. A value not listed above, in any case or spacing, is new."
+    else:
+        yield "An empty cell is missing."
+    yield "The conditions say where such cells go."
+    if tree.abstains:
+        yield "A row that no other rule takes matches R0, and gets no answer."

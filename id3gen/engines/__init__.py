@@ -1,0 +1,1 @@
+"""What each SQL engine is: its dialect, keywords and connection, stated once."""

@@ -1,0 +1,1 @@
+"""Routing rows to rules, and writing scored tables."""

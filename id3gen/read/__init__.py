@@ -1,1 +1,0 @@
-"""Files, DataFrames and databases into a typed table."""

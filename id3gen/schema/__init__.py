@@ -1,0 +1,1 @@
+"""Cells into typed columns: kinds, missing values, spellings, columns to leave out, the target."""

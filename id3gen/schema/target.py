@@ -1,0 +1,54 @@
+"""The target's labels: which texts are gaps, which are one label, and what type they have."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+from id3gen.errors import Id3genError
+from id3gen.model import Label
+from id3gen.model.cells import GAPS, NUMBER_GAPS, PLAIN_NUMBER, fold, is_number
+from id3gen.schema.spellings import group_spellings
+from id3gen.sources import limits
+
+
+def labelled(texts: Collection[str], missing: Sequence[str]) -> list[str]:
+    """The texts that are labels and not gaps."""
+    keys, own = {text: fold(text) for text in texts}, set(map(fold, missing))
+    sure = {key for key in keys.values() if key not in NUMBER_GAPS and key not in own}
+    typed = sure and (sure <= {"true", "false"} or all(map(is_number, sure)))
+    gaps = (NUMBER_GAPS if typed else GAPS) | own
+    return [text for text, key in keys.items() if key not in gaps]
+
+
+def check_classes(name: str, counts: Mapping[str, int], categorical: bool) -> None:
+    """Refuse a target that is not a set of classes."""
+    distinct, rows = len(set(map(fold, counts))), sum(counts.values())
+    if not rows:
+        raise Id3genError(f"No row has a label in {name!r}. Name another column with --target.")
+    scattered = distinct > limits.NUMERIC_CLASSES or distinct > max(20, rows / 2)
+    if scattered and not categorical and all(map(is_number, counts)):
+        raise Id3genError(
+            f"The target {name!r} has {distinct:,} different numbers: a measurement, not classes. "
+            "Name another column with --target, or group the numbers into bands. "
+            f"If they are classes, give --categorical {name!r}."
+        )
+    limits.check("classes", distinct, f"The target {name!r} (--target picks another)")
+
+
+def group_labels(
+    counts: Mapping[str, int], apart: Callable[[str, str], bool], kind: type | None
+) -> dict[Label, list[str]]:
+    """The sorted labels with their spellings. `kind` is their type, if the source has one."""
+    groups = group_spellings(counts, apart)
+    keys = [fold(shown) for shown in groups]
+    labels: Sequence[Label] = list(groups)
+    if kind is not str:
+        if set(keys) <= {"true", "false"}:
+            labels = [key == "true" for key in keys]
+        elif kind is not float and all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", k) for k in keys):
+            labels = list(map(int, keys))
+        elif all(PLAIN_NUMBER.fullmatch(k) and not re.match(r"\+|0\d|\d{16}", k) for k in keys):
+            labels = list(map(float, keys))
+    if len(set(labels)) < len(groups) or math.inf in labels:  # 1.1 and 1.10 must stay two
+        labels = list(groups)
+    return dict(sorted(zip(labels, groups.values(), strict=True)))

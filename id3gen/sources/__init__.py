@@ -1,0 +1,1 @@
+"""Files, frames and database rows into cells: one file per format."""

@@ -1,0 +1,88 @@
+"""Columns of numbers, read whole by Arrow where reading each distinct text would be slow.
+
+This is a short cut only: `cell.parse_number` says what a cell means, and reads all that is left.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from id3gen.model.cells import NUMBER_GAPS, Mark, is_number, mark_shown, parse_number
+from id3gen.sources.arrow import doubles, holds, is_numeric, is_text, strings, to_arrow, whole
+
+FEW_TEXTS = 500  # a column with no more than these is quicker to read one distinct text at a time
+SAMPLE = 20
+_GAPS = [" ", "NaN", *(case(gap) for gap in NUMBER_GAPS for case in (str, str.upper, str.title))]
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: NDArray[np.float64]
+    gaps: tuple[str, ...] = ()  # their spellings, besides empty text
+    comma: str | None = None  # the first cell in sorted order that has a decimal comma
+
+
+def read_numbers(
+    column: pa.ChunkedArray, mark: Mark | None, missing: Sequence[str]
+) -> Numbers | None:
+    """A column of bare numbers and gaps; None for any other. Its own cells overrule `mark`."""
+    if is_numeric(column.type):
+        values = doubles(column)
+        return None if values is None else Numbers(_without(values, missing))
+    if pa.types.is_decimal(column.type) or (
+        pa.types.is_dictionary(column.type)
+        and is_text(column.type.value_type)
+        and any(len(chunk.dictionary) > FEW_TEXTS for chunk in column.chunks)
+    ):
+        column = column.cast(pa.string())
+    return _from_text(column, mark, missing) if is_text(column.type) else None
+
+
+def _from_text(
+    column: pa.ChunkedArray, mark: Mark | None, missing: Sequence[str]
+) -> Numbers | None:
+    head = {text for text in column.slice(0, SAMPLE).to_pylist() if text} - {*_GAPS, *missing}
+    if not all(is_number(text) or text.strip() in _GAPS for text in head):
+        return None
+    mark, texts, comma = mark_shown(head) or mark, column, None
+    if mark != "." and holds(column, "."):
+        return None
+    if mark == "," and holds(column, ","):
+        texts = pc.replace_substring(column, ",", ".")
+    if (values := doubles(texts)) is None:
+        bare, spellings = (pc.ascii_trim(t, " ") for t in (texts, strings([*_GAPS, *missing])))
+        values = doubles(pc.if_else(pc.is_in(bare, spellings), pa.nulls(1, bare.type)[0], bare))
+    if values is None or np.isinf(values).any():
+        return None
+    if texts is not column:
+        comma = pc.min(column.filter(pc.match_substring(column, ","))).as_py()
+    blank = np.flatnonzero(np.isnan(values := _without(values, missing)))
+    spelt = column.take(to_arrow(blank)).unique() if len(blank) > column.null_count else ()
+    return Numbers(values, tuple(filter(None, (text.as_py() for text in spelt))), comma)
+
+
+def _without(values: NDArray[np.float64], missing: Sequence[str]) -> NDArray[np.float64]:
+    """Numbers with NaN for any, such as -999, that stand for a gap."""
+    sentinels = [number for text in missing if (number := parse_number(text)) is not None]
+    return np.where(np.isin(values, sentinels), np.nan, values) if sentinels else values
+
+
+def table_mark(cells: pa.Table) -> Mark | None:
+    """The decimal mark that more of a file's columns show, in whatever order its rows come."""
+    marks = list(map(_column_mark, cells.columns))
+    lead = marks.count(".") - marks.count(",")
+    return None if lead == 0 else "." if lead > 0 else ","
+
+
+def _column_mark(column: pa.ChunkedArray) -> Mark | None:
+    if is_numeric(column.type):
+        return "."
+    if not holds(column, ".,"):
+        return None
+    texts = whole(column).dictionary if pa.types.is_dictionary(column.type) else column.unique()
+    marked = texts.filter(pc.match_substring_regex(texts, r"\d[.,]|[.,]\d"))
+    return mark_shown(marked.take(pc.bottom_k_unstable(marked, SAMPLE)).to_pylist())

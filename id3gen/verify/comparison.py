@@ -1,0 +1,106 @@
+"""Comparing a file's answers with the model's rules, and keeping count."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any, NamedTuple
+
+from id3gen.emit.words import describe
+from id3gen.errors import Id3genError
+from id3gen.model import Rule, Tree
+from id3gen.verify.probes import Row
+
+KEPT = 20  # differences, one for each rule; the rest are only counted
+
+
+class Answer(NamedTuple):
+    """What a file made of one row."""
+
+    values: tuple[tuple[str, Any], ...] = ()  # each with the name of its output
+    arms: tuple[tuple[str, int], ...] = ()  # the SQL arms taken: their rule comments and lines
+    error: str | None = None
+
+
+Outcome = tuple[Row, Rule | None, Answer]  # without a rule, the row must get no answer
+
+
+@dataclass(frozen=True)
+class Difference:
+    source: str
+    row: dict[str, Any]
+    rule: str | None
+    conditions: tuple[str, ...]
+    model: dict[str, Any]
+    file: dict[str, Any]
+    error: str | None  # that the file raised for this row
+    arm: str | None  # the rule that the comment names, on the SQL arm that the row took
+    line: int | None
+
+
+class Comparison:
+    def __init__(self, tree: Tree, positive: int | None) -> None:
+        self.tree = tree
+        self.expected = {rule.id: _outputs(rule, positive) for rule in tree.rules}
+        self.rows: Counter[str] = Counter()
+        self.differing: Counter[str] = Counter()
+        self.compared: dict[str, Any] = {}
+        self.differences: dict[Rule | None, Difference] = {}
+        self.error: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        return not self.differences and self.error is None
+
+    def add(self, source: str, outcomes: Iterable[Outcome]) -> None:
+        """Count outcomes as the file produces them. Once it has failed to run, it runs no more."""
+        if self.error:
+            return
+        try:
+            for row, rule, answer in outcomes:
+                self.rows[source] += 1
+                self.compared.update(answer.values)
+                if not _agrees(self.expected[rule.id] if rule else {}, answer):
+                    self.differing[source] += 1
+                    if len(self.differences) < KEPT and rule not in self.differences:
+                        self.differences[rule] = self._difference(source, row, rule, answer)
+        except Id3genError as error:
+            self.error = f"{error} (Rows from: {source}.)"
+
+    def _difference(self, source: str, row: Row, rule: Rule | None, answer: Answer) -> Difference:
+        expected, tests = (self.expected[rule.id], rule.conditions) if rule else ({}, ())
+        # Where a file answers twice, as predict and decide do, show the wrong one.
+        given = dict(answer.values) | {k: v for k, v in answer.values if v != expected.get(k)}
+        arms = sorted(answer.arms, key=lambda arm: arm[0] == expected.get("rule"))
+        return Difference(
+            source,
+            _finite(dict(zip(self.tree.column, row, strict=True))),
+            rule.id if rule else None,
+            tuple(describe(test, self.tree.column[test.column]) for test in tests),
+            {name: expected.get(name) for name in given or ["label"]},
+            _finite(given),
+            answer.error,
+            *(arms[0] if arms else (None, None)),
+        )
+
+
+def _outputs(rule: Rule, positive: int | None) -> dict[str, Any]:
+    shares: dict[object, float] = dict(enumerate(rule.probabilities))
+    outputs = {"label": rule.label, "rule": rule.id, "confidence": rule.confidence}
+    return outputs | {"probabilities": [*shares.values()], "probability": shares.get(positive)}
+
+
+def _agrees(expected: dict[str, Any], answer: Answer) -> bool:
+    if answer.error:
+        return not expected
+    marks = all(mark == expected.get("rule") for mark, _ in answer.arms)
+    return marks and all(value == expected.get(name) for name, value in answer.values)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_finite, value))
+    return str(value) if isinstance(value, float) and not isfinite(value) else value

@@ -1,0 +1,211 @@
+"""Test rows, derived from the rules: every edge of every rule, from inside and from outside.
+
+A rule's inner probes vary together, since any one of them that leaves the rule shows. Its outer
+probes vary one at a time, since each must be the only reason that its row is outside. So the rows
+grow with the total length of the rules, never with the product of their conditions.
+"""
+
+import random
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
+from functools import cache, partial, reduce
+from math import inf, isfinite, nan, nextafter
+from operator import call
+from sys import float_info
+
+import numpy as np
+
+from id3gen.emit.code.lines import numbers_among
+from id3gen.engines.dialects import DIALECTS
+from id3gen.model import (
+    Column,
+    Condition,
+    Interval,
+    NewValue,
+    Region,
+    Rule,
+    Tree,
+    Value,
+    anything,
+    narrow,
+)
+from id3gen.model.cells import text_of
+from id3gen.predict.routing import route
+
+Cell = str | float | None  # as a table holds it; integers and booleans pass for floats
+Row = tuple[Cell, ...]  # in the order of the tree's columns
+
+FAR = 1e30
+NEW = ("(new)", "~new")  # one sorts before most values and one after
+OUTSIDE = 8  # about how many of the categories that a rule excludes are tried against it
+
+
+class Probes:
+    """One column's telling cells, and what each means to generated code, which has no reader."""
+
+    def __init__(self, column: Column) -> None:
+        self.column, self.numeric = column, column.kind == "number"
+        self.gaps: list[Cell] = [None, "", *column.missing]
+        self.gaps += [nan, *numbers_among(column.missing)] * self.numeric
+        self.known: dict[Cell, Value] = dict.fromkeys([*self.gaps, nan])
+        self.known |= {text: value for value, texts in column.spellings.items() for text in texts}
+        whole = all(re.fullmatch("0|-?[1-9][0-9]{0,14}", value) for value in column.values)
+        self.coded = bool(column.values) and (whole or column.is_boolean)
+        self.around = cache(self._around)
+
+    def value(self, cell: Cell) -> Value:
+        if cell in self.known:
+            return self.known[cell]
+        if self.numeric:
+            return self.known.get(number := float(cell or 0), number)
+        return self.known.get(str(cell), NewValue(str(cell)))
+
+    def _around(self, test: Condition | None) -> tuple[list[Cell], list[Cell]]:
+        """Cells that meet a condition and cells that only just fail it, the plainest first."""
+        test = anything(self.column) if test is None else test
+        near: Sequence[Cell]
+        if isinstance(test, Interval):
+            cuts = [cut for cut in (test.low, test.high) if isfinite(cut)]
+            near = [*(_neighbours(cuts) or [0.0]), -FAR, FAR]
+        else:
+            own, others = sorted(test.values), sorted(set(self.column.values) - test.values)
+            spelt = [text for value in own for text in self.column.spellings[value]]
+            # What a forgiving collation would take for a known value.
+            twins = [
+                t for value in (*own[:1], *others[:1]) for t in (value.swapcase(), value + " ")
+            ]
+            near = [*spelt, *others[:: len(others) // OUTSIDE + 1], *others[-1:], *NEW, *twins]
+        inside = {cell: self.value(cell) in test for cell in (*near, *self.gaps)}
+        return [c for c in inside if inside[c]], [c for c in inside if not inside[c]]
+
+    def typed(self, cell: Cell) -> Cell:
+        """The cell in a table of doubles and text."""
+        return None if self.numeric and isinstance(cell, str) else cell
+
+    def text(self, cell: Cell) -> Cell:
+        """The cell in a table of nothing but text."""
+        if cell is None or isinstance(cell, str) or cell is nan:
+            return None if cell is nan else cell
+        text = DIALECTS["sqlite"].cut(cell)  # digits that even an old SQLite reads exactly
+        if self.column.decimal == "." or "." not in text:
+            return text
+        places = -int(Decimal(text).as_tuple().exponent)  # here a point is not a plain number
+        return f"{Decimal(text).scaleb(places)}e{-places}"
+
+    def native(self, cell: Cell) -> Cell:
+        """The cell in a table that also has booleans and integers, and NaN for its gaps."""
+        value = self.value(cell)
+        if value is None or not self.coded:
+            return nan if value is None else cell
+        if self.column.is_boolean:
+            return value.lower() in ("true", "1") if isinstance(value, str) else nan
+        return int(value) if isinstance(value, str) else max(map(int, self.column.values)) + 1
+
+
+class Rows:
+    """The test rows of one model, and the rule that each should meet."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree, self.probes = tree, [Probes(column) for column in tree.columns]
+        refusals = ((node, tree.refused(node)) for node in range(len(tree.nodes)))
+        self.refusals = {node: narrow(tree.regions[node], test) for node, test in refusals if test}
+        regions = [*(tree.regions[leaf] for leaf in tree.rule_at), *self.refusals.values()]
+        self.regions = [r for r in regions if all(inside for inside, _ in self._sides(r))]
+        self.plain = list(map(self._plain, self.regions))
+
+    def edges(self) -> Iterator[Row]:
+        yield from self.plain
+        for number, (region, plain) in enumerate(zip(self.regions, self.plain, strict=True)):
+            sides = self._sides(region)
+            yield from _varied(plain, [outside for _, outside in sides])
+            # The columns that the rule ignores vary too, to show that the file ignores them.
+            tested = {at for at, name in enumerate(self.tree.column) if name in region}
+            pick = random.Random(number).choice
+            for turn in range(max((len(sides[at][0]) for at in tested), default=0)):
+                yield tuple(
+                    inside[turn % len(inside)] if at in tested else pick(inside)
+                    for at, (inside, _) in enumerate(sides)
+                )
+        for leaf in self.tree.rule_at if self.refusals else ():
+            yield from self._refused_beside(self.tree.regions[leaf])
+
+    def _refused_beside(self, region: Region) -> Iterator[Row]:
+        """Rows of R0 that fail just one of a rule's conditions.
+
+        In a flat chain R0 comes last, so an arm that has grown can take these rows even where
+        earlier arms shield all the others.
+        """
+        for at, (name, (_, outside)) in enumerate(
+            zip(self.tree.column, self._sides(region), strict=True)
+        ):
+            for cell in outside:
+                if found := self._refusal(region, name, self.probes[at].value(cell)):
+                    rest = {n: t for n, t in region.items() if n != name}
+                    row = self._plain(reduce(narrow, found.values(), rest))
+                    yield (*row[:at], cell, *row[at + 1 :])
+
+    def _refusal(self, region: Region, name: str, value: Value) -> Region | None:
+        """A part of R0 that overlaps a region, once one of its columns is moved to a value."""
+
+        def fits(test: Condition) -> bool:
+            return (
+                value in test if test.column == name else bool(region.get(test.column, test) & test)
+            )
+
+        waiting = [0]
+        while waiting:
+            node = waiting.pop()
+            if node in self.refusals and all(map(fits, reversed([*self.refusals[node].values()]))):
+                return self.refusals[node]
+            waiting += [child for test, child in self.tree.branches(node) if fits(test)]
+        return None
+
+    def holding(self, literals: Sequence[str | float]) -> Iterator[Row]:
+        """Rows with values that the rules do not suggest, in every column of every rule."""
+        numbers = [x for n in literals if not isinstance(n, str) for x in (n, -n)]
+        numbers = [x for x in numbers if abs(x) <= float_info.max]
+        texts = list(map(text_of, [*literals, *numbers]))
+        cells = [_neighbours(numbers) if each.numeric else texts for each in self.probes]
+        return (row for plain in self.plain for row in _varied(plain, cells))
+
+    def unreadable(self, texts: Sequence[str]) -> Iterator[Row]:
+        """Rows of text with one cell that is no plain number, which must get no answer."""
+        for plain in self.stored(Probes.text, self.plain[:1]):
+            pointed = [["1.200"] * (each.column.decimal == ",") for each in self.probes]
+            cells = zip(self.probes, pointed, strict=True)
+            yield from _varied(plain, [[*texts, *more] * each.numeric for each, more in cells])
+
+    def stored(self, form: Callable[[Probes, Cell], Cell], rows: Iterable[Row]) -> list[Row]:
+        """The distinct rows that remain in one kind of table."""
+        forms = [cache(partial(form, each)) for each in self.probes]
+        return list(dict.fromkeys(tuple(map(call, forms, row)) for row in rows))
+
+    def rules(self, rows: Sequence[Row]) -> list[Rule]:
+        columns = {}
+        for index, each in enumerate(self.probes):
+            cells = [row[index] for row in rows]
+            values = {cell: each.value(cell) for cell in set(cells)}
+            code: dict[Value, int] = {
+                value: at for at, value in enumerate((*each.column.values, None))
+            }
+            coded = {c: v if each.numeric else code.get(v, len(code)) for c, v in values.items()}
+            kind = float if each.numeric else int
+            columns[each.column.name] = np.array([coded[cell] for cell in cells], kind)
+        return [self.tree.rules[at] for at in route(self.tree, columns, len(rows))]
+
+    def _sides(self, region: Region) -> list[tuple[list[Cell], list[Cell]]]:
+        return [each.around(region.get(each.column.name)) for each in self.probes]
+
+    def _plain(self, region: Region) -> Row:
+        return tuple(next(iter(inside), None) for inside, _ in self._sides(region))
+
+
+def _varied(row: Row, cells: Sequence[Sequence[Cell]]) -> Iterator[Row]:
+    for at, choices in enumerate(cells):
+        yield from ((*row[:at], cell, *row[at + 1 :]) for cell in choices)
+
+
+def _neighbours(cuts: Iterable[float]) -> list[float]:
+    near = (x for cut in cuts for x in (float(cut), nextafter(cut, -inf), nextafter(cut, inf)))
+    return list(filter(isfinite, near))

@@ -1,0 +1,110 @@
+"""The model, its Python and its SQL give every row the same label, rule and confidence."""
+
+import csv
+
+import pytest
+from support import one_answer, trees
+from support.hard_models import CASES, LARGE, random_table
+from support.one_answer import by_model, by_python, by_sql, check_python, check_sql
+
+import id3gen
+from id3gen.emit.code.sql import sql
+
+ALL = [*CASES, *(pytest.param(name, marks=pytest.mark.slow) for name in LARGE)]
+
+
+@pytest.fixture(params=one_answer.ENGINES, scope="module")
+def db(request, tmp_path_factory):
+    with one_answer.database(request.param, tmp_path_factory.mktemp("db")) as made:
+        if made.dialect == "postgres":  # its JIT compiler takes minutes over thousands of rules
+            made.run(f"ALTER DATABASE {made.run('SELECT current_database()')[0][0]} SET jit = off")
+        yield made
+
+
+@pytest.mark.parametrize("case", ALL)
+def test_hard_cases_in_python(case):
+    tree, rows = (CASES | LARGE)[case]()
+    assert check_python(tree, rows) == check_python(tree, rows, flat=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", LARGE)
+def test_large_models_in_sql(case, db):
+    tree, rows = LARGE[case]()
+    one_answer.load(db, "large", one_answer.as_text(rows))
+    rule = sql(tree, dialect=db.dialect, returns="rule")
+    found = db.run(f"SELECT {rule} FROM large ORDER BY row_position")
+    db.run("DROP TABLE large")
+    assert found == [(rule,) for _, rule, _ in by_model(tree, rows)]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_hard_cases_in_sql(case, db):
+    tree, rows = CASES[case]()
+    if case == "spelt gaps":  # only text can hold these
+        one_answer.load(db, "spelt", rows)
+        assert by_sql(tree, db, "spelt") == by_model(tree, rows)
+    else:
+        check_sql(tree, rows, db)
+
+
+def random_trees(count):
+    for seed in range(count):
+        tree = trees.awkward_tree(seed)
+        rows = trees.awkward_rows(tree, 60)
+        # An engine's text can differ from the double beside zero that it stands for.
+        yield tree, [row for row in rows if not {5e-324, -5e-324} & set(row.values())]
+        yield random_table(seed, splits=("binary", "multiway")[seed % 2])
+
+
+def test_random_trees_in_python():
+    for tree, rows in random_trees(12):
+        assert check_python(tree, rows) == check_python(tree, rows, flat=True)
+
+
+def test_random_trees_in_sql(db):
+    count = {"duckdb": 2, "spark": 3}.get(db.dialect, 8)
+    for index, (tree, rows) in enumerate(random_trees(count)):
+        check_sql(tree, rows, db, flat=index % 3 == 0)
+
+
+def public_tables(data, most=None):
+    """Each table's model, rows and answers. With `most`, all come from a sample of its rows."""
+    paths = sorted((data / "uci").glob("*.csv"))
+    assert paths
+    for path in paths:
+        with open(path, newline="", encoding="utf-8") as file:
+            rows = list(csv.DictReader(file))
+        source = path
+        if most:
+            source = rows = rows[:: 1 + len(rows) // most]
+        tree = id3gen.train(source).tree
+        used = [{name: row[name] for name in tree.column or row} for row in rows]
+        yield path, tree, used, by_model(tree, source)
+
+
+@pytest.mark.slow
+def test_every_row_of_the_public_tables(data, tmp_path):
+    with (
+        one_answer.database("sqlite", tmp_path) as sqlite,
+        one_answer.database("duckdb", tmp_path) as duckdb,
+    ):
+        for index, (path, tree, rows, expected) in enumerate(public_tables(data)):
+            assert by_python(tree, rows) == expected, path.name
+            one_answer.load(sqlite, f"t{index}", rows)
+            assert by_sql(tree, sqlite, f"t{index}") == expected, path.name
+            for text in (True, False):  # without all_varchar, yes and no become booleans
+                source = f"read_csv('{path}', header=true, all_varchar={text}, sample_size=-1)"
+                numbered = f"SELECT row_number() OVER () AS row_position, * FROM {source}"
+                duckdb.run(f"CREATE OR REPLACE TABLE t AS {numbered}")
+                texts = {name for name, kind, *_ in duckdb.run("DESCRIBE t") if kind == "VARCHAR"}
+                typed = all(c.kind == "category" or c.name not in texts for c in tree.columns)
+                assert by_sql(tree, duckdb, "t", typed=typed) == expected, path.name
+
+
+@pytest.mark.parametrize("dialect", one_answer.ENGINES[2:])
+def test_samples_of_the_public_tables_on_servers(dialect, data, tmp_path):
+    with one_answer.database(dialect, tmp_path) as db:
+        for index, (path, tree, rows, expected) in enumerate(public_tables(data, most=600)):
+            one_answer.load(db, f"t{index}", rows)
+            assert by_sql(tree, db, f"t{index}", quote_names=True) == expected, path.name

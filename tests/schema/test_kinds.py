@@ -1,0 +1,290 @@
+"""What the reader makes of columns: kinds, values, gaps, labels, and what it leaves out."""
+
+import csv
+import random
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from id3gen.errors import Id3genError
+from id3gen.model import Column, NewValue
+from id3gen.model.cells import parse_number, read_cell
+from id3gen.options import ReadOptions
+from id3gen.schema.memory_profile import read_table
+
+NUMBERS = [str(n * n) for n in range(2, 32)]
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save columns as a CSV file, with a plain feature and label unless given, and read it."""
+
+    def run(columns, /, separator=",", **options):
+        rows = len(next(iter(columns.values())))
+        columns = {**columns, "plain": ["p", "p", "q"] * rows}
+        columns["y"] = columns.pop("y", ["a", "b"] * rows)
+        with open(tmp_path / "t.csv", "w", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file, delimiter=separator)
+            writer.writerows([columns, *zip(*columns.values(), strict=False)])
+        return read_table(tmp_path / "t.csv", ReadOptions(**options))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "mark", "number"),
+    [
+        ("$1,200.50", ".", 1200.5),
+        ("1.200,5 €", ",", 1200.5),
+        ("1\u00a0234,5", ",", 1234.5),
+        ("12,34,567", ".", 1234567),
+        ("1'000", ".", 1000),
+        ("7%", ".", 0.07),
+        ("($5)", ".", -5),
+        ("5-", ".", -5),
+        ("−３", ".", -3),
+        ("1,5E-3", ",", 0.0015),
+        ("1,20", ".", None),
+        ("0,697", ".", None),
+        ("1.2.3", ",", None),
+        ("1,23,456", ",", None),
+        ("10-14", ".", None),
+        ("1_000", ".", None),
+        ("--5", ".", None),
+    ],
+)
+def test_numbers(text, mark, number):
+    assert parse_number(text, mark) == number
+
+
+@pytest.mark.parametrize("gap", ["", " ", "?", "NA", "N/A", "#N/A", "null", "unknown", "-", "NaN"])
+def test_gaps_among_numbers(read, gap):
+    table = read({"v": [gap, *NUMBERS]})
+    column = table.schema.columns[0]
+    assert (column.kind, column.has_missing, column.missing) == ("number", True, (gap,) * bool(gap))
+    np.testing.assert_equal(table.cells[0][:2], [np.nan, 4])
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["NA", "EU", "None", "?", " "], ("EU", "NA", "None")),
+        (["007", "7", "07", "7"], ("007", "07", "7")),
+        (["12345678901234567", "12345678901234568"], ("12345678901234567", "12345678901234568")),
+        (["2", "4", "more", "2"], ("2", "4", "more")),
+        (["0", "1.0", "1.0", "1", "NA"], ("0", "1")),
+        (["Yes", "yes", "YES ", "Yes", " no"], ("Yes", "no")),
+        (["café", "cafe\u0301", "café", "tea"], ("café", "tea")),
+        (["x", "", "x", ""], ("x",)),
+    ],
+)
+def test_categories_and_all_their_spellings(read, texts, values):
+    column = read({"v": texts}).schema.columns[0]
+    assert (column.name, column.values) == ("v", values)
+    assert set(texts) <= {"", *column.missing}.union(*column.spellings.values())
+
+
+def test_own_gaps(read):
+    table = read(
+        {"v": ["-999", "5", "7", "-999.0"], "w": ["x", "n.k.", "z", "x"]}, missing=["-999", "N.K."]
+    )
+    np.testing.assert_equal(table.cells[:2], ([np.nan, 5, 7, np.nan], [0, 2, 1, 0]))
+    typed = read_table({"v": [-999, 5, 7], "y": [0, 1, 1]}, ReadOptions(missing="-999"))
+    np.testing.assert_equal(typed.cells[0], [np.nan, 5, 7])
+
+
+def test_stray_words_stop_the_run_until_they_are_explained(read):
+    columns = {"v": [*NUMBERS, "soon"], "y": ["", *"ab" * 15]}
+    with pytest.raises(Id3genError, match=r"'soon' \(first in data row 31\).*--missing.*--categ"):
+        read(columns)
+    assert read(columns, missing="soon").schema.columns[0].kind == "number"
+    assert len(read(columns, categorical="v").schema.columns[0].values) == 30
+
+
+def test_a_mark_that_could_go_either_way(read):
+    sales = ["1.200", "2.500", "900"]
+    assert read({"v": sales}).cells[0][0] == 1.2
+    assert read({"v": sales, "rate": ["0,5", "1,25", "2"]}, ";").cells[0][0] == 1200
+    with pytest.raises(Id3genError, match="--decimal"):
+        read({"v": sales}, ";")
+    table = read({"v": sales}, ";", decimal=",")
+    assert (table.cells[0][0], table.schema.columns[0].decimal) == (1200, ",")
+    assert "Generated code needs plain numbers" in table.schema.notes[0]
+
+
+def test_mixed_decimal_marks_are_named(read):
+    with pytest.raises(Id3genError, match=r"mixes decimal marks: '2.5' \(first in data row 3"):
+        read({"v": ["1,5", "3,25", "2.5"]})
+
+
+def test_spellings_that_predict_differently_stay_apart(read):
+    table = read({"v": ["m", "M", "x", "X"] * 10, "y": list("abaa" * 10)})
+    assert table.schema.columns[0].values == ("M", "X", "m")
+
+
+def test_labels_merge_unless_the_columns_separate_them(read):
+    labels = ["hid", "hId", "had", "HAD", "had"] * 12
+    heights = [base + i / 7 for i in range(12) for base in (10, 20, 30, 30, 30)]
+    table = read({"v": heights, "y": labels})
+    assert table.schema.target.labels == ("hId", "had", "hid")
+    assert table.labels[:5].tolist() == [2, 0, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels"),
+    [
+        (["0", "1", "1.0", "NA"], (0, 1)),
+        (["100", "3", "7"], (3, 7, 100)),
+        (["TRUE", "false"], (False, True)),
+        (["0.5", "2"], (0.5, 2.0)),
+        (["007", "7"], ("007", "7")),
+        (["1.1", "1.10"], ("1.1", "1.10")),
+        (["NA", "EU", "?"], ("EU", "NA")),
+    ],
+)
+def test_labels_keep_their_type(read, texts, labels):
+    assert repr(read({"y": texts}).schema.target.labels) == repr(labels)
+
+
+@pytest.mark.parametrize("labels", [("0", "1"), (0, 1), (0.0, 1.0), (False, True)])
+def test_a_frame_keeps_its_own_label_type(labels):
+    frame = pd.DataFrame({"v": [5, 6], "y": labels})
+    assert repr(read_table(frame, ReadOptions()).schema.target.labels) == repr(labels)
+
+
+def test_a_measurement_is_no_target(read):
+    with pytest.raises(Id3genError, match="a measurement"):
+        read({"y": range(300)})
+    assert len(read({"y": range(300)}, categorical="y").schema.target.labels) == 300
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "reason"),
+    [
+        ("PassengerId", range(500, 530), "ID"),
+        ("序号", range(1, 4), "ID"),
+        ("case", range(1, 31), "ID"),
+        ("ref", [f"K-{n}" for n in range(30)], "ID"),
+        ("Name", ["Ann", "Bo", "Cy"], "names"),
+        ("joined", [f"{1 + n % 3}/2/2024" for n in range(30)], "dates"),
+        ("when", [date(2024, 1, 1 + n % 2) for n in range(30)], "dates"),
+        ("order_date", [20240101, 20240105, 20240101], "dates"),
+        ("day", [20240101, 20240105, 20240101], "dates"),
+        ("mass", [f"{n} kg" for n in range(30)], "without their unit"),
+        ("same", ["x", "X "] * 2, "one value"),
+        ("blank", [""] * 4, "empty"),
+    ],
+)
+def test_useless_columns_are_left_out_with_a_note(read, name, cells, reason):
+    schema = read({name: list(cells), "y": ["a", "a", "b", "b"] * 10}).schema
+    assert reason in schema.left_out[name]
+    assert [name in note for note in schema.notes] == [True]
+    assert read({name: list(cells)}, categorical=name).schema.columns[0].name == name
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("salary", range(30_000, 90_000, 997), "number"),
+        ("age", range(18, 80), "number"),
+        ("x", range(100), "number"),
+        ("paid", range(5), "number"),
+        ("weather", ["sun", "rain"], "category"),
+        ("ZIP Code", [94720, 90089] * 20, "category"),
+        ("ref", [4000000023757, 4000000031676] * 20, "category"),
+        ("phone", [5551234, 25551234] * 20, "category"),
+        ("store", [f"{n % 30:03}" for n in range(90)], "category"),
+        ("balance", ["00000"] * 9 + [f"{n * 17:05}" for n in range(30)], "number"),
+    ],
+)
+def test_real_predictors_stay(read, name, cells, kind):
+    column = read({name: list(cells)}).schema.columns[0]
+    assert (column.name, column.kind) == (name, kind)
+
+
+def test_the_only_feature_stays_although_it_counts_rows():
+    table = read_table({"step": range(1500), "y": [0, 1] * 750}, ReadOptions())
+    assert [column.name for column in table.schema.columns] == ["step"]
+
+
+def test_a_declared_category_stays_one():
+    frame = pd.DataFrame({"v": pd.Categorical([3, 5, 3], [3, 5, 9]), "y": list("aba")})
+    assert read_table(frame, ReadOptions()).schema.columns[0].values == ("3", "5")
+
+
+def test_options_name_columns(read):
+    columns = {"a": [2, 3], "b": [4, 6], "a,b": [7, 9]}
+
+    def names(**options):
+        return [column.name for column in read(columns, **options).schema.columns]
+
+    assert names(ignore="a,b") == ["a", "b"]
+    assert names(ignore=["B,a"]) == ["a,b"]
+    assert names(columns="b,plain") == ["b", "plain"]
+    with pytest.raises(Id3genError, match="Did you mean 'plain'"):
+        names(target="plane")
+
+
+def test_weights(read):
+    table = read({"v": ["x", "z", "gone", "x"], "w": [2, 0.5, 0, 1]}, weight="w")
+    assert table.weights.tolist() == [2, 0.5, 1]
+    assert table.schema.columns[0].values == ("x", "z")
+    assert table.schema.notes[0] == "Skipped 1 row with weight 0."
+    for bad in ("-1", "", "inf"):
+        with pytest.raises(Id3genError, match="weight in data row 2"):
+            read({"w": ["1", bad]}, weight="w")
+
+
+def test_row_order_changes_nothing(tmp_path):
+    draw = random.Random(1)
+    pools = (
+        ["a", "A", "b ", "?"],
+        [*NUMBERS, "NA"],
+        [*map(str, range(900)), "07"],
+        ["no", "No", "y"],
+    )
+    lines = [",".join(map(draw.choice, pools)) for _ in range(3000)]
+    schemas = []
+    for order in (lines, sorted(lines), sorted(lines, reverse=True)):
+        (tmp_path / "t.csv").write_text("\n".join(["u,v,w,y", *order]))
+        schemas.append(read_table(tmp_path / "t.csv", ReadOptions()).schema)
+    assert schemas[0] == schemas[1] == schemas[2]
+
+
+def test_one_cell():
+    sector = Column("s", "category", ("M", "Private", "m"))
+    texts = (" private", "m ", "?", "new")
+    assert [read_cell(sector, text) for text in texts] == ["Private", "m", None, NewValue("new")]
+    pay = Column("pay", "number", decimal=",")
+    assert [read_cell(pay, text) for text in ("1.200", "1.5", "n/a")] == [1200, 1.5, None]
+    with pytest.raises(Id3genError, match="takes a number"):
+        read_cell(pay, "lots")
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "left_out"),
+    [
+        ("titanic_train.csv", "Survived", {"PassengerId", "Name", "Ticket", "Cabin"}),
+        ("Telco-Customer-Churn.csv", None, {"customerID"}),
+        ("Bank_Personal_Loan_Modelling.xlsx", "Personal Loan", {"ID"}),
+        ("bankloan_zh.csv", None, {"ID"}),
+        ("lesson_gbk.csv", None, {"序号"}),
+        *(
+            (name, None, set())
+            for name in ("bank.csv", "adult.data", "credit.g.arff", "labor.arff")
+        ),
+    ],
+)
+def test_files_as_published(data, name, target, left_out):
+    schema = read_table(data / "wild" / name, ReadOptions(target=target)).schema
+    assert set(schema.left_out) == left_out
+    assert len(schema.target.labels) == 2
+    assert all(c.kind == "number" for c in schema.columns if c.name in ("TotalCharges", "Age"))
+
+
+def test_public_tables_lose_only_constant_columns(data):
+    for path in [*data.glob("uci/*.csv"), *data.glob("textbook/*.csv")]:
+        reasons = set(read_table(path, ReadOptions()).schema.left_out.values())
+        assert reasons <= {"it has one value", "it is empty"}, path.name

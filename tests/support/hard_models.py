@@ -1,0 +1,162 @@
+"""Models that are hard to emit: awkward names and values, and deep or wide trees."""
+
+import itertools
+import math
+import random
+from dataclasses import replace
+
+import id3gen
+from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
+from support import trees
+from support.one_answer import around, by_model
+
+TEXTS = [
+    *("O'Brien", 'say "hi"', "back\\", "a\\'b", "two\nlines", "cr\r\nlf", "tab\t1", "*/", "/* x"),
+    *("{{ x }}", "{% raw %}", "{# c #}", "${x}", "$(x)", "-- x", "a;b", "100%", "%s", ":v", "&x"),
+    *("收入", "收\u3000入口", "😀", "😁", "𠮷", "𠀀", "cafe", "café", "ß1", "s1", "a`b", "a]b"),
+    *("None", "nan", "NULL", "type: ignore", "noqa", '"""', "coding: latin-1"),
+]  # fmt: skip
+NAMES = [
+    *("select", "from", "class", "def", "true", "user", "rule", "Order", "row", "type", "str"),
+    *("age (years)", "age-years", "age_years", "age_years_2", "1st", "_", "ａ", "a", "isnan", "R1"),
+    *("prediction", "confidence", "a.b", "nan", "re", "x²", "٣"),
+]  # fmt: skip
+
+
+def lookup(values, labels=None, **options):
+    """A model trained to tell each of some values from the others."""
+    labels = labels or [f"label {i}" for i in range(len(values))]
+    rows = [{"x": value, "y": label} for value, label in zip(values, labels, strict=True)] * 8
+    tree = id3gen.train(rows, "y", columns=["x"], **{"classic": True} | options).tree
+    assert [label for label, *_ in by_model(tree, rows[: len(values)])] == list(labels)
+    cuts = {end for r in tree.rules for c in r.conditions for end in _ends(c)}
+    extra = around(*cuts) if isinstance(values[0], float) else ["unseen"] * (values[0] in TEXTS)
+    return tree, [{"x": value} for value in [*values, *extra, None]]
+
+
+def _ends(test):
+    return filter(math.isfinite, (test.low, test.high)) if isinstance(test, Interval) else ()
+
+
+def named(names):
+    """Each column in turn decides a row, as a number or as a category."""
+    columns = [
+        Column(name, "category", ("no", "yes")) if i % 2 else Column(name, "number")
+        for i, name in enumerate(names)
+    ]
+    nodes = [Node(None, None, (1, 1), 0)]
+    for column in columns:
+        name, parent = column.name, len(nodes) - 1
+        stop, onward = Interval(name, 1, low_closed=False), Interval(name, high=1, missing=True)
+        if column.values:
+            stop, onward = Values(name, frozenset({"yes"})), Values(name, frozenset({"no"}), 1, 1)
+        nodes += [Node(parent, stop, (1, 2), 1), Node(parent, onward, (2, 1), 0)]
+    rows = [
+        {c.name: (("no", "yes") if c.values else (0.5, 2.0))[c.name == chosen] for c in columns}
+        for chosen in [*names, None]
+    ]
+    return Tree(Target('y"""\\', (0, 1)), tuple(columns), tuple(nodes), Training(2)), rows
+
+
+def random_table(seed, **options):
+    """Noise with gaps, so that a classic tree meets gaps and new values at every depth."""
+    rng = random.Random(seed)
+    cells = {
+        "city": rng.sample(TEXTS, 5),
+        "plan": ["basic", " basic", "plus", "pro", "?"],
+        "member": [True, False],
+        "age": [float(age) for age in range(18, 30)],
+        "rate": [rng.random() for _ in range(9)],
+    }
+
+    def row(blank):
+        return {k: None if rng.random() < blank else rng.choice(v) for k, v in cells.items()}
+
+    rows = [row(0.1) | {"y": rng.choice("abc")} for _ in range(60)]
+    tree = id3gen.train(rows, "y", columns=list(cells), classic=True, **options).tree
+    cells["city"] += ["Atlantis", ""]
+    cells["age"] += [math.nan, -1.0]
+    return tree, [row(0.2) for _ in range(120)]
+
+
+def balanced(levels):
+    """A full binary tree, which no ordering of its branches makes shallower."""
+    nodes, stack = [], [(None, None, 0, 2**levels)]
+    while stack:
+        parent, test, low, high = stack.pop()
+        nodes.append(Node(parent, test, (1, 1 + low % 3), low % 2))
+        if high - low > 1:
+            middle, left = (low + high) // 2, (high - low).bit_length() % 2 == 0
+            above = Interval("x", low=middle, missing=not left)
+            below = Interval("x", high=middle, high_closed=False, missing=left)
+            stack += [(len(nodes) - 1, above, middle, high), (len(nodes) - 1, below, low, middle)]
+    tree = Tree(Target("y", (0, 1)), (Column("x", "number"),), tuple(nodes), Training(9))
+    return tree, [{"x": x} for x in [*map(float, range(0, 2**levels, 1 + 2**levels // 100)), None]]
+
+
+def deep(gaps_go_deep):
+    tree = trees.deep(1500)
+    if not gaps_go_deep:
+        swap = (replace(n.condition, missing=not n.condition.missing) for n in tree.nodes[1:])
+        nodes = (replace(node, condition=t) for node, t in zip(tree.nodes[1:], swap, strict=True))
+        tree = replace(tree, nodes=(tree.nodes[0], *nodes))
+    return tree, [{"x": x} for x in [*around(1.0, 700.0, 1499.0), None]]
+
+
+def wide():
+    tree = trees.wide(5000)
+    return tree, [{"code": code} for code in [*tree.columns[0].values[::47], "new", None]]
+
+
+def blankness():
+    rows = [{"x": None if i % 2 else float(i), "y": "ab"[i % 2]} for i in range(40)]
+    tree = id3gen.train(rows, "y", columns=["x"]).tree
+    assert len(tree.rules) == 2
+    return tree, [{"x": x} for x in (None, math.nan, 0.0, -1e300, 1e300)]
+
+
+def seen_elsewhere():
+    seen = [("p", "u", "a"), ("p", "v", "b"), ("q", "u", "c"), ("q", "v", "c"), ("q", "w", "c")]
+    rows = [dict(zip(("one", "two", "y"), row, strict=True)) for row in seen * 4]
+    pairs = itertools.product(("p", "q", "new", None), ("u", "v", "w", "new", None))
+    return id3gen.train(rows, "y", classic=True).tree, [{"one": a, "two": b} for a, b in pairs]
+
+
+def spelt_gaps():
+    cells = ["1", "2", "30", "40", "?", "N/A", " ", "-999"]
+    rows = [{"x": x, "y": y} for x, y in zip(cells, "aabbcccc", strict=True)] * 5
+    tree = id3gen.train(rows, "y", missing=["-999"]).tree
+    return tree, [{"x": x} for x in [*cells, "-999.0", " 30 ", "+3e1", ".5", "40.", "", None]]
+
+
+CASES = {
+    "awkward values and labels": lambda: lookup(TEXTS, TEXTS[::-1]),
+    "awkward names": lambda: named(TEXTS[:-5]),
+    "keywords and colliding names": lambda: named(NAMES),
+    "case and spaces": lambda: lookup(["abc", "ABC", "abc ", " abc", "ábc"]),
+    "leading zeros": lambda: lookup(["007", "7", "07"]),
+    "integer categories": lambda: lookup([1, 2, 30], categorical=["x"]),
+    "whole floats as text": lambda: (
+        lookup(["7.0", "8.0"], categorical=["x"])[0],
+        [{"x": 7}, {"x": 8}, {"x": None}],
+    ),
+    "float categories": lambda: lookup([1.0, 2.5, 30.0], categorical=["x"]),
+    "flags and labels 0 and 1": lambda: lookup([0, 1], [1, 0]),
+    "booleans": lambda: lookup([True, False], [False, True]),
+    "labels 3, 7 and 100": lambda: lookup(["a", "b", "c"], [3, 7, 100]),
+    "float labels": lambda: lookup(["a", "b", "c", "d"], [1e-9, 0.1, 2.0, 123456789012.5]),
+    "close numbers": lambda: lookup([1e-9, 2e-9, 0.1, 0.7, 16777216.0, 16777217.0, 1e22]),
+    "adjacent doubles": lambda: lookup(around(0.3, 40.0), classic=False, splits="binary"),
+    "blankness decides": blankness,
+    "seen only elsewhere": seen_elsewhere,
+    "spelt gaps": spelt_gaps,
+    "one rule": lambda: (trees.one_rule(), [{"x": 1.0}, {"x": None}]),
+    "abstaining": lambda: random_table(0, on_unknown="abstain"),
+    "abstaining on gaps": lambda: random_table(1, on_missing="age=abstain"),
+}
+LARGE = {
+    "5,000 rules side by side": wide,
+    "4,096 rules": lambda: balanced(12),
+    "1,500 deep": lambda: deep(True),
+    "1,500 deep, gaps first": lambda: deep(False),
+}

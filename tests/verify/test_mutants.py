@@ -1,0 +1,54 @@
+"""Every single edit that changes an answer is caught."""
+
+from types import ModuleType
+
+import pytest
+from support import mutants
+
+from id3gen.emit.formats import emit
+from id3gen.verify import python_child, run_python
+from id3gen.verify.verification import verify
+
+
+def in_this_process(file, rows):
+    """Spares each of a thousand mutants four interpreter starts."""
+    exec(file.source, vars(module := ModuleType(__name__)))
+    given = (python_child.answer(module, dict(zip(file.tree.column, r, strict=True))) for r in rows)
+    return list(map(run_python.as_answer, given))
+
+
+def slow(*case):
+    return pytest.param(*case, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    ("format", "seed", "rules", "refusing", "options"),
+    [
+        ("sql", 1, 5, False, {"typed": True}),
+        slow("sql", 1, 15, False, {"typed": True}),
+        slow("sql", 7, 10, False, {}),
+        slow("sql", 0, 10, True, {"flat": True, "typed": True}),
+        slow("py", 1, 13, False, {}),
+        slow("py", 0, 7, True, {"flat": True}),
+    ],
+)
+def test_no_edit_gets_through(format, seed, rules, refusing, options, tmp_path, monkeypatch):
+    monkeypatch.setattr(run_python.PythonFile, "run", in_this_process)
+    tree, path = mutants.subject(seed, rules, refusing), tmp_path / f"rules.{format}"
+    original, judge = emit(tree, format, **options), mutants.Judge(format == "py")
+
+    def passes(text):
+        path.write_text(text)
+        return verify(tree, path).passed
+
+    truth = judge(original)
+    assert truth and passes(original)
+    edited = {
+        text: passes(text)
+        for text in mutants.edits(original, format == "py")
+        if mutants.loads(text, format == "py")
+    }
+    caught = [text for text, passed in edited.items() if not passed]
+    assert [text for text, passed in edited.items() if passed and judge(text) != truth] == []
+    assert len(caught) > 100
+    assert any(judge(text) not in (truth, None) for text in caught)  # the judge is not blind
