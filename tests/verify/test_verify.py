@@ -272,7 +272,7 @@ def test_a_trained_model_passes_on_its_own_rows(write):
     )
 
 
-@pytest.mark.parametrize("shape", [trees.wide, document_trees.deep])
+@pytest.mark.parametrize("shape", [trees.wide, trees.deep])
 def test_rows_reach_every_rule_and_grow_in_step_with_the_model(shape):
     counts = []
     for size in (50, 200):
