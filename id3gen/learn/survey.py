@@ -30,6 +30,11 @@ class Measure:
     cut: float | None  # of a number column
 
 
+def entropy(counts: Floats) -> float:
+    """The entropy of class counts, in bits per row."""
+    return float(information(counts) / counts.sum())
+
+
 def measures(source: HistogramSource) -> Iterator[Measure]:
     """Each column's split as ID3 makes it: a branch per value, or the best cut."""
     if not source.schema.columns:
