@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from id3gen.emit.code.python import python
+from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
 from id3gen.model import Tree
 from id3gen.verify.comparison import Answer
@@ -32,7 +32,7 @@ class PythonFile:
         self.notes: list[str] = []
 
     def compiled(self, flat: bool) -> str:
-        return python(self.tree, flat=flat)
+        return emit(self.tree, "python", flat=flat)
 
     def literals(self, text: str) -> list[str | float]:
         values = (n.value for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Constant))

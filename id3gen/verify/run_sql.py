@@ -9,9 +9,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from id3gen.emit.code.sql import RETURNS, sql
+from id3gen.emit.code.sql import RETURNS
 from id3gen.emit.code.sql_header import Header
 from id3gen.emit.code.sql_names import column_names, qualified
+from id3gen.emit.formats import emit
 from id3gen.engines.connection import Connection
 from id3gen.engines.dialects import dialect_named
 from id3gen.errors import Id3genError
@@ -50,7 +51,7 @@ class SqlFile:
         del options["fingerprint"], options["columns"]
         if "positive" in options:
             options["positive"] = self.tree.target.labels[options["positive"]]
-        return sql(self.tree, **options, flat=flat)
+        return emit(self.tree, "sql", **options, flat=flat)
 
     def run(self, rows: Sequence[Row]) -> list[Answer]:
         columns = [range(len(rows)), *zip(*rows, strict=True)]

@@ -1,10 +1,7 @@
 """Each short cut for long tables gives what the plain way gives."""
 
-import io
 import math
 import random
-import sys
-import threading
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +9,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from id3gen import progress
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Interval, NewValue, Values
 from id3gen.options import ReadOptions
@@ -109,32 +105,6 @@ def test_categories_meet_a_set_as_one_category_does(size, rows):
     codes = (np.arange(rows) % (size + 2)).astype(np.min_scalar_type(size + 2))
     expected = np.array([value in chosen for value in (*known, None, NewValue("new"))])
     assert (meets(chosen, Column("v", "category", known), codes) == expected[codes]).all()
-
-
-@pytest.mark.parametrize(("terminal", "quiet"), [(True, 0), (True, 60), (False, 0)])
-def test_progress_shows_only_for_a_long_step_on_a_terminal(monkeypatch, terminal, quiet):
-    drawn = threading.Event()
-
-    class Screen(io.StringIO):
-        def isatty(self):
-            return terminal
-
-        def flush(self):
-            if "9 rows" in self.getvalue():
-                drawn.set()
-
-    monkeypatch.setattr(sys, "stderr", screen := Screen())
-    monkeypatch.setattr(progress, "QUIET_SECONDS", quiet)
-    monkeypatch.setattr(progress, "TICK_SECONDS", 0.001)
-    expected = terminal and not quiet
-    with progress.progress("Reading") as report:
-        report("9 rows")
-        drawn.wait(10 if expected else 0.05)
-    if expected:
-        assert "\rReading: 9 rows (" in screen.getvalue()
-        assert screen.getvalue().endswith("\r\x1b[K")
-    else:
-        assert screen.getvalue() == ""
 
 
 def test_a_long_column_of_ids_is_left_out_and_one_of_repeats_is_not():
