@@ -7,6 +7,9 @@ from dataclasses import asdict, is_dataclass
 from typing import Any
 
 from id3gen.emit import words, wrapping
+from id3gen.model.columns import format_number
+from id3gen.model.text import comment as comment
+from id3gen.model.text import visible
 
 # Signs are escaped only where they act, so that `age <= 45` and `loan_amount` stay readable.
 MARKUP = re.compile(
@@ -29,28 +32,22 @@ def _fields(value: Any) -> dict[str, Any]:
     raise TypeError(f"{value} cannot be written as JSON")  # an undefined name raises its own error
 
 
-def comment(value: object) -> str:
-    """One line that cannot end or extend a comment, whether #, --, // or /* */."""
-    text = words.visible(value).replace("*/", "* /").replace("/*", "/ *")
-    return text + "." if text.endswith("\\") else text
-
-
 def markdown(value: object) -> str:
     """Text for a paragraph or a table cell, with no markup, link or formula left active."""
-    text = MARKUP.sub(r"\\\g<0>", words.visible(value))
+    text = MARKUP.sub(r"\\\g<0>", visible(value))
     text = re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)  # or it would start a numbered list
     return re.sub(r"(?<= ) ", "&nbsp;", text)
 
 
 def dot(value: object) -> str:
     """The inside of a quoted Graphviz label, where entities and backslashes have a meaning."""
-    return re.sub(r'["\\]', r"\\\g<0>", words.visible(value).replace("&", "&amp;"))
+    return re.sub(r'["\\]', r"\\\g<0>", visible(value).replace("&", "&amp;"))
 
 
 def mermaid(value: object) -> str:
     """The inside of a quoted Mermaid label. Only entity codes are safe from all of its parsers."""
     # Mermaid 11 finds line breaks, formulas and icons even after decoding: part them invisibly.
-    text = re.sub(r"\\(?=n)|\$(?=\$)|:(?=fa-)", "\\g<0>\u2060", words.visible(value))
+    text = re.sub(r"\\(?=n)|\$(?=\$)|:(?=fa-)", "\\g<0>\u2060", visible(value))
     active = r"[^\w ,.()=/'%-]|_|%(?! )|(?<= ) |(?<=direction) |^-|^\d(?=\d*[.)] )"
     return re.sub(active, lambda found: f"#{ord(found[0])};", text)
 
@@ -61,10 +58,10 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "markdown": markdown,
     "dot": dot,
     "mermaid": mermaid,
-    "visible": words.visible,
+    "visible": visible,
     "quoted": words.quoted,
     "named": words.named,
-    "number": words.number,
+    "number": format_number,
     "amount": words.amount,
     "percent": words.percent,
     "plural": words.plural,

@@ -36,6 +36,8 @@ def emit(tree: Tree, format: str, **options: Any) -> str:
     """The model in a format, given by its name or its extension."""
     given = ((name, value) for name, value in options.items() if value is not None)
     options = {"shape" if name in ("as", "as_") else name: value for name, value in given}
+    if "positive" in options:
+        tree = tree.with_positive(options.pop("positive"))
     format = "custom" if "template" in options else format
     known = accepted(format)
     for option in sorted(options.keys() - known):

@@ -7,6 +7,10 @@ from collections.abc import Collection, Iterable, Sequence
 from math import inf
 
 from id3gen.model import Column, Condition, Interval, Values
+from id3gen.model.columns import format_number
+from id3gen.model.text import visible as visible
+
+number = format_number
 
 # Text that would read as part of the sentence around it.
 UNCLEAR_VALUE = re.compile(
@@ -19,14 +23,6 @@ AS_LATIN = str.maketrans(
     "АВЕКМНОРСТХІаеорсухіѕјΑΒΕΖΗΙΚΜΝΟΡΤΥΧον‐‑–−", "ABEKMHOPCTXIaeopcyxisjABEZHIKMNOPTYXov----"
 )
 INVISIBLE_MARKS = re.compile("[\u034f\u115f\u1160\ufe00-\ufe0f]")
-
-
-def visible(text: object) -> str:
-    r"""Text on one line, with control and invisible characters written as \n or \u200b."""
-    text = str(text)
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def lookalikes(texts: Iterable[object]) -> frozenset[str]:
@@ -59,11 +55,6 @@ def _clear(text: str, unclear: re.Pattern[str], twins: Collection[str]) -> str:
     )
 
 
-def number(value: float) -> str:
-    """The shortest decimal that is exactly this double: a cut prints as it runs."""
-    return repr(float(value)).removesuffix(".0")
-
-
 def amount(rows: float) -> str:
     """A count of rows, or their total weight."""
     if rows == int(rows) or rows >= 100:
@@ -73,6 +64,19 @@ def amount(rows: float) -> str:
 
 def plural(count: float, noun: str) -> str:
     return f"{amount(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def row_count(rows: float, *, weighted: bool) -> str:
+    return plural(rows, "weighted row" if weighted else "row")
+
+
+def evidence(agreeing: str, rows: float, *, weighted: bool, empty: str = "no training rows") -> str:
+    """What supports a rule: the share or number of its training rows that have its label.
+
+    >>> evidence("98%", 231, weighted=False), evidence("0", 0, weighted=False)
+    ('98% of 231 rows', 'no training rows')
+    """
+    return f"{agreeing} of {row_count(rows, weighted=weighted)}" if rows else empty
 
 
 def percent(share: float | None, digits: int = 1) -> str:
@@ -107,7 +111,9 @@ def describe(condition: Condition, column: Column, twins: Collection[str] | None
     name = named(column.name, twins or ())
     if isinstance(condition, Interval) and -inf < condition.low < condition.high < inf:
         (above, low), (below, high) = condition.bounds
-        between = f"{number(low)} {above.replace('>', '<')} {name} {below} {number(high)}"
+        between = (
+            f"{format_number(low)} {above.replace('>', '<')} {name} {below} {format_number(high)}"
+        )
         return between + " (or missing)" * condition.missing
     return f"{name} {demand(condition, column, twins)}"
 
@@ -122,8 +128,8 @@ def demand(condition: Condition, column: Column, twins: Collection[str] | None =
     if not condition.has_numbers:
         return "is missing"
     if condition.low == condition.high:
-        return f"is {number(condition.low)}" + " (or missing)" * condition.missing
-    if ends := " and ".join(f"{sign} {number(cut)}" for sign, cut in condition.bounds):
+        return f"is {format_number(condition.low)}" + " (or missing)" * condition.missing
+    if ends := " and ".join(f"{sign} {format_number(cut)}" for sign, cut in condition.bounds):
         return ends + " (or missing)" * condition.missing
     return "is anything" if condition.missing else "is not missing"
 

@@ -12,12 +12,14 @@ from id3gen.model import Column, NewValue, Value
 Mark = Literal[".", ","]
 MARKS: tuple[Mark, Mark] = (".", ",")
 
-GAPS = frozenset({"", "?"})
-# Gaps among numbers only: among categories NA is North America, and None is an answer.
-NUMBER_GAPS = GAPS | {
+# The spellings of a missing value, folded.
+MISSING_SPELLINGS = frozenset({"", "?"})
+# Among numbers there are more: among categories NA is North America, and None is an answer.
+NUMBER_MISSING_SPELLINGS = MISSING_SPELLINGS | {
     *("na", "n/a", "n.a", "<na>", "nan", "null", "\\n", "none", "unknown", "-", "--", "."),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
+GAPS, NUMBER_GAPS = MISSING_SPELLINGS, NUMBER_MISSING_SPELLINGS
 
 PLAIN_NUMBER = re.compile(r" *[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? *", re.ASCII)
 _CURRENCY = r"(?:(?:us|r|a|c|hk)?\$|[€£¥₹₩₽元]|usd|eur|gbp|cny|chf|kr|zł)"

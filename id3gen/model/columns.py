@@ -1,7 +1,7 @@
 """Columns, their values, and the spellings by which generated code knows them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -82,3 +82,20 @@ class Target:
             text = str(label).strip().casefold()
             return self.labels.index(text == "true" if text in TRUTH_SPELLINGS else float(text))
         raise unknown_name("label", label, self.labels)
+
+
+def format_number(value: float) -> str:
+    """The shortest decimal that is exactly this double: a cut prints as it runs."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def added_name(name: str, taken: Collection[str]) -> str:
+    """What to call a column added beside others. Spreadsheets and databases ignore case.
+
+    >>> added_name("rule", ["id", "Rule"])
+    'id3gen_rule'
+    """
+    folded = {each.casefold() for each in taken}
+    while name.casefold() in folded:
+        name = f"id3gen_{name}"
+    return name

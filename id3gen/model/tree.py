@@ -6,11 +6,11 @@ Nodes sit in one flat tuple, parents first, so that nothing here recurses howeve
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from id3gen.model.columns import Column, Target
+from id3gen.model.columns import Column, Label, Target, Value
 from id3gen.model.conditions import Condition, Interval, Region, Values, anything, as_dict, narrow
 from id3gen.model.rules import ABSTAIN, Rule
 
@@ -49,6 +49,10 @@ class Training:
     estimate: Estimate | None = None
     dialect: str | None = None  # of the database that held the rows
 
+    @property
+    def weighted(self) -> bool:
+        return "weight" in self.options
+
 
 @dataclass(frozen=True)
 class Tree:
@@ -67,6 +71,10 @@ class Tree:
     def table_columns(self) -> list[str]:
         """The names known from the training table, whether the rules test them or not."""
         return [*self.column, *self.training.unused, *self.training.left_out, self.target.name]
+
+    def with_positive(self, label: Label) -> "Tree":
+        """The same rules, with another label as the one whose probability outputs give."""
+        return replace(self, training=replace(self.training, positive=self.target.index(label)))
 
     @cached_property
     def children(self) -> list[list[int]]:
@@ -91,6 +99,22 @@ class Tree:
         """A node's children, each with the condition that leads to it."""
         tests = ((self.nodes[child].condition, child) for child in self.children[index])
         return [(test, child) for test, child in tests if test is not None]
+
+    def follow(self, values: Mapping[str, Value]) -> int:
+        """The node at which a row stops: its leaf, which `rule_at` holds, unless it stops early.
+
+        It does so at a split whose column `values` lacks, or that refuses its value (R0).
+        """
+        index = 0
+        while branches := self.branches(index):
+            name = branches[0][0].column
+            if name not in values:
+                break
+            taken = [child for condition, child in branches if values[name] in condition]
+            if not taken:
+                break
+            index = taken[0]
+        return index
 
     def refused(self, index: int) -> Condition | None:
         """The gaps or new values that reach a node and that no branch takes: they match R0."""
