@@ -1,9 +1,12 @@
 """Compile a table into decision rules: Python, SQL and text that give one answer."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from id3gen.api import Model, inspect, load, train
 from id3gen.errors import Id3genError
+
+if TYPE_CHECKING:
+    from id3gen.estimator import ID3Classifier as ID3Classifier
 
 __all__ = ["Id3genError", "Model", "inspect", "load", "train"]
 

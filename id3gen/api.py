@@ -6,12 +6,13 @@ Keyword options are named as the command's flags are.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from id3gen.keywords import keywords_of
 from id3gen.model import Label, Rule, Tree, saved
+from id3gen.options import InspectOptions, ReadOptions, TrainOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from id3gen.audit.diff import Diff
     from id3gen.audit.evaluate import Audit
     from id3gen.audit.explain import Explanation
-    from id3gen.options import ReadOptions
     from id3gen.training import Inspection
     from id3gen.verify.verification import Verification
 
@@ -48,25 +48,25 @@ class Model:
         """Each row's label, in the target's own type; None where the model abstains."""
         from id3gen.predict.routing import labels
 
-        return labels(self.tree, data, _reading(reading))
+        return labels(self.tree, data, ReadOptions.of(reading))
 
     def predict_proba(self, data: Any, **reading: Any) -> NDArray[Any]:
         """Each row's probabilities, in the order of `labels`; NaN where the model abstains."""
         from id3gen.predict.routing import probabilities
 
-        return probabilities(self.tree, data, _reading(reading))
+        return probabilities(self.tree, data, ReadOptions.of(reading))
 
     def decide(self, data: Any, *, probabilities: bool = False, **reading: Any) -> pd.DataFrame:
-        """Each row's prediction, rule and confidence, and a note on gaps and new values."""
+        """Each row's prediction, rule and confidence, and its missing and new values."""
         from id3gen.predict.routing import decide
 
-        return decide(self.tree, data, _reading(reading), probabilities=probabilities)
+        return decide(self.tree, data, ReadOptions.of(reading), probabilities=probabilities)
 
     def audit(self, data: Any, *, by: str | None = None, **reading: Any) -> Audit:
         """How the model, and each of its rules, does on new rows."""
         from id3gen.audit.evaluate import evaluate
 
-        return evaluate(self.tree, data, _reading(reading), by=by)
+        return evaluate(self.tree, data, ReadOptions.of(reading), by=by)
 
     def explain(self, data: Any, *, row: int | None = None, **reading: Any) -> Explanation:
         """Why one row gets its answer: a mapping, or a table and a `row` counted from 1."""
@@ -74,14 +74,14 @@ class Model:
 
         if row is None:
             return explain(self.tree, data)
-        return explain_row(self.tree, data, row, _reading(reading))
+        return explain_row(self.tree, data, row, ReadOptions.of(reading))
 
     def diff(self, new: Model | str | Path, *, data: Any = None, **reading: Any) -> Diff:
         """The regions in which a later model gives another label."""
         from id3gen.audit.diff import diff
 
         later = new if isinstance(new, Model) else load(new)
-        return diff(self.tree, later.tree, data=data, reading=_reading(reading))
+        return diff(self.tree, later.tree, data=data, reading=ReadOptions.of(reading))
 
     def verify(
         self,
@@ -95,7 +95,9 @@ class Model:
         """Execute a generated .py or .sql file, and compare its answers with the model's."""
         from id3gen.verify.verification import verify
 
-        return verify(self.tree, file, db=db, data=data, table=table, reading=_reading(reading))
+        return verify(
+            self.tree, file, db=db, data=data, table=table, reading=ReadOptions.of(reading)
+        )
 
     def with_positive(self, label: Label) -> Model:
         """The same rules, with another label as the one whose probability outputs give."""
@@ -136,7 +138,8 @@ class Model:
         return f"<id3gen.Model of {self.tree.target.name!r}: {len(self.rules)} rules>"
 
 
-def train(data: Any, target: str | None = None, **options: Any) -> Model:
+@keywords_of(TrainOptions)
+def train(data: Any, options: TrainOptions) -> Model:
     """Learn rules from a path, a database URL, a DataFrame, or a list or dict of row dicts.
 
     >>> rows = [{"sky": "sun", "go": "yes"}, {"sky": "rain", "go": "no"}]
@@ -145,22 +148,17 @@ def train(data: Any, target: str | None = None, **options: Any) -> Model:
     """
     from id3gen import training
 
-    return Model(*training.train(data, target=target, **options))
+    return Model(*training.train(data, options))
 
 
-def inspect(data: Any, target: str | None = None, **options: Any) -> Inspection:
+@keywords_of(InspectOptions)
+def inspect(data: Any, options: InspectOptions) -> Inspection:
     """How each column of a table is read, and its information gain."""
     from id3gen import training
 
-    return training.inspect(data, target=target, **options)
+    return training.inspect(data, options)
 
 
 def load(path: str | Path) -> Model:
     """Open a model that `save` or `compile -o model.json` wrote."""
     return Model(saved.load(path))
-
-
-def _reading(options: Mapping[str, Any]) -> ReadOptions:
-    from id3gen.options import ReadOptions
-
-    return ReadOptions.of(options)

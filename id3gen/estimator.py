@@ -1,5 +1,6 @@
 """The learner as a scikit-learn estimator."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from id3gen.api import train
 from id3gen.model.cells import fold
+from id3gen.options import KindOptions, TreeOptions
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -18,40 +20,23 @@ except ImportError as error:
     raise ImportError("ID3Classifier needs scikit-learn: pip install scikit-learn") from error
 
 
-class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Takes DataFrames with text and gaps as they are. After `fit`, `model_` holds the rules.
+@dataclass(kw_only=True, eq=False, repr=False)
+class ID3Classifier(KindOptions, TreeOptions, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Takes text and missing values as they are. After `fit`, `model_` holds the rules.
 
-    The parameters are those of `id3gen.train`.
+    The parameters are the options of `id3gen.train` for the tree, its labels and column kinds.
     """
-
-    def __init__(
-        self,
-        *,
-        classic: bool = False,
-        criterion: str | None = None,
-        splits: str | None = None,
-        min_gain: float = 0,
-        max_depth: int | None = None,
-        min_leaf: int = 1,
-        max_rules: int | None = None,
-        class_weight: Any = None,
-        risk_bands: bool = False,
-        positive: Any = None,
-        cutoff: float | None = None,
-        categorical: Any = None,
-        numeric: Any = None,
-    ) -> None:
-        self.__dict__.update({name: x for name, x in locals().items() if name != "self"})
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame, labels = self._frame(X, y=y, reset=True), column_or_1d(y, warn=True)
         check_consistent_length(frame, labels, sample_weight)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        target, options = _spare(str(getattr(y, "name", None) or "label"), frame), self.get_params()
+        target = _unused_name(str(getattr(y, "name", None) or "label"), frame)
+        options = self.get_params()
         frame[target] = pd.Categorical.from_codes(codes, pd.Index(self.classes_))
         if sample_weight is not None:
-            options["weight"] = _spare("weight", frame)
+            options["weight"] = _unused_name("weight", frame)
             frame[options["weight"]] = np.asarray(sample_weight, float)
         self.model_ = train(frame, target, **options)
         return self
@@ -90,7 +75,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def _spare(name: str, frame: pd.DataFrame) -> str:
+def _unused_name(name: str, frame: pd.DataFrame) -> str:
     while name in frame.columns:
         name += "_"
     return name

@@ -3,8 +3,8 @@
 A field is a keyword of the library, a parameter of the estimator and a flag of the command.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import Field, dataclass, field, fields
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
@@ -28,6 +28,7 @@ LABELS = "Labels and risk"
 READING = "Reading the table"
 OUTPUT = "Output"
 SQL = "SQL output"
+PANELS = (None, SIZE, LABELS, READING, OUTPUT, SQL)  # in the order shown
 
 CHOICES = {
     "criterion": ("gain", "gain-ratio"),
@@ -40,23 +41,29 @@ Names = Sequence[str]
 Pairs = str | Sequence[str] | Mapping[Any, Any] | None
 
 
+@dataclass(kw_only=True, eq=False, repr=False)  # the estimator keeps scikit-learn's own
 class Options:
     """What every group of options can do."""
 
     @classmethod
+    def fields(cls) -> tuple[Field[Any], ...]:
+        return fields(cls)
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [each.name for each in fields(cls)]
+
+    @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:
         """The options that a caller's keywords give. A misspelt one gets a suggestion."""
-        known = names_of(cls)
-        for name in sorted(keywords):
-            if name not in known:
-                raise unknown_name("option", name, known)
+        if unknown := keywords.keys() - cls.names():
+            raise unknown_name("option", min(unknown), cls.names())
         return cls(**keywords)
 
-    def changed(self, group: type | None = None) -> dict[str, Any]:
+    def changed(self, group: "type[Options] | None" = None) -> dict[str, Any]:
         """The options that are not at their default: all of them, or those of one group."""
-        defaults = {each.name: each.default for each in fields(group or self)}  # type: ignore[arg-type]
-        values = {name: getattr(self, name) for name in defaults}
-        return {name: value for name, value in values.items() if value != defaults[name]}
+        values = ((each, getattr(self, each.name)) for each in fields(group or self))
+        return {each.name: value for each, value in values if value != each.default}
 
 
 @dataclass(kw_only=True)
@@ -72,7 +79,7 @@ class SourceOptions(Options):
     query: Annotated[str | None, Flag("A SELECT that gives the rows.", "SQL", READING)] = None
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class KindOptions(Options):
     """The columns whose kind the user states."""
 
@@ -86,7 +93,7 @@ class ReadOptions(SourceOptions, KindOptions):
 
     target: Annotated[
         str | None, Flag("The column to predict. Default: the last.", "COLUMN", short="-t")
-    ] = None
+    ] = field(default=None, kw_only=False)
     weight: Annotated[str | None, Flag("Each row's weight.", "COLUMN", READING)] = None
     columns: Annotated[Names, Flag("Use only these columns.", "A,B", READING)] = ()
     ignore: Annotated[Names, Flag("Leave these columns out.", "A,B", READING)] = ()
@@ -98,7 +105,7 @@ class ReadOptions(SourceOptions, KindOptions):
             raise Id3genError(f"--decimal takes '.' or ',', not {self.decimal!r}.")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class TreeOptions(Options):
     """The shape of the tree, and the choice of its labels."""
 
@@ -207,15 +214,11 @@ class EmitOptions(Options):
     typed: Annotated[bool, Flag("No guards for all-text tables.", panel=SQL)] = False
 
 
-def names_of(group: type) -> list[str]:
-    return [each.name for each in fields(group)]
-
-
 def as_flag(keyword: str) -> str:
     return "--as" if keyword == "shape" else "--" + keyword.replace("_", "-")
 
 
-def parse_pairs(given: Pairs, usage: str, names: Iterable[str] | None = None) -> dict[Any, Any]:
+def parse_pairs(given: Pairs, usage: str, names: Collection[str] | None = None) -> dict[Any, Any]:
     """A mapping, or one or more NAME=VALUE texts, as a dict. `usage` starts the error message.
 
     Without `names`, values are single words, so a name may hold "=" and commas may part a list:

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from id3gen.counting.open import open_source
-from id3gen.learn.estimate import estimate as estimate_accuracy
+from id3gen.learn.estimate import estimate
 from id3gen.learn.learner import learn
 from id3gen.learn.search import information
 from id3gen.learn.survey import Measure, measures
 from id3gen.model import Tree
-from id3gen.options import LearnOptions, ReadOptions, TrainOptions
+from id3gen.options import InspectOptions, LearnOptions, TrainOptions
 from id3gen.progress import progress
 from id3gen.schema.table import Schema
 
@@ -19,26 +19,17 @@ from id3gen.schema.table import Schema
 RECORDED = ("weight", "columns", "ignore", "categorical", "numeric", "missing")
 
 
-def train(
-    data: Any,
-    *,
-    estimate: bool = False,
-    cv: int | None = None,
-    in_database: bool = False,
-    **options: Any,
-) -> tuple[Tree, tuple[str, ...]]:
+def train(data: Any, options: TrainOptions) -> tuple[Tree, tuple[str, ...]]:
     """The tree, and the remarks for a summary."""
-    reading = learning = TrainOptions.of(options)
-    with open_source(data, reading, classic=learning.classic, in_database=in_database) as source:
+    classic, in_database = options.classic, options.in_database
+    with open_source(data, options, classic=classic, in_database=in_database) as source:
         with progress("Learning"):
-            tree, remarks = learn(source, learning)
-        with progress("Estimating accuracy"):
-            wanted = estimate or cv is not None
-            expected = estimate_accuracy(tree, source, learning, cv) if wanted else None
-    recorded = {name: given for name in RECORDED if (given := getattr(reading, name))}
-    record = replace(
-        tree.training, options=_plain(learning.changed(LearnOptions) | recorded), estimate=expected
-    )
+            tree, remarks = learn(source, options)
+        expected = None
+        if options.estimate or options.cv is not None:
+            with progress("Estimating accuracy"):
+                expected = estimate(tree, source, options, options.cv)
+    record = replace(tree.training, options=_recorded(options), estimate=expected)
     return replace(tree, training=record), (*source.schema.notes, *remarks)
 
 
@@ -71,19 +62,19 @@ class Inspection:
         return show("inspect", self.to_dict())
 
 
-def inspect(data: Any, *, in_database: bool = False, **options: Any) -> Inspection:
-    reading = ReadOptions.of(options)
-    with open_source(data, reading, in_database=in_database) as source:
+def inspect(data: Any, options: InspectOptions) -> Inspection:
+    with open_source(data, options, in_database=options.in_database) as source:
         entropy = float(information(source.totals) / source.totals.sum())
         counts = tuple(source.totals.tolist())
         return Inspection(source.schema, counts, entropy, tuple(measures(source)))
 
 
-def _plain(options: dict[str, Any]) -> dict[str, Any]:
-    """Options as they will come back from JSON, so that saving a model changes nothing."""
-
-    def keyed(value: Any) -> Any:
-        return {str(k): keyed(v) for k, v in value.items()} if isinstance(value, Mapping) else value
-
-    plain: dict[str, Any] = json.loads(json.dumps(keyed(options), default=lambda x: x.tolist()))
+def _recorded(options: TrainOptions) -> dict[str, Any]:
+    """The options that shaped the rules, as they will come back from a saved model."""
+    recorded = options.changed(LearnOptions)
+    recorded |= {name: getattr(options, name) for name in RECORDED if getattr(options, name)}
+    for name, given in recorded.items():
+        if isinstance(given, Mapping):
+            recorded[name] = {str(key): value for key, value in given.items()}
+    plain: dict[str, Any] = json.loads(json.dumps(recorded, default=lambda array: array.tolist()))
     return plain

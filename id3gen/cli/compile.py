@@ -8,176 +8,133 @@ from typing import Annotated, Any
 import typer
 
 from id3gen import api
-from id3gen.cli import flags
-from id3gen.cli.flags import flag
+from id3gen.cli.flags import flag, with_flags
+from id3gen.cli.outputs import check_outputs
 from id3gen.emit.formats import FORMATS, accepted, format_named, format_of
-from id3gen.emit.writing import check_outputs, write_all
+from id3gen.emit.writing import write_all
 from id3gen.errors import Id3genError
 from id3gen.model import saved
-from id3gen.options import as_flag
-from id3gen.sources.files import behind
+from id3gen.options import OUTPUT, SIZE, EmitOptions, TrainOptions, as_flag
 
-SIZE, LABELS, OUTPUT, SQL = "Shaping the tree", "Labels and risk", "Output", "SQL output"
-EMITTING = {
-    *("sort", "flat", "dialect", "shape", "returns", "table", "name"),
-    *("quote_names", "rename", "typed"),
-}
+Outputs = dict[Path | None, str]  # each file's format; None stands for standard output
 
 
-def _text(text: str, panel: str | None, metavar: str, *names: str) -> Any:
-    return flag(text, *names, panel=panel, metavar=metavar)
-
-
+@with_flags(TrainOptions, EmitOptions)
 def command(
     data: Annotated[
         str, typer.Argument(help="A table (a file, - or a database URL), or a saved model.json.")
     ],
     output: Annotated[
         list[Path] | None,
-        _text(
+        flag(
             "Write .py .sql .txt .json .md .csv .html .dot or .mmd. Repeat it for several. "
             "Default: print the rule list.",
-            *(None, "FILE", "--output", "-o"),
+            "--output",
+            "-o",
+            metavar="FILE",
         ),
     ] = None,
-    target: flags.Target = None,
-    dialect: Annotated[
-        str | None,
-        _text(
-            "sqlite (default), duckdb, postgres, mysql, spark, sqlserver, bigquery or snowflake.",
-            *(None, "ENGINE"),
-        ),
-    ] = None,
-    max_rules: Annotated[int | None, _text("The best tree of at most N rules.", None, "N")] = None,
-    classic: Annotated[bool, flag("Textbook ID3, unpruned.", "--classic")] = False,
-    max_depth: Annotated[int | None, _text("The most tests on a path.", SIZE, "N")] = None,
-    min_leaf: Annotated[int | None, _text("The fewest rows in a rule.", SIZE, "N")] = None,
-    min_gain: Annotated[float | None, _text("The least gain of a split.", SIZE, "BITS")] = None,
-    criterion: Annotated[str | None, _text("gain or gain-ratio.", SIZE, "NAME")] = None,
-    splits: Annotated[str | None, _text("binary or multiway.", SIZE, "KIND")] = None,
-    cv: Annotated[int | None, _text("Cross-validate in K folds.", SIZE, "K")] = None,
     no_estimate: Annotated[
         bool, flag("Skip the estimate of accuracy.", "--no-estimate", panel=SIZE)
     ] = False,
-    class_weight: Annotated[flags.Names, _text("balanced, or LABEL=W.", LABELS, "HOW")] = None,
-    risk_bands: Annotated[
-        bool, flag("Keep rules with one label whose rates differ.", "--risk-bands", panel=LABELS)
-    ] = False,
-    positive: Annotated[str | None, _text("The label whose rate matters.", LABELS, "LABEL")] = None,
-    cutoff: Annotated[float | None, _text("Give it from this rate up.", LABELS, "P")] = None,
-    on_unknown: Annotated[
-        str | None, _text("abstain: no answer on a value new to the rules.", LABELS, "HOW")
+    format: Annotated[
+        str | None, flag(f"{', '.join(FORMATS)}.", panel=OUTPUT, metavar="NAME")
     ] = None,
-    on_missing: Annotated[
-        flags.Names, _text("COLUMN=abstain: no answer without it.", LABELS, "HOW")
-    ] = None,
-    columns: flags.Columns = None,
-    ignore: flags.Ignore = None,
-    weight: flags.Weight = None,
-    categorical: flags.Categorical = None,
-    numeric: flags.Numeric = None,
-    missing: flags.Missing = None,
-    decimal: flags.Decimal = None,
-    encoding: flags.Encoding = None,
-    sheet: flags.Sheet = None,
-    no_header: flags.NoHeader = False,
-    table: Annotated[
-        str | None, _text("The table to read, and that SQL selects from.", flags.READING, "NAME")
-    ] = None,
-    query: flags.Query = None,
-    in_database: flags.InDatabase = False,
-    format: Annotated[str | None, _text(f"{', '.join(FORMATS)}.", OUTPUT, "NAME")] = None,
-    template: Annotated[Path | None, _text("Your own Jinja template.", OUTPUT, "FILE")] = None,
-    sort: Annotated[str | None, _text("rows, confidence or label.", OUTPUT, "KEY")] = None,
-    flat: Annotated[bool, flag("One if/elif chain, however long.", "--flat", panel=OUTPUT)] = False,
-    shape: Annotated[
-        str | None, _text("expression (default), select, view or dbt.", SQL, "SHAPE", "--as")
-    ] = None,
-    returns: Annotated[
-        str | None, _text("label (default), rule, confidence or probability.", SQL, "VALUE")
-    ] = None,
-    name: Annotated[str | None, _text("Of the view or macro.", SQL, "NAME", "--name")] = None,
-    rename: Annotated[flags.Names, _text("'CSV name=column'.", SQL, "PAIR")] = None,
-    quote_names: Annotated[bool, flag("Quote every name.", "--quote-names", panel=SQL)] = False,
-    typed: Annotated[bool, flag("No guards for all-text tables.", "--typed", panel=SQL)] = False,
+    **options: Any,
 ) -> None:
     """Learn rules from a table, and write them as Python, SQL or a document."""
-    given = flags.given(locals(), "data", "output", "format", "template", "no_estimate")
-    emitting = {name: given.pop(name) for name in EMITTING & given.keys()}
-    formats = _formats(output or [], format, template)
-    check_outputs(output or [], [*behind(data), template or data])
-    if reopened := saved.is_model(data):
-        model = _reopened(data, given)
-        _check_used(emitting, formats)
+    template = options.pop("template", None)
+    outputs = _outputs(output or [], format, template)
+    check_outputs(output or [], data, template)
+    training, emitting = _training_and_emitting(data, options)
+    _check_used(emitting, outputs)
+    is_saved = saved.is_model(data)
+    if is_saved:
+        model = _reopen(data, training)
     else:
-        from id3gen.engines.connection import dialect_of
+        model = api.train(data, estimate=not no_estimate, **training)
 
-        if table and dialect_of(data) and not query:
-            given["table"] = table if shape in ("select", "view") else emitting.pop("table")
-        _check_used(emitting, formats)
-        model = api.train(data, estimate=not no_estimate, **given)
-    texts = {}
-    for path, kind in formats.items():
-        own = {name: value for name, value in emitting.items() if name in accepted(kind)}
-        texts[path] = model.emit(
-            kind, **own, **({"template": template} if kind == "custom" else {})
-        )
+    texts = {path: _emit(model, kind, emitting, template) for path, kind in outputs.items()}
     write_all({path: text for path, text in texts.items() if path})
     print(texts.get(None, ""), end="", flush=True)
-    assumed = target is None and not reopened
-    print(*_summary(model, assumed, formats, dialect), sep="\n", file=sys.stderr)
+    target_assumed = not is_saved and "target" not in training
+    for line in _summary(model, outputs, target_assumed, emitting.get("dialect")):
+        print(line, file=sys.stderr)
 
 
-def _formats(
-    paths: list[Path], format: str | None, template: Path | None
-) -> dict[Path | None, str]:
-    """Each output's format; None stands for standard output."""
+def _outputs(paths: list[Path], format: str | None, template: str | None) -> Outputs:
     if format and template:
         raise Id3genError("--format and --template both choose the output. Give only one.")
     asked = "custom" if template else format and format_named(format)
-    formats: dict[Path | None, str] = {path: format_of(path, asked) for path in paths}
-    if asked and asked not in formats.values():
-        spare = [path for path in paths if formats[path] == "text" or (template and not paths[1:])]
-        formats[spare[0] if spare else None] = asked
-    return formats or {None: "text"}
+    outputs: Outputs = {path: format_of(path, asked) for path in paths}
+    if asked and asked not in outputs.values():
+        # It takes the place of a .txt file, or of a template's only file, or else is printed.
+        only_file = template and len(paths) == 1
+        outputs[next((p for p in paths if only_file or outputs[p] == "text"), None)] = asked
+    return outputs or {None: "text"}
 
 
-def _check_used(emitting: dict[str, Any], formats: dict[Path | None, str]) -> None:
-    used = {name for kind in formats.values() for name in accepted(kind)}
-    for name in sorted(emitting.keys() - used):
-        suited = [kind for kind in FORMATS if name in accepted(kind)]
+def _training_and_emitting(
+    data: str, options: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The flags for `train` and those for `emit`. `--table` may be for either, or for both."""
+    emitting = {name: options[name] for name in EmitOptions.names() if name in options}
+    training = {name: value for name, value in options.items() if name not in emitting}
+    if "table" in options and "query" not in options:
+        from id3gen.engines.connection import dialect_of
+
+        if dialect_of(data):
+            training["table"] = options["table"]
+            if options.get("shape") not in ("select", "view"):
+                del emitting["table"]
+    return training, emitting
+
+
+def _check_used(emitting: dict[str, Any], outputs: Outputs) -> None:
+    for name in sorted(emitting):
+        if not any(name in accepted(kind) for kind in outputs.values()):
+            suited = [kind for kind in FORMATS if name in accepted(kind)]
+            raise Id3genError(
+                f"{as_flag(name)} applies to none of the outputs, only to: {', '.join(suited)}. "
+                f"Add --format {suited[0]}, or -o FILE.{FORMATS[suited[0]].extensions[0]}."
+            )
+
+
+def _reopen(path: str, training: dict[str, Any]) -> api.Model:
+    if too_late := training.keys() - {"positive"}:
         raise Id3genError(
-            f"{as_flag(name)} applies to none of the outputs, only to: {', '.join(suited)}. "
-            f"Add --format {suited[0]}, or -o FILE.{FORMATS[suited[0]].extensions[0]}."
+            f"{as_flag(min(too_late))} applies to training, and {path} is already a model."
         )
-
-
-def _reopened(path: str, given: dict[str, Any]) -> api.Model:
-    for name in sorted(given.keys() - {"positive"}):
-        raise Id3genError(f"{as_flag(name)} applies to training, and {path} is already a model.")
     model = api.load(path)
-    return model.with_positive(given["positive"]) if given else model
+    return model.with_positive(training["positive"]) if training else model
+
+
+def _emit(model: api.Model, kind: str, emitting: dict[str, Any], template: str | None) -> str:
+    options = {name: value for name, value in emitting.items() if name in accepted(kind)}
+    return model.emit(kind, template=template if kind == "custom" else None, **options)
 
 
 def _summary(
-    model: api.Model, assumed: bool, formats: dict[Path | None, str], dialect: str | None
+    model: api.Model, outputs: Outputs, target_assumed: bool, dialect: str | None
 ) -> Iterator[str]:
     from id3gen.emit.documents.summary import accuracy
     from id3gen.emit.words import named, plural, visible
     from id3gen.emit.wrapping import hang
 
     tree = model.tree
-    guess = " (assumed: the last column; choose another with --target)" * assumed
+    target = f"Target: {named(tree.target.name)}"
+    if target_assumed:
+        target += " (assumed: the last column; choose another with --target)"
     lines = [
-        f"Target: {named(tree.target.name)}{guess}",
+        target,
         f"{plural(len(tree.rules), 'rule')} on {plural(len(tree.columns), 'column')}, "
         f"from {plural(tree.training.rows, 'row')}. Fingerprint {tree.fingerprint}.",
         *(f"Accuracy: {line}." for line in accuracy(tree)),
         *model.notes,
     ]
-    if "sql" in formats.values() and not dialect:
+    if "sql" in outputs.values() and not dialect:
         assumed_dialect = tree.training.dialect or "sqlite"
         lines.append(f"The SQL is for {assumed_dialect}; choose another engine with --dialect.")
-    if written := [str(path) for path in formats if path]:
+    if written := [str(path) for path in outputs if path]:
         lines.append(f"Wrote {', '.join(written)}.")
     return (hang(visible(line), indent=2) for line in lines)

@@ -1,16 +1,17 @@
 """`id3gen diff`: where two models give different labels."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from id3gen.cli import flags
-from id3gen.cli.flags import flag
+from id3gen import api
+from id3gen.cli.flags import Json, flag, with_flags
 from id3gen.errors import Id3genError
-from id3gen.model import saved
+from id3gen.options import SourceOptions
 
 
+@with_flags(SourceOptions)
 def command(
     old: Annotated[Path, typer.Argument(help="The earlier model's JSON file.")],
     new: Annotated[Path, typer.Argument(help="The later model's JSON file.")],
@@ -18,28 +19,17 @@ def command(
         str | None, flag("Rank the regions by their rows in this table.", metavar="FILE")
     ] = None,
     everything: Annotated[bool, flag("List every region, however many.", "--all")] = False,
-    json: flags.Json = False,
-    missing: flags.Missing = None,
-    decimal: flags.Decimal = None,
-    encoding: flags.Encoding = None,
-    sheet: flags.Sheet = None,
-    no_header: flags.NoHeader = False,
-    table: flags.Table = None,
-    query: flags.Query = None,
+    json: Json = False,
+    **options: Any,
 ) -> None:
     """Show exactly where two models give different labels. Status 1 if they do anywhere."""
-    given = flags.given(locals(), "old", "new", "data", "everything", "json")
-
-    from id3gen.audit.diff import diff
     from id3gen.audit.text import as_json
 
-    reading = None
-    if data is not None:
-        from id3gen.options import ReadOptions
-
-        reading = ReadOptions(**given)
-    elif given:
+    if options and data is None:
         raise Id3genError("The reading options apply to a table. Give one with --data FILE.")
-    result = diff(saved.load(old), saved.load(new), data=data, reading=reading)
-    print(as_json(result.to_dict()) if json else result.text(None) if everything else result)
-    raise typer.Exit(int(not result.equal))
+    result = api.load(old).diff(new, data=data, **options)
+    if json:
+        print(as_json(result.to_dict()))
+    else:
+        print(result.text(None) if everything else result)
+    raise typer.Exit(0 if result.equal else 1)

@@ -1,11 +1,26 @@
-"""The arguments and flags that several commands share."""
+"""The command line's flags, made from the declarations in `id3gen/options.py`."""
 
+import inspect
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
-READING = "Reading the table"
+from id3gen.options import PANELS, Flag, Names, Options, Pairs, as_flag
+
+Command = Callable[..., None]
+
+# What Typer parses for an option of each type. Any other type is typed in as text.
+PARSED_AS: dict[object, object] = {
+    bool: bool,
+    int: int | None,
+    int | None: int | None,
+    float: float | None,
+    float | None: float | None,
+    Names: list[str] | None,
+    Pairs: list[str] | None,
+}
 
 
 def flag(text: str, *names: str, panel: str | None = None, metavar: str | None = None) -> Any:
@@ -14,35 +29,56 @@ def flag(text: str, *names: str, panel: str | None = None, metavar: str | None =
     )
 
 
-def given(flags: dict[str, Any], *besides: str) -> dict[str, Any]:
-    """The flags that were set, as keywords for the library function of the same name."""
-    unset = (name for name, value in flags.items() if value is None or value is False)
-    return {name: flags[name] for name in flags.keys() - {*unset, *besides}}
-
-
 Data = Annotated[
     str, typer.Argument(help="A table: a file, - for standard input, or a database URL.")
 ]
 ModelFile = Annotated[Path, typer.Argument(help="A model saved by compile -o model.json.")]
 Json = Annotated[bool, flag("Print JSON, for programs.", "--json")]
-Target = Annotated[
-    str | None,
-    flag("The column to predict. Default: the last.", "--target", "-t", metavar="COLUMN"),
-]
 
-Names = list[str] | None
-Columns = Annotated[Names, flag("Use only these columns.", panel=READING, metavar="A,B")]
-Ignore = Annotated[Names, flag("Leave these columns out.", panel=READING, metavar="A,B")]
-Categorical = Annotated[Names, flag("Read these as categories.", panel=READING, metavar="A,B")]
-Numeric = Annotated[Names, flag("Read these as numbers.", panel=READING, metavar="A,B")]
-Missing = Annotated[Names, flag("Another way to write a gap.", panel=READING, metavar="TEXT")]
-Encoding = Annotated[str | None, flag("Default: detected.", panel=READING, metavar="NAME")]
-Sheet = Annotated[str | None, flag("The workbook's sheet.", panel=READING, metavar="NAME")]
-NoHeader = Annotated[bool, flag("The first row is data.", "--no-header", panel=READING)]
-Table = Annotated[str | None, flag("The database's table.", panel=READING, metavar="NAME")]
-Query = Annotated[str | None, flag("A SELECT that gives the rows.", panel=READING, metavar="SQL")]
-Decimal = Annotated[str | None, flag("The decimal mark: . or ,", panel=READING, metavar="MARK")]
-Weight = Annotated[str | None, flag("Each row's weight.", panel=READING, metavar="COLUMN")]
-InDatabase = Annotated[
-    bool, flag("Count the rows where they are, unloaded.", "--in-database", panel=READING)
-]
+
+def with_flags(*groups: type[Options], but: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Give a command a flag for each option of some groups, after its own parameters.
+
+    The command receives those that the user typed as `**options`, ready for the library.
+    """
+    declared = {
+        each.name: _parameter(each.name, each.type)
+        for group in groups
+        for each in group.fields()
+        if get_origin(each.type) is Annotated and each.name not in but
+    }
+
+    def decorate(command: Command) -> Command:
+        def run(**arguments: Any) -> None:
+            for name, parameter in declared.items():
+                if arguments[name] is parameter.default:
+                    del arguments[name]
+            command(**arguments)
+
+        *own, _ = inspect.signature(command).parameters.values()
+        own = [each.replace(kind=each.KEYWORD_ONLY) for each in own]
+        parameters = sorted([*own, *declared.values()], key=_panel_number)
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__doc__ = command.__doc__
+        return run
+
+    return decorate
+
+
+def _parameter(name: str, annotation: Any) -> inspect.Parameter:
+    kind, shown = get_args(annotation)
+    assert isinstance(shown, Flag)
+    names = [as_flag(name), shown.short] if shown.short else [as_flag(name)]
+    option = flag(shown.help, *names, panel=shown.panel, metavar=shown.metavar)
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=False if kind is bool else None,
+        annotation=Annotated[PARSED_AS.get(kind, str | None), option],
+    )
+
+
+def _panel_number(parameter: inspect.Parameter) -> int:
+    """Typer shows the panels in the order in which it meets them."""
+    panel = get_args(parameter.annotation)[1].rich_help_panel
+    return PANELS.index(panel)

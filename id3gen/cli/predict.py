@@ -3,15 +3,18 @@
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from id3gen.cli import flags
-from id3gen.cli.flags import flag
+from id3gen.cli.flags import Data, ModelFile, flag, with_flags
+from id3gen.cli.outputs import check_outputs
+from id3gen.model import saved
+from id3gen.options import ReadOptions, SourceOptions
 
 
+@with_flags(SourceOptions)
 def command(
-    model: flags.ModelFile,
-    data: flags.Data,
+    model: ModelFile,
+    data: Data,
     output: Annotated[
         Path | None,
         flag(
@@ -21,27 +24,17 @@ def command(
     probabilities: Annotated[
         bool, flag("Add each label's probability.", "--probabilities")
     ] = False,
-    missing: flags.Missing = None,
-    decimal: flags.Decimal = None,
-    encoding: flags.Encoding = None,
-    sheet: flags.Sheet = None,
-    no_header: flags.NoHeader = False,
-    table: flags.Table = None,
-    query: flags.Query = None,
+    **options: Any,
 ) -> None:
     """Give a table back with each row's prediction, rule and confidence."""
-    given = flags.given(locals(), "model", "data", "output", "probabilities")
-
-    from id3gen.emit.writing import check_outputs, replacing
-    from id3gen.model import saved
-    from id3gen.options import ReadOptions
+    from id3gen.emit.writing import replacing
     from id3gen.predict.routing import scored
     from id3gen.predict.writers import write, writer_for
-    from id3gen.sources.files import behind
 
-    check_outputs([output] if output else [], [model, *behind(data)])
+    if output:
+        check_outputs([output], data, model)
     writer = writer_for(output)
-    sheets = scored(saved.load(model), data, ReadOptions(**given), probabilities=probabilities)
+    sheets = scored(saved.load(model), data, ReadOptions(**options), probabilities=probabilities)
     with replacing(output) if output else nullcontext(sys.stdout.buffer) as stream:
         summary = write(sheets, writer, stream)
         stream.flush()
