@@ -8,8 +8,7 @@ from typing import Any
 from id3gen.counting.open import open_source
 from id3gen.learn.estimate import estimate
 from id3gen.learn.learner import learn
-from id3gen.learn.search import information
-from id3gen.learn.survey import Measure, measures
+from id3gen.learn.survey import Measure, entropy, measures
 from id3gen.model import Tree
 from id3gen.options import InspectOptions, LearnOptions, TrainOptions
 from id3gen.progress import progress
@@ -64,9 +63,9 @@ class Inspection:
 
 def inspect(data: Any, options: InspectOptions) -> Inspection:
     with open_source(data, options, in_database=options.in_database) as source:
-        entropy = float(information(source.totals) / source.totals.sum())
+        bits = entropy(source.totals)
         counts = tuple(source.totals.tolist())
-        return Inspection(source.schema, counts, entropy, tuple(measures(source)))
+        return Inspection(source.schema, counts, bits, tuple(measures(source)))
 
 
 def _recorded(options: TrainOptions) -> dict[str, Any]:
