@@ -4,6 +4,7 @@ import sys
 
 import pytest
 import typer
+from support import ROOT
 
 import id3gen
 from id3gen.cli import app
@@ -33,8 +34,10 @@ def test_bad_pairs_are_named(given, message):
 
 
 @pytest.mark.slow
-def test_mypy_checks_the_keywords():
+def test_mypy_checks_the_keywords(tmp_path):
     program = "import id3gen\nid3gen.train('a', 'b', ignore=['c'])\nid3gen.train('a', cv='x')"
-    done = subprocess.run([sys.executable, "-m", "mypy", "-c", program], capture_output=True)
+    (tmp_path / "use.py").write_text(program)
+    command = [sys.executable, "-m", "mypy", tmp_path / "use.py"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True)
     errors = [line for line in done.stdout.decode().splitlines() if ": error:" in line]
-    assert len(errors) == 1 and errors[0].startswith('<string>:3: error: Argument "cv"')
+    assert len(errors) == 1 and 'use.py:3: error: Argument "cv"' in errors[0]
