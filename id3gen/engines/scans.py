@@ -2,14 +2,14 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from math import ceil
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from id3gen.counting.histograms import Floats
-from id3gen.engines.dialects import DIALECTS
+from id3gen.engines.dialects import ENGINES
 from id3gen.progress import progress
 
 Columns = Sequence[Any]  # a query's result, column by column
@@ -21,47 +21,13 @@ CHANGED = (
 )
 
 
-@dataclass(frozen=True)
-class Grammar:
-    """What counting needs beyond the emitter's dialects. Each states only its differences."""
-
-    series: str = "(VALUES {rows}) AS js (j)"
-    fence: str = ""  # stops the engine from working a row's values out again for each column
-    floor: str = "FLOOR({})"  # of a number from 0 up
-    long: str = "CAST({} AS BIGINT)"
-    without_nan: str = "{}"
-    matches: str = "{c} REGEXP {pattern}"
-    element: str | None = None  # of a constant array, counted from 0
-    depth: int = 24  # of nested CASE
-
-
-GRAMMARS = {
-    "sqlite": Grammar(
-        series="(SELECT column1 AS j FROM (VALUES {rows})) AS js",
-        fence=" LIMIT -1 OFFSET 0",
-        floor="CAST({} AS INTEGER)",
-        matches="CAST({c} AS NUMERIC) = {c}",
-        depth=3,
-    ),
-    "duckdb": Grammar(
-        without_nan="NULLIF({}, 'NaN')",
-        matches="regexp_matches({c}, {pattern})",
-        element="CAST('[{items}]' AS {type}[])[1 + CAST({index} AS INTEGER)]",
-    ),
-    "postgres": Grammar(
-        fence=" OFFSET 0", without_nan="NULLIF({}, 'NaN')", matches="{c} ~ {pattern}"
-    ),
-    "mysql": Grammar(series="({union}) AS js", long="({})"),
-    "spark": Grammar(
-        without_nan="nanvl({}, NULL)",
-        element="CAST(split('{items}', ',') AS ARRAY<{type}>)[CAST({index} AS INTEGER)]",
-    ),
-}
-
-
 class Engine:
+    """An engine that counts. `run` gives a query's result, however the engine is reached."""
+
     def __init__(self, dialect: str, run: Callable[[str], Columns]) -> None:
-        self.dialect, self.grammar = DIALECTS[dialect], GRAMMARS[dialect]
+        spec = ENGINES[dialect]
+        assert spec.grammar is not None
+        self.dialect, self.grammar = spec.dialect, spec.grammar
         self._run, self.queries = run, 0
 
     def run(self, sql: str) -> Columns:
@@ -94,12 +60,12 @@ class Engine:
             rows=", ".join(f"({j})" for j in views),
             union=" UNION ALL ".join(f"SELECT {j} AS j" for j in views),
         )
-        return self.run(
+        query = (
             f"SELECT {by}, {measures} FROM (SELECT {', '.join(outer)} "
             f"FROM (SELECT {', '.join(inner)} FROM {rows}{self.grammar.fence}) AS once "
             f"CROSS JOIN {series}) AS views WHERE {needs} IS NOT NULL GROUP BY {by}"
-            + (f" LIMIT {limit}" if limit else "")
         )
+        return self.run(f"{query} LIMIT {limit}" if limit else query)
 
     def text(self, field: str) -> str:
         """A cell as text that compares exactly, whatever the column's collation."""
@@ -109,14 +75,16 @@ class Engine:
         """Where a number falls on an even grid."""
         return self.grammar.floor.format(f"({value} - {double(low)}) * {double(scale)}")
 
-    def bin(self, value: str, edges: Floats) -> str:
+    def bin(self, value: str, edges: NDArray[np.float64]) -> str:
         """`edges.searchsorted(value)`, for a number that is no greater than the last edge."""
         ends = list(range(len(edges) - 1)) if self.grammar.element is None else _runs(edges[:-1])
         inside = (self._look_up(value, edges, a, b) for a, b in pairwise(ends))
-        options = ["0", *inside, *[str(len(edges) - 1)] * bool(ends)]
+        options = ["0", *inside]
+        if ends:
+            options.append(str(len(edges) - 1))
         return search(options, lambda i: at_most(value, edges[ends[i]]))
 
-    def _look_up(self, value: str, edges: Floats, first: int, last: int) -> str:
+    def _look_up(self, value: str, edges: NDArray[np.float64], first: int, last: int) -> str:
         """The bin of a number between two edges. On a grid with at most one edge in each cell,
         that takes one comparison, where a search would take eight."""
         if last == first + 1:
@@ -133,6 +101,7 @@ class Engine:
 
 
 def _pick(name: str, options: Sequence[str]) -> str:
+    """The j-th of a name's expressions, or NULL where that one is empty."""
     filled = [j for j, sql in enumerate(options) if sql]
     picked = search([f"{name}{j}" for j in filled], lambda at: f"j <= {filled[at]}")
     if len(filled) == len(options):
@@ -140,28 +109,30 @@ def _pick(name: str, options: Sequence[str]) -> str:
     return f"CASE WHEN j IN ({', '.join(map(str, filled))}) THEN {picked} END"
 
 
-def _grid(edges: Floats) -> tuple[Floats, float]:
+def _grid(edges: NDArray[np.float64]) -> tuple[NDArray[np.float64], float]:
     """Each edge's cell, on a grid a little finer than the nearest two."""
     with np.errstate(all="ignore"):
         scale = 1.01 / np.diff(edges).min()
         return np.floor((edges - edges[0]) * scale), float(scale)
 
 
-def _runs(edges: Floats) -> list[int]:
+def _runs(edges: NDArray[np.float64]) -> list[int]:
     """Where to break edges into runs that are even enough for a grid each."""
     ends = [0] if len(edges) else []
     for last in range(1, len(edges)):
         cells, _ = _grid(edges[ends[-1] : last + 1])
         if last > ends[-1] + 1 and not (cells[-1] < GRID and np.diff(cells).all()):
             ends.append(last - 1)
-    return ends + [len(edges) - 1] * (len(edges) > 1)
+    if len(edges) > 1:
+        ends.append(len(edges) - 1)
+    return ends
 
 
 def search(options: Sequence[str], passes: Callable[[int], str], start: int = 0) -> str:
     """The first option whose test passes, or else the last. Later tests pass if earlier ones do."""
     if len(options) == 1:
         return options[0]
-    step = -(-len(options) // FAN)
+    step = ceil(len(options) / FAN)
     starts = range(0, len(options), step)
     *arms, last = (search(options[at : at + step], passes, start + at) for at in starts)
     tests = (f"WHEN {passes(start + at - 1)} THEN" for at in starts[1:])
@@ -184,7 +155,7 @@ def at_most(value: str, edge: float) -> str:
     return f"{value} <= {double(edge)}"
 
 
-def numbers(column: Any) -> Floats:
+def numbers(column: Any) -> NDArray[np.float64]:
     """A column of a result as doubles, with NaN for NULL."""
     return np.asarray(column, float)
 

@@ -14,8 +14,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
-from urllib.parse import unquote
 
+from id3gen.engines.urls import path_in
 from id3gen.errors import Id3genError
 from id3gen.sources import limits
 
@@ -33,11 +33,6 @@ def matching(path: str) -> list[str]:
 def behind(data: str) -> list[str]:
     """The files that data may come from: a pattern's, a URL's, or redirected standard input."""
     return ["/dev/stdin"] if data == "-" else [*matching(data), path_in(data)]
-
-
-def path_in(url: str) -> str:
-    """The file that a URL such as `sqlite:///bank.db` names."""
-    return unquote(url.partition(":///")[2].partition("?")[0])
 
 
 @contextmanager

@@ -4,25 +4,18 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any, NamedTuple
+from typing import Any
 
 from id3gen.emit.words import describe
 from id3gen.errors import Id3genError
 from id3gen.model import Rule, Tree
 from id3gen.verify.probes import Row
+from id3gen.verify.runner import Answer
 
-KEPT = 20  # differences, one for each rule; the rest are only counted
-
-
-class Answer(NamedTuple):
-    """What a file made of one row."""
-
-    values: tuple[tuple[str, Any], ...] = ()  # each with the name of its output
-    arms: tuple[tuple[str, int], ...] = ()  # the SQL arms taken: their rule comments and lines
-    error: str | None = None
+MAX_DIFFERENCES = 20  # differences, one for each rule; the rest are only counted
 
 
-Outcome = tuple[Row, Rule | None, Answer]  # without a rule, the row must get no answer
+Result = tuple[Row, Rule | None, Answer]  # without a rule, the row must get no answer
 
 
 @dataclass(frozen=True)
@@ -52,17 +45,17 @@ class Comparison:
     def passed(self) -> bool:
         return not self.differences and self.error is None
 
-    def add(self, source: str, outcomes: Iterable[Outcome]) -> None:
-        """Count outcomes as the file produces them. Once it has failed to run, it runs no more."""
+    def add(self, source: str, results: Iterable[Result]) -> None:
+        """Count results as the file produces them. Once it has failed to run, it runs no more."""
         if self.error:
             return
         try:
-            for row, rule, answer in outcomes:
+            for row, rule, answer in results:
                 self.rows[source] += 1
                 self.compared.update(answer.values)
                 if not _agrees(self.expected[rule.id] if rule else {}, answer):
                     self.differing[source] += 1
-                    if len(self.differences) < KEPT and rule not in self.differences:
+                    if len(self.differences) < MAX_DIFFERENCES and rule not in self.differences:
                         self.differences[rule] = self._difference(source, row, rule, answer)
         except Id3genError as error:
             self.error = f"{error} (Rows from: {source}.)"
@@ -85,22 +78,27 @@ class Comparison:
 
 
 def _outputs(rule: Rule, positive: int | None) -> dict[str, Any]:
-    shares: dict[object, float] = dict(enumerate(rule.probabilities))
-    outputs = {"label": rule.label, "rule": rule.id, "confidence": rule.confidence}
-    return outputs | {"probabilities": [*shares.values()], "probability": shares.get(positive)}
+    shares: dict[int | None, float] = dict(enumerate(rule.probabilities))
+    return {
+        "label": rule.label,
+        "rule": rule.id,
+        "confidence": rule.confidence,
+        "probabilities": list(rule.probabilities),
+        "probability": shares.get(positive),  # an edited header can name any position
+    }
 
 
 def _agrees(expected: dict[str, Any], answer: Answer) -> bool:
     if answer.error:
         return not expected
-    marks = all(mark == expected.get("rule") for mark, _ in answer.arms)
-    return marks and all(value == expected.get(name) for name, value in answer.values)
+    right_arms = all(rule == expected.get("rule") for rule, _ in answer.arms)
+    return right_arms and all(value == expected.get(name) for name, value in answer.values)
 
 
 def _finite(value: Any) -> Any:
     """JSON has no NaN."""
     if isinstance(value, dict):
-        return {key: _finite(each) for key, each in value.items()}
+        return {key: _finite(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_finite, value))
     return str(value) if isinstance(value, float) and not isfinite(value) else value

@@ -17,7 +17,7 @@ from sys import float_info
 import numpy as np
 
 from id3gen.emit.code.lines import numbers_among
-from id3gen.engines.dialects import DIALECTS
+from id3gen.engines.sqlite import SQLITE
 from id3gen.model import (
     Column,
     Condition,
@@ -42,16 +42,18 @@ OUTSIDE = 8  # about how many of the categories that a rule excludes are tried a
 
 
 class Probes:
-    """One column's telling cells, and what each means to generated code, which has no reader."""
+    """One column's test cells, and what each means to generated code, which has no reader."""
 
     def __init__(self, column: Column) -> None:
         self.column, self.numeric = column, column.kind == "number"
-        self.gaps: list[Cell] = [None, "", *column.missing]
-        self.gaps += [nan, *numbers_among(column.missing)] * self.numeric
-        self.known: dict[Cell, Value] = dict.fromkeys([*self.gaps, nan])
+        self.missing: list[Cell] = [None, "", *column.missing]
+        if self.numeric:
+            self.missing += [nan, *numbers_among(column.missing)]
+        self.known: dict[Cell, Value] = dict.fromkeys([*self.missing, nan])
         self.known |= {text: value for value, texts in column.spellings.items() for text in texts}
-        whole = all(re.fullmatch("0|-?[1-9][0-9]{0,14}", value) for value in column.values)
-        self.coded = bool(column.values) and (whole or column.is_boolean)
+        integers = all(re.fullmatch("0|-?[1-9][0-9]{0,14}", value) for value in column.values)
+        # Whether a table could hold these categories as integers or booleans.
+        self.coded = bool(column.values) and (integers or column.is_boolean)
         self.around = cache(self._around)
 
     def value(self, cell: Cell) -> Value:
@@ -70,14 +72,28 @@ class Probes:
             near = [*(_neighbours(cuts) or [0.0]), -FAR, FAR]
         else:
             own, others = sorted(test.values), sorted(set(self.column.values) - test.values)
-            spelt = [text for value in own for text in self.column.spellings[value]]
+            spellings = [text for value in own for text in self.column.spellings[value]]
             # What a forgiving collation would take for a known value.
-            twins = [
+            lookalikes = [
                 t for value in (*own[:1], *others[:1]) for t in (value.swapcase(), value + " ")
             ]
-            near = [*spelt, *others[:: len(others) // OUTSIDE + 1], *others[-1:], *NEW, *twins]
-        inside = {cell: self.value(cell) in test for cell in (*near, *self.gaps)}
+            near = [
+                *spellings,
+                *others[:: len(others) // OUTSIDE + 1],
+                *others[-1:],
+                *NEW,
+                *lookalikes,
+            ]
+        inside = {cell: self.value(cell) in test for cell in (*near, *self.missing)}
         return [c for c in inside if inside[c]], [c for c in inside if not inside[c]]
+
+    def unreadable(self, not_numbers: Sequence[str]) -> list[Cell]:
+        """Texts that generated code must refuse in this column."""
+        if not self.numeric:
+            return []
+        if self.column.decimal == ",":
+            return [*not_numbers, "1.200"]  # which was 1200 in training
+        return list(not_numbers)
 
     def typed(self, cell: Cell) -> Cell:
         """The cell in a table of doubles and text."""
@@ -87,14 +103,14 @@ class Probes:
         """The cell in a table of nothing but text."""
         if cell is None or isinstance(cell, str) or cell is nan:
             return None if cell is nan else cell
-        text = DIALECTS["sqlite"].cut(cell)  # digits that even an old SQLite reads exactly
+        text = SQLITE.dialect.cut(cell)  # digits that even an old SQLite reads exactly
         if self.column.decimal == "." or "." not in text:
             return text
         places = -int(Decimal(text).as_tuple().exponent)  # here a point is not a plain number
         return f"{Decimal(text).scaleb(places)}e{-places}"
 
     def native(self, cell: Cell) -> Cell:
-        """The cell in a table that also has booleans and integers, and NaN for its gaps."""
+        """The cell in a table that also has booleans and integers, and NaN where missing."""
         value = self.value(cell)
         if value is None or not self.coded:
             return nan if value is None else cell
@@ -103,7 +119,7 @@ class Probes:
         return int(value) if isinstance(value, str) else max(map(int, self.column.values)) + 1
 
 
-class Rows:
+class ProbeRows:
     """The test rows of one model, and the rule that each should meet."""
 
     def __init__(self, tree: Tree) -> None:
@@ -127,11 +143,12 @@ class Rows:
                     inside[turn % len(inside)] if at in tested else pick(inside)
                     for at, (inside, _) in enumerate(sides)
                 )
-        for leaf in self.tree.rule_at if self.refusals else ():
-            yield from self._refused_beside(self.tree.regions[leaf])
+        if self.refusals:
+            for leaf in self.tree.rule_at:
+                yield from self._refused_beside(self.tree.regions[leaf])
 
     def _refused_beside(self, region: Region) -> Iterator[Row]:
-        """Rows of R0 that fail just one of a rule's conditions.
+        """Rows of R0, the rule that gives no answer, that fail just one of a rule's conditions.
 
         In a flat chain R0 comes last, so an arm that has grown can take these rows even where
         earlier arms shield all the others.
@@ -166,36 +183,34 @@ class Rows:
         numbers = [x for n in literals if not isinstance(n, str) for x in (n, -n)]
         numbers = [x for x in numbers if abs(x) <= float_info.max]
         texts = list(map(text_of, [*literals, *numbers]))
-        cells = [_neighbours(numbers) if each.numeric else texts for each in self.probes]
+        cells = [_neighbours(numbers) if probes.numeric else texts for probes in self.probes]
         return (row for plain in self.plain for row in _varied(plain, cells))
 
     def unreadable(self, texts: Sequence[str]) -> Iterator[Row]:
         """Rows of text with one cell that is no plain number, which must get no answer."""
         for plain in self.stored(Probes.text, self.plain[:1]):
-            pointed = [["1.200"] * (each.column.decimal == ",") for each in self.probes]
-            cells = zip(self.probes, pointed, strict=True)
-            yield from _varied(plain, [[*texts, *more] * each.numeric for each, more in cells])
+            yield from _varied(plain, [probes.unreadable(texts) for probes in self.probes])
 
     def stored(self, form: Callable[[Probes, Cell], Cell], rows: Iterable[Row]) -> list[Row]:
         """The distinct rows that remain in one kind of table."""
-        forms = [cache(partial(form, each)) for each in self.probes]
+        forms = [cache(partial(form, probes)) for probes in self.probes]
         return list(dict.fromkeys(tuple(map(call, forms, row)) for row in rows))
 
     def rules(self, rows: Sequence[Row]) -> list[Rule]:
         columns = {}
-        for index, each in enumerate(self.probes):
+        for index, probes in enumerate(self.probes):
             cells = [row[index] for row in rows]
-            values = {cell: each.value(cell) for cell in set(cells)}
+            values = {cell: probes.value(cell) for cell in set(cells)}
             code: dict[Value, int] = {
-                value: at for at, value in enumerate((*each.column.values, None))
+                value: at for at, value in enumerate((*probes.column.values, None))
             }
-            coded = {c: v if each.numeric else code.get(v, len(code)) for c, v in values.items()}
-            kind = float if each.numeric else int
-            columns[each.column.name] = np.array([coded[cell] for cell in cells], kind)
+            coded = {c: v if probes.numeric else code.get(v, len(code)) for c, v in values.items()}
+            kind = float if probes.numeric else int
+            columns[probes.column.name] = np.array([coded[cell] for cell in cells], kind)
         return [self.tree.rules[at] for at in route(self.tree, columns, len(rows))]
 
     def _sides(self, region: Region) -> list[tuple[list[Cell], list[Cell]]]:
-        return [each.around(region.get(each.column.name)) for each in self.probes]
+        return [probes.around(region.get(probes.column.name)) for probes in self.probes]
 
     def _plain(self, region: Region) -> Row:
         return tuple(next(iter(inside), None) for inside, _ in self._sides(region))

@@ -6,33 +6,38 @@ import pickle
 import platform
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
-from id3gen.model import Tree
-from id3gen.verify.comparison import Answer
 from id3gen.verify.probes import Row
+from id3gen.verify.runner import Answer, Job, Runner
 
 OUTPUTS = ("label", "label", "rule", "confidence", "probabilities")  # of predict, then of decide
-PATIENCE = 60  # seconds for one batch, which normally takes about one
+TIMEOUT = 60  # seconds for one batch, which normally takes about one
 
 
-class PythonFile:
-    engine, version = "python", platform.python_version()
-    typed, positive = False, None
-    cells = 1_000_000  # in one batch
-    strays = ("12 kg",)  # text that a number column must refuse
+@contextmanager
+def open_python(job: Job) -> Iterator[Runner]:
+    if job.db is not None or job.table is not None:
+        raise Id3genError("--db and --table are for SQL. To add rows, give --data FILE.")
+    yield PythonRunner(job)
 
-    def __init__(self, tree: Tree, name: str, source: bytes) -> None:
-        self.tree, self.name, self.source = tree, name, source
-        self.text = source.decode("utf-8-sig", "replace")
-        self.notes: list[str] = []
+
+class PythonRunner(Runner):
+    engine = "python"
+    version = platform.python_version()
+    batch_cells = 1_000_000
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.notes = []
 
     def compiled(self, flat: bool) -> str:
-        return emit(self.tree, "python", flat=flat)
+        return emit(self.job.tree, "python", flat=flat)
 
     def literals(self, text: str) -> list[str | float]:
         values = (n.value for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Constant))
@@ -40,11 +45,11 @@ class PythonFile:
 
     def run(self, rows: Sequence[Row]) -> list[Answer]:
         command = [sys.executable, "-I", "-B", str(Path(__file__).with_name("python_child.py"))]
-        work = pickle.dumps((self.name, self.source, list(self.tree.column), rows))
+        work = pickle.dumps((self.job.name, self.job.source, list(self.job.tree.column), rows))
         try:
-            done = subprocess.run(command, input=work, capture_output=True, timeout=PATIENCE)
+            done = subprocess.run(command, input=work, capture_output=True, timeout=TIMEOUT)
         except subprocess.TimeoutExpired:
-            raise Id3genError(f"It gave no answer in {PATIENCE} seconds.") from None
+            raise Id3genError(f"It gave no answer in {TIMEOUT} seconds.") from None
         if done.returncode or not done.stdout:
             last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise Id3genError(f"Python stopped: {last or f'status {done.returncode}'}")

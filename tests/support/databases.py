@@ -78,4 +78,5 @@ def database(dialect, folder):
     try:
         yield Database(dialect, server.url.replace("/id3gen?", f"/{name}?"))
     finally:
-        server.run(f"DROP DATABASE {name}" + " WITH (FORCE)" * (dialect == "postgres"))
+        force = " WITH (FORCE)" if dialect == "postgres" else ""
+        server.run(f"DROP DATABASE {name}{force}")

@@ -1,6 +1,6 @@
-"""Every single edit to generated code, and a brute-force judge of whether one changes an answer.
+"""Every single edit to generated code, and a brute-force oracle for whether one changes an answer.
 
-Nothing here uses verify, or even the model: the judge runs both files on a whole grid of rows.
+Nothing here uses verify, or even the model: the oracle runs both files on a whole grid of rows.
 """
 
 import math
@@ -29,7 +29,7 @@ def subject(seed, rules, refusing=False):
     while stack:
         parent, test, region, leaves = stack.pop()
         nodes.append(Node(parent, test, (3, 1 + len(nodes)), rng.randrange(2)))
-        splits = (_split(rng, rng.choice("cxy"), refusing) for _ in range(20 * (leaves > 1)))
+        splits = (_split(rng, rng.choice("cxy"), refusing) for _ in range(20 if leaves > 1 else 0))
         tests = next((s for s in splits if all(region[t.column] & t for t in s)), [])
         for at, each in enumerate(reversed(tests)):
             share = (leaves + at) // len(tests)
@@ -38,15 +38,15 @@ def subject(seed, rules, refusing=False):
 
 
 def _split(rng, name, refusing):
-    gaps = rng.randrange(2 + 2 * refusing)
+    missing = rng.randrange(4 if refusing else 2)  # the side that takes missing values, if any
     if name == "c":
         a, b, c, d = rng.sample(COLOURS, 4)
         parts = rng.choice([[{a}, {b, c, d}], [{a, b}, {c, d}], [{a}, {b, c}, {d}]])
-        other = None if refusing else rng.randrange(2)
-        return [Values(name, frozenset(p), i == gaps, i == other) for i, p in enumerate(parts)]
+        new = None if refusing else rng.randrange(2)
+        return [Values(name, frozenset(p), i == missing, i == new) for i, p in enumerate(parts)]
     cut, closed = rng.choice(CUTS[name]), rng.random() < 0.5
-    low = Interval(name, high=cut, high_closed=closed, missing=gaps == 0)
-    return [low, Interval(name, low=cut, low_closed=not closed, missing=gaps == 1)]
+    low = Interval(name, high=cut, high_closed=closed, missing=missing == 0)
+    return [low, Interval(name, low=cut, low_closed=not closed, missing=missing == 1)]
 
 
 def moved(number):
@@ -94,13 +94,16 @@ def grid(text_cells):
     def numbers(name):
         cuts = [x for cut in CUTS[name] for x in (cut, *moved(cut), cut + 0.005, cut - 1)]
         cells = sorted({*cuts, -1e6, 0.0, 1e6})
-        return [None, *(["", *["NA"] * (name == "x"), *map(repr, cells)] if text_cells else cells)]
+        if not text_cells:
+            return [None, *cells]
+        missing = ["", "NA"] if name == "x" else [""]
+        return [None, *missing, *map(repr, cells)]
 
     colours = [None, "", "?", *COLOURS, "Red ", "RED", "BLUE", UNSEEN, "no", "yes", "aa", "zz"]
     return list(product(colours, numbers("x"), numbers("y")))
 
 
-class Judge:
+class GridOracle:
     """A file's answers on the whole grid, or None if it fails."""
 
     def __init__(self, python):

@@ -10,10 +10,11 @@ from id3gen.verify import python_child, run_python
 from id3gen.verify.verification import verify
 
 
-def in_this_process(file, rows):
+def in_this_process(runner, rows):
     """Spares each of a thousand mutants four interpreter starts."""
-    exec(file.source, vars(module := ModuleType(__name__)))
-    given = (python_child.answer(module, dict(zip(file.tree.column, r, strict=True))) for r in rows)
+    exec(runner.job.source, vars(module := ModuleType(__name__)))
+    names = runner.job.tree.column
+    given = (python_child.answer(module, dict(zip(names, r, strict=True))) for r in rows)
     return list(map(run_python.as_answer, given))
 
 
@@ -33,15 +34,15 @@ def slow(*case):
     ],
 )
 def test_no_edit_gets_through(format, seed, rules, refusing, options, tmp_path, monkeypatch):
-    monkeypatch.setattr(run_python.PythonFile, "run", in_this_process)
+    monkeypatch.setattr(run_python.PythonRunner, "run", in_this_process)
     tree, path = mutants.subject(seed, rules, refusing), tmp_path / f"rules.{format}"
-    original, judge = emit(tree, format, **options), mutants.Judge(format == "py")
+    original, oracle = emit(tree, format, **options), mutants.GridOracle(format == "py")
 
     def passes(text):
         path.write_text(text)
         return verify(tree, path).passed
 
-    truth = judge(original)
+    truth = oracle(original)
     assert truth and passes(original)
     edited = {
         text: passes(text)
@@ -49,6 +50,6 @@ def test_no_edit_gets_through(format, seed, rules, refusing, options, tmp_path, 
         if mutants.loads(text, format == "py")
     }
     caught = [text for text, passed in edited.items() if not passed]
-    assert [text for text, passed in edited.items() if passed and judge(text) != truth] == []
+    assert [text for text, passed in edited.items() if passed and oracle(text) != truth] == []
     assert len(caught) > 100
-    assert any(judge(text) not in (truth, None) for text in caught)  # the judge is not blind
+    assert any(oracle(text) not in (truth, None) for text in caught)  # the oracle is not blind

@@ -11,7 +11,7 @@ from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values, saved
 from id3gen.verify import run_python
-from id3gen.verify.probes import Rows
+from id3gen.verify.probes import ProbeRows
 from id3gen.verify.verification import verify
 
 TENNIS = trees.tennis()
@@ -161,7 +161,7 @@ def test_a_harmless_edit_passes_with_a_note(write):
     ],
 )
 def test_foreign_python_fails_clearly(source, message, tmp_path, monkeypatch):
-    monkeypatch.setattr(run_python, "PATIENCE", 0.3 if b"while" in source else 60)
+    monkeypatch.setattr(run_python, "TIMEOUT", 0.3 if b"while" in source else 60)
     (path := tmp_path / "other.py").write_bytes(source)
     result = verify(TENNIS, path)
     assert not result.passed and message in repr(result)
@@ -276,7 +276,7 @@ def test_a_trained_model_passes_on_its_own_rows(write):
 def test_rows_reach_every_rule_and_grow_in_step_with_the_model(shape):
     counts = []
     for size in (50, 200):
-        rows = Rows(tree := shape(size))
+        rows = ProbeRows(tree := shape(size))
         edges = list(rows.edges())
         assert set(rows.rules(edges)) == set(tree.rules)
         counts.append(len(edges))

@@ -1,0 +1,22 @@
+"""Snowflake, for which id3gen only writes SQL."""
+
+from id3gen.engines import keywords
+from id3gen.engines.spec import EngineSpec
+from id3gen.engines.syntax import MARKERS, Dialect
+
+SNOWFLAKE = EngineSpec(
+    Dialect(
+        "snowflake",
+        reserved=keywords.SNOWFLAKE,
+        folds="upper",
+        bad_name=r"(?s)^$|\x00|.{256}",
+        backslashes=True,
+        markers=MARKERS + r"|&(?=[\w{&])|<(?=%)",
+        text="TO_VARCHAR({c})",
+        exact="COLLATE({text}, 'utf8')",
+        number="NULLIF(CAST(IFF({text} IN {gaps}, NULL, {c}) AS DOUBLE), 'NaN'::DOUBLE)",
+        is_text="IS_VARCHAR(TO_VARIANT({c}))",
+        nan=("{c} = 'NaN'::DOUBLE", "{c} <> 'NaN'::DOUBLE"),
+        size=1_000_000,
+    ),
+)

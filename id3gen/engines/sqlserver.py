@@ -1,0 +1,28 @@
+"""SQL Server, for which id3gen only writes SQL."""
+
+from id3gen.engines.spec import EngineSpec
+from id3gen.engines.syntax import Dialect
+
+SQLSERVER = EngineSpec(
+    Dialect(
+        "sqlserver",
+        quotes="[]",
+        bad_name=r"(?s)^$|\x00|\$\(|.{129}",
+        prefix="N",
+        character="NCHAR({})",
+        join=" + ",
+        truths=("CAST(0 AS BIT)", "CAST(1 AS BIT)"),
+        exponent=True,
+        text="CAST({c} AS NVARCHAR(MAX))",
+        exact="({text} + N'#') COLLATE Latin1_General_100_BIN2",
+        lenient=True,
+        pad="#",
+        booleans=False,
+        double="CAST({c} AS FLOAT)",
+        number="IIF({text} IN {gaps}, NULL, CAST({c} AS FLOAT))",
+        is_text="SQL_VARIANT_PROPERTY({c}, 'BaseType') IN ('char', 'nchar', 'varchar', 'nvarchar')",
+        depth=9,  # of 10, since IIF is a level too
+        terms=65_535,
+    ),
+    aliases=("mssql", "tsql"),
+)
