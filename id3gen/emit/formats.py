@@ -1,54 +1,65 @@
 """The table of output formats, and the one function that reaches them all."""
 
 import importlib
-import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.model import Tree
+from id3gen.model import Tree, saved
+from id3gen.options import EmitOptions
 
 
 class Format(NamedTuple):
+    """`function` takes a tree and `EmitOptions`, and returns the text."""
+
     extensions: tuple[str, ...]
     module: str  # imported on first use, so that one format does not load the others
     function: str
+    options: tuple[str, ...] = ()
 
 
+SQL_OPTIONS = (
+    "dialect", "shape", "returns", "table", "name", "quote_names", "rename", "typed", "flat"
+)  # fmt: skip
 FORMATS = {
-    "python": Format(("py",), "emit.code.python", "python"),
-    "sql": Format(("sql",), "emit.code.sql", "sql"),
-    "text": Format(("txt",), "emit.documents.plain", "text"),
-    "tree": Format((), "emit.documents.plain", "outline"),
-    "json": Format(("json",), "model.saved", "dumps"),
-    "markdown": Format(("md",), "emit.documents.plain", "markdown"),
-    "csv": Format(("csv",), "emit.documents.rule_tables", "decision_table"),
-    "html": Format(("html", "htm"), "emit.documents.report", "report"),
-    "dot": Format(("dot", "gv"), "emit.documents.plain", "dot"),
-    "mermaid": Format(("mmd",), "emit.documents.plain", "mermaid"),
+    "python": Format(("py",), "code.python", "python", ("flat",)),
+    "sql": Format(("sql",), "code.sql", "sql", SQL_OPTIONS),
+    "text": Format(("txt",), "documents.plain", "text", ("sort",)),
+    "tree": Format((), "documents.plain", "outline"),
+    "json": Format(("json",), "formats", "saved_model"),
+    "markdown": Format(("md",), "documents.plain", "markdown", ("sort",)),
+    "csv": Format(("csv",), "documents.rule_tables", "decision_table", ("sort",)),
+    "html": Format(("html", "htm"), "documents.report", "report", ("sort", "audit")),
+    "dot": Format(("dot", "gv"), "documents.plain", "dot"),
+    "mermaid": Format(("mmd",), "documents.plain", "mermaid"),
 }
-CUSTOM = Format((), "emit.documents.custom", "render_template")  # asked for by giving a template
+# Asked for by giving a template.
+CUSTOM = Format((), "documents.custom", "render_template", ("template", "sort"))
 EXTENSIONS = {ending: name for name, each in FORMATS.items() for ending in each.extensions}
+ALIASES = {"as": "shape", "as_": "shape"}  # the flag is --as, which Python keeps for itself
 
 
-def emit(tree: Tree, format: str, **options: Any) -> str:
+def emit(tree: Tree, format: str, **keywords: Any) -> str:
     """The model in a format, given by its name or its extension."""
-    given = ((name, value) for name, value in options.items() if value is not None)
-    options = {"shape" if name in ("as", "as_") else name: value for name, value in given}
-    if "positive" in options:
-        tree = tree.with_positive(options.pop("positive"))
-    format = "custom" if "template" in options else format
+    given = {ALIASES.get(name, name): x for name, x in keywords.items() if x is not None}
+    if "positive" in given:
+        tree = tree.with_positive(given.pop("positive"))
+    if "template" in given:
+        format = "custom"
     known = accepted(format)
-    for option in sorted(options.keys() - known):
+    if refused := sorted(given.keys() - known):
         offer = f"Its options are: {', '.join(known)}." if known else "It takes no options."
-        raise Id3genError(f"The {format} format has no option {option!r}. {offer}")
-    return _emitter(format)(tree, **options)
+        raise Id3genError(f"The {format} format has no option {refused[0]!r}. {offer}")
+    audit = given.pop("audit", None)  # results to show, which no flag could give
+    if audit is None:
+        return _emitter(format)(tree, EmitOptions(**given))
+    return _emitter(format)(tree, EmitOptions(**given), audit)
 
 
 def accepted(format: str) -> tuple[str, ...]:
     """The names of the options that a format takes."""
-    return tuple(inspect.signature(_emitter(format)).parameters)[1:]
+    return _entry(format).options
 
 
 def format_named(format: str) -> str:
@@ -67,7 +78,16 @@ def format_of(path: str | Path, default: str | None = None) -> str:
     raise Id3genError(f"Cannot tell the format of {path}. End its name with one of: {endings}")
 
 
+def saved_model(tree: Tree, options: EmitOptions) -> str:
+    return saved.dumps(tree)
+
+
+def _entry(format: str) -> Format:
+    return CUSTOM if format == "custom" else FORMATS[format_named(format)]
+
+
 def _emitter(format: str) -> Callable[..., str]:
-    _, module, function = CUSTOM if format == "custom" else FORMATS[format_named(format)]
-    emitter: Callable[..., str] = getattr(importlib.import_module(f"id3gen.{module}"), function)
+    entry = _entry(format)
+    module = importlib.import_module(f"id3gen.emit.{entry.module}")
+    emitter: Callable[..., str] = getattr(module, entry.function)
     return emitter

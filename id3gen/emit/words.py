@@ -12,6 +12,8 @@ from id3gen.model.text import visible as visible
 
 number = format_number
 
+NO_ANSWER = "no answer"
+
 # Text that would read as part of the sentence around it.
 UNCLEAR_VALUE = re.compile(
     r'^$|^ | $|  |: |[,"\\]|(^|[ (])or( |$)|^not( |$)|^(missing|new|anything|nothing|no answer)$',
@@ -36,7 +38,7 @@ def lookalikes(texts: Iterable[object]) -> frozenset[str]:
 
 
 def quoted(value: object, twins: Collection[str] = ()) -> str:
-    """A value or label: bare if that is clear, else in quotes; spelt out if among `twins`."""
+    """A value or label: bare if that is clear, else in quotes; in escapes if among `twins`."""
     return _clear(str(value), UNCLEAR_VALUE, twins)
 
 
@@ -50,9 +52,9 @@ def _clear(text: str, unclear: re.Pattern[str], twins: Collection[str]) -> str:
     if text.isprintable() and not disguised and not unclear.search(text):
         return text
     inside = visible(text.replace("\\", "\\\\").replace('"', '\\"'))
-    return (
-        '"' + (inside.encode("ascii", "backslashreplace").decode() if disguised else inside) + '"'
-    )
+    if disguised:
+        inside = inside.encode("ascii", "backslashreplace").decode()
+    return f'"{inside}"'
 
 
 def amount(rows: float) -> str:
@@ -100,7 +102,9 @@ def natural(text: str) -> tuple[float, list[str | float], str]:
 
 def listed(items: Sequence[str], last: str = "or") -> str:
     """A, B or C."""
-    return f" {last} ".join([", ".join(items[:-1]), items[-1]] if items[1:] else items)
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {last} {items[-1]}"
 
 
 def describe(condition: Condition, column: Column, twins: Collection[str] | None = None) -> str:
@@ -110,12 +114,14 @@ def describe(condition: Condition, column: Column, twins: Collection[str] | None
     """
     name = named(column.name, twins or ())
     if isinstance(condition, Interval) and -inf < condition.low < condition.high < inf:
-        (above, low), (below, high) = condition.bounds
-        between = (
-            f"{format_number(low)} {above.replace('>', '<')} {name} {below} {format_number(high)}"
-        )
-        return between + " (or missing)" * condition.missing
+        return _or_missing(between(condition, name), condition)
     return f"{name} {demand(condition, column, twins)}"
+
+
+def between(interval: Interval, name: str) -> str:
+    """An interval with two cuts, as in `30 < age <= 45`."""
+    (above, low), (below, high) = interval.bounds
+    return f"{format_number(low)} {above.replace('>', '<')} {name} {below} {format_number(high)}"
 
 
 def demand(condition: Condition, column: Column, twins: Collection[str] | None = None) -> str:
@@ -128,25 +134,34 @@ def demand(condition: Condition, column: Column, twins: Collection[str] | None =
     if not condition.has_numbers:
         return "is missing"
     if condition.low == condition.high:
-        return f"is {format_number(condition.low)}" + " (or missing)" * condition.missing
-    if ends := " and ".join(f"{sign} {format_number(cut)}" for sign, cut in condition.bounds):
-        return ends + " (or missing)" * condition.missing
+        return _or_missing(f"is {format_number(condition.low)}", condition)
+    if ends := [f"{sign} {format_number(cut)}" for sign, cut in condition.bounds]:
+        return _or_missing(" and ".join(ends), condition)
     return "is anything" if condition.missing else "is not missing"
 
 
+def _or_missing(text: str, condition: Interval) -> str:
+    return f"{text} (or missing)" if condition.missing else text
+
+
 def _values(test: Values, column: Column, twins: Collection[str]) -> str:
-    def spelt(values: Iterable[str]) -> list[str]:
+    """A set by the values that it takes, or by those that it refuses if that is shorter."""
+
+    def in_order(values: Iterable[str]) -> list[str]:
         return [quoted(value, twins) for value in sorted(values, key=natural)]
 
-    unknowns = {"missing": test.missing, "new": test.new}
-    taken = [word for word, is_taken in unknowns.items() if is_taken]
+    special = {"missing": test.missing, "new": test.new}
+    taken = [word for word, is_taken in special.items() if is_taken]
+    refused = [word for word, is_taken in special.items() if not is_taken]
     inside, outside = len(test.values), len(column.values) - len(test.values)
     if not inside:
         return listed(taken)
-    shorter = outside + len(unknowns) - len(taken) < inside + len(taken)
-    if (shorter and inside > 2) or (test.new and not outside):
-        refused = spelt(set(column.values) - test.values) + [w for w in unknowns if w not in taken]
-        return (
-            f"not {listed(refused)}" + " (or is missing)" * test.missing if refused else "anything"
-        )
-    return listed(spelt(test.values)) + (f" (or {listed(taken)})" if taken else "")
+    refusing_is_shorter = outside + len(refused) < inside + len(taken)
+    if (refusing_is_shorter and inside > 2) or (test.new and not outside):
+        refused = in_order(set(column.values) - test.values) + refused
+        if not refused:
+            return "anything"
+        text = f"not {listed(refused)}"
+        return f"{text} (or is missing)" if test.missing else text
+    text = listed(in_order(test.values))
+    return f"{text} (or {listed(taken)})" if taken else text

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
+from math import isfinite
 from typing import Literal
 
 from id3gen.errors import Id3genError
@@ -23,7 +25,7 @@ GAPS, NUMBER_GAPS = MISSING_SPELLINGS, NUMBER_MISSING_SPELLINGS
 
 PLAIN_NUMBER = re.compile(r" *[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? *", re.ASCII)
 _CURRENCY = r"(?:(?:us|r|a|c|hk)?\$|[€£¥₹₩₽元]|usd|eur|gbp|cny|chf|kr|zł)"
-_DRESSED = re.compile(
+_FORMATTED_NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?{_CURRENCY}? ?(?P<inner>-)?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?:e(?P<power>[-+]?\d{1,3}))?"
     rf"(?P<after>-)? ?(?:(?P<percent>%)|{_CURRENCY})?(?(open)\))",
@@ -44,10 +46,12 @@ _POINT_ZERO = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
 
 
 def text_of(value: object) -> str:
-    """A typed cell as text. Gaps are empty, and 1.0 is 1."""
+    """A typed cell as text. A missing value is empty, and 1.0 is 1."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
-    return "" if value is None or (isinstance(value, float) and value != value) else str(value)
+    if value is None or (isinstance(value, float) and value != value):
+        return ""
+    return str(value)
 
 
 def tidy(text: str) -> str:
@@ -79,7 +83,7 @@ def parse_number(text: str, mark: Mark = ".") -> float | None:
     if mark == "." and PLAIN_NUMBER.fullmatch(text):
         return float(text)
     text = tidy(text).lower()
-    if not (found := _DRESSED.fullmatch(text)):
+    if not (found := _FORMATTED_NUMBER.fullmatch(text)):
         return float(text) if _INFINITY.fullmatch(text) else None
     if not _DIGITS[mark].fullmatch(found["digits"]):
         return None
@@ -90,7 +94,8 @@ def parse_number(text: str, mark: Mark = ".") -> float | None:
         return None
     # Shifting the exponent gives the double nearest to 0.07, which 7.0 / 100 need not be.
     power = int(found["power"] or 0) - (2 if found["percent"] else 0)
-    return float(f"{'-' * minuses}{digits}e{power}")
+    sign = "-" if minuses else ""
+    return float(f"{sign}{digits}e{power}")
 
 
 def is_plain(text: str, mark: Mark) -> bool:
@@ -102,11 +107,22 @@ def is_number(text: str) -> bool:
     return parse_number(text, ".") is not None or parse_number(text, ",") is not None
 
 
+def numbers_among(texts: Iterable[str]) -> list[float]:
+    """The finite numbers that a program's own conversion would find in some texts, sorted."""
+    numbers = set()
+    for text in texts:
+        with suppress(ValueError):
+            numbers.add(float(text))
+    return sorted(filter(isfinite, numbers))
+
+
 def mark_shown(texts: Iterable[str]) -> Mark | None:
     """The decimal mark under which more of the texts are numbers: 12,5 shows one, 1,200 none."""
     marked = (text for text in texts if "." in text or "," in text)
     lead = sum((parse_number(t, ",") is None) - (parse_number(t, ".") is None) for t in marked)
-    return None if lead == 0 else "." if lead > 0 else ","
+    if lead == 0:
+        return None
+    return "." if lead > 0 else ","
 
 
 def settle_mark(name: str, texts: Iterable[str], otherwise: Mark | None) -> Mark:
@@ -126,9 +142,10 @@ def settle_mark(name: str, texts: Iterable[str], otherwise: Mark | None) -> Mark
 
 
 def cell_reader(column: Column) -> Callable[[str], Value]:
-    """The function from a column's texts to its values. A word among numbers is an `Other`."""
+    """The function from a column's texts to its values. A word among numbers is a `NewValue`."""
     numeric = column.kind == "number"
-    gaps = (NUMBER_GAPS if numeric or column.is_boolean else GAPS) | set(map(fold, column.missing))
+    usual = NUMBER_MISSING_SPELLINGS if numeric or column.is_boolean else MISSING_SPELLINGS
+    missing = usual | set(map(fold, column.missing))
     exact = {text: value for value, texts in column.spellings.items() for text in texts}
     near: dict[str, str | None] = {}
     for text, value in exact.items():  # spellings that training told apart have no near match
@@ -137,7 +154,8 @@ def cell_reader(column: Column) -> Callable[[str], Value]:
     def read(text: str) -> Value:
         if text in exact:
             return exact[text]
-        if (key := fold(text)) in gaps:
+        key = fold(text)
+        if key in missing:
             return None
         if numeric:
             number = parse_number(text, column.decimal)
@@ -148,7 +166,7 @@ def cell_reader(column: Column) -> Callable[[str], Value]:
 
 
 def read_cell(column: Column, text: str) -> Value:
-    """One cell's value: a known category, a new one, a number, or None for a gap."""
+    """One cell's value: a known category, a new one, a number, or None if it is missing."""
     if column.kind == "number":
         column = replace(column, decimal=settle_mark(column.name, [text], column.decimal))
     value = cell_reader(column)(text)

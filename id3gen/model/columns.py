@@ -37,7 +37,7 @@ class Column:
     kind: Literal["category", "number"]
     values: tuple[str, ...] = ()  # categories, sorted, each in its commonest spelling
     variants: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # their other spellings
-    missing: tuple[str, ...] = ()  # spellings of a gap, besides empty text
+    missing: tuple[str, ...] = ()  # spellings of a missing value, besides empty text
     has_missing: bool = False
     decimal: Literal[".", ","] = "."  # with ",", text such as 1.200 is not a plain number
 
@@ -60,7 +60,7 @@ class Column:
     def _typed_forms(self, value: str) -> tuple[str, ...]:
         if self.is_boolean:
             return TRUTH_SPELLINGS["true" if value.lower() in ("true", "1") else "false"]
-        # One gap turns a column of integers into floats, so category 1 also arrives as 1.0.
+        # One missing cell turns integers into floats, so category 1 also arrives as 1.0.
         whole = re.fullmatch(r"(0|-?[1-9][0-9]{0,14})(\.0)?", value)
         return (whole[1], f"{whole[1]}.0") if whole else ()
 
@@ -74,14 +74,18 @@ class Target:
 
     def index(self, label: object) -> int:
         """The position of a label, given as itself or as a user types it."""
-        for spell in (str, lambda each: str(each).strip().casefold()):
-            matches = [i for i, each in enumerate(self.labels) if spell(each) == spell(label)]
+        for key in (str, _loosely):
+            matches = [i for i, each in enumerate(self.labels) if key(each) == key(label)]
             if len(matches) == 1:
                 return matches[0]
         with suppress(ValueError):  # 1, 1.0 and true are one label, as they are one category
-            text = str(label).strip().casefold()
+            text = _loosely(label)
             return self.labels.index(text == "true" if text in TRUTH_SPELLINGS else float(text))
         raise unknown_name("label", label, self.labels)
+
+
+def _loosely(label: object) -> str:
+    return str(label).strip().casefold()
 
 
 def format_number(value: float) -> str:

@@ -1,16 +1,18 @@
-"""Conditions on one column, and their algebra: intersection, emptiness and membership."""
+"""Conditions on one column, and their algebra: intersection, union, emptiness and membership."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf, isfinite
-from typing import Any
+from typing import Any, ClassVar
 
 from id3gen.model.columns import Column, NewValue, Value
+
+EXACT_INTEGERS = 2**53  # up to here, every integer is a double
 
 
 @dataclass(frozen=True)
 class Values:
-    """A set of categories, which may include gaps and values never seen in training."""
+    """A set of categories, which may include missing values and new ones."""
 
     column: str
     values: frozenset[str] = frozenset()
@@ -38,7 +40,7 @@ class Values:
 
 @dataclass(frozen=True)
 class Interval:
-    """A range of doubles, which may include gaps. With `low > high` it holds no number."""
+    """A range of doubles, and maybe missing values. With `low > high` it holds no number."""
 
     column: str
     low: float = -inf
@@ -46,6 +48,7 @@ class Interval:
     low_closed: bool = True
     high_closed: bool = True
     missing: bool = False
+    new: ClassVar[bool] = False  # only a category can be new
 
     @classmethod
     def only_missing(cls, column: str, missing: bool = True) -> "Interval":
@@ -63,6 +66,11 @@ class Interval:
         low = (">=" if self.low_closed else ">", self.low)
         high = ("<=" if self.high_closed else "<", self.high)
         return tuple(end for end in (low, high) if isfinite(end[1]) and self.has_numbers)
+
+    @property
+    def needs_doubles(self) -> bool:
+        """Whether a cut is so large that an integer and its double can fall on two sides of it."""
+        return any(abs(cut) >= EXACT_INTEGERS for _, cut in self.bounds)
 
     def __and__(self, that: "Condition") -> "Interval":
         assert isinstance(that, Interval)
@@ -118,3 +126,57 @@ def narrow(region: Region, condition: Condition) -> Region:
     """The part of a region that also meets a condition."""
     before = region.get(condition.column)
     return {**region, condition.column: condition if before is None else before & condition}
+
+
+def unclaimed(reaching: Condition, branches: Sequence[Condition]) -> Condition:
+    """The missing and new values in `reaching` that none of a split's branches takes."""
+    missing = reaching.missing and not any(branch.missing for branch in branches)
+    if isinstance(reaching, Interval):
+        return Interval.only_missing(reaching.column, missing)
+    new = reaching.new and not any(branch.new for branch in branches)
+    return Values(reaching.column, missing=missing, new=new)
+
+
+def simplify(condition: Condition, given: Condition, column: Column) -> Condition:
+    """A condition that is shorter to write, and the same for the cells that meet `given`.
+
+    >>> simplify(Interval("x", 1, 2), Interval("x", 1, 9), Column("x", "number")).bounds
+    (('<=', 2),)
+    """
+    if isinstance(condition, Values):
+        assert isinstance(given, Values)
+        if not condition.new:
+            return condition
+        # It is written as the values that fail, and those outside `given` need no mention.
+        failing = given.values - condition.values
+        return replace(condition, values=frozenset(column.values) - failing)
+    assert isinstance(given, Interval)
+    if not condition.has_numbers:
+        return condition
+    if _start_together(condition, given):
+        return replace(condition, low=-inf, low_closed=True)
+    if (condition.high, condition.high_closed) == (given.high, given.high_closed):
+        return replace(condition, high=inf, high_closed=True)
+    return condition
+
+
+def remainder(whole: Condition, taken: Condition) -> Condition:
+    """A condition that all of `whole` outside `taken` meets.
+
+    It is narrower than `whole` only where `taken` is the low end of an interval.
+    """
+    if not (isinstance(whole, Interval) and isinstance(taken, Interval)):
+        return whole
+    if taken.has_numbers and _start_together(whole, taken):
+        return replace(whole, low=taken.high, low_closed=not taken.high_closed)
+    return whole
+
+
+def _start_together(one: Interval, another: Interval) -> bool:
+    return (one.low, one.low_closed) == (another.low, another.low_closed)
+
+
+def spellings_to_find(condition: Values, column: Column) -> list[str]:
+    """The texts that code looks for: those that pass, or if new values pass, those that fail."""
+    values = set(column.values) - condition.values if condition.new else condition.values
+    return [text for value in sorted(values) for text in column.spellings[value]]

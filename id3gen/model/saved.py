@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -132,26 +131,25 @@ def _load_tree(saved: dict[str, Any]) -> Tree:
     tree = Tree(Target(**frozen(saved["target"])), tuple(columns), tuple(nodes), training)
     if tree.fingerprint != saved["fingerprint"]:
         raise ValueError("its rules no longer match its fingerprint")
-    if fault := next(_faults(tree), None):
-        raise ValueError(fault)
+    _check(tree)
     return tree
 
 
-def _faults(tree: Tree) -> Iterator[str]:
-    """What is wrong with a tree; a fingerprint shows accidents, but anyone can recompute one."""
+def _check(tree: Tree) -> None:
+    """Refuse a malformed tree. A fingerprint shows accidents, but anyone can recompute one."""
     training, labels = tree.training, range(len(tree.target.labels))
     if not isinstance(training.rows, int) or training.positive not in (None, *labels):
-        yield "its training record is malformed"
+        raise ValueError("its training record is malformed")
     if not all(isinstance(x, dict) for x in (training.options, training.left_out, training.gaps)):
-        yield "its training record is malformed"
+        raise ValueError("its training record is malformed")
     for index, node in enumerate(tree.nodes):
         if node.parent not in (range(index) if index else [None]):
-            yield f"node {index} has no place in the tree"
+            raise ValueError(f"node {index} has no place in the tree")
         if node.label not in labels or len(node.counts) != len(labels) or min(node.counts) < 0:
-            yield f"node {index} has a wrong label or counts"
+            raise ValueError(f"node {index} has a wrong label or counts")
         if (test := node.condition) is not None:
             whole = anything(tree.column[test.column])
             if type(test) is not type(whole) or test & whole != test:
-                yield f"node {index} does not fit its column"
+                raise ValueError(f"node {index} does not fit its column")
     if not tree.rules:
-        yield "it has no rules"
+        raise ValueError("it has no rules")

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from id3gen.model.columns import Column, Label, Target, Value
-from id3gen.model.conditions import Condition, Interval, Region, Values, anything, as_dict, narrow
+from id3gen.model.conditions import Condition, Region, anything, as_dict, narrow, unclaimed
 from id3gen.model.rules import ABSTAIN, Rule
 
 SHARE_DIGITS = 6  # shares are rounded once, here, so that every output holds the same number
@@ -44,7 +44,7 @@ class Training:
     options: Mapping[str, Any] = field(default_factory=dict)  # those not at their default
     unused: tuple[str, ...] = ()  # columns that the learner saw and did not need
     left_out: Mapping[str, str] = field(default_factory=dict)  # column -> reason
-    gaps: Mapping[str, float] = field(default_factory=dict)  # tested column -> its share of gaps
+    gaps: Mapping[str, float] = field(default_factory=dict)  # tested column -> its share missing
     positive: int | None = None  # the label whose probability matters
     estimate: Estimate | None = None
     dialect: str | None = None  # of the database that held the rows
@@ -116,18 +116,17 @@ class Tree:
             index = taken[0]
         return index
 
+    def reaching(self, index: int, name: str) -> Condition:
+        """What a column can hold in the rows that reach a node."""
+        region = self.regions[index]
+        return region[name] if name in region else anything(self.column[name])
+
     def refused(self, index: int) -> Condition | None:
-        """The gaps or new values that reach a node and that no branch takes: they match R0."""
+        """The missing or new values that reach a node and that no branch takes: they match R0."""
         tests = [test for test, _ in self.branches(index)]
         if not tests:
             return None
-        name = tests[0].column
-        reaching = self.regions[index].get(name, anything(self.column[name]))
-        missing = reaching.missing and not any(test.missing for test in tests)
-        if isinstance(reaching, Interval):
-            return Interval.only_missing(name, missing) or None
-        new = reaching.new and not any(isinstance(t, Values) and t.new for t in tests)
-        return Values(name, missing=missing, new=new) or None
+        return unclaimed(self.reaching(index, tests[0].column), tests) or None
 
     @cached_property
     def abstains(self) -> bool:
@@ -141,7 +140,8 @@ class Tree:
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
-        return (*self.rule_at.values(), *([ABSTAIN] if self.abstains else []))
+        answering = tuple(self.rule_at.values())
+        return (*answering, ABSTAIN) if self.abstains else answering
 
     def _rule(self, rule_id: str, leaf: int) -> Rule:
         node = evidence = self.nodes[leaf]

@@ -8,22 +8,28 @@ import duckdb
 import pyarrow as pa
 import pytest
 
-from id3gen.emit.code.python import python
-from id3gen.emit.code.sql import sql
+import id3gen
+from id3gen.emit.formats import emit
 from id3gen.engines.dialects import DIALECTS
 from id3gen.errors import Id3genError
-from id3gen.options import ReadOptions
-from id3gen.predict.routing import decide
 from support import databases
 
 ENGINES = [*databases.ENGINES, pytest.param("spark", marks=pytest.mark.spark)]
 TYPES = {str: "TEXT", float: "DOUBLE PRECISION", int: "BIGINT", bool: "BOOLEAN"}
 
 
+def python(tree, **options):
+    return emit(tree, "python", **options)
+
+
+def sql(tree, **options):
+    return emit(tree, "sql", **options)
+
+
 def by_model(tree, data):
     """Each row's label, rule and confidence. `data` is a path or a list of rows."""
     rules = {rule.id: rule for rule in tree.rules}
-    found = decide(tree, data, ReadOptions())["rule"]
+    found = id3gen.Model(tree).decide(data)["rule"]
     return [(rules[each].label, each, rules[each].confidence) for each in found]
 
 

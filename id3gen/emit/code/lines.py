@@ -1,58 +1,54 @@
-"""What the Python and SQL writers share: spellings, remarks and line filling."""
+"""The one walk over a program's arms. A language supplies only its `Syntax`."""
 
-import math
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from typing import Protocol
 
 from id3gen.emit import words
-from id3gen.model import Column, Condition, Tree, Values
+from id3gen.emit.code.program import Arm, Block, Chain, Program
+from id3gen.model import Column, Condition, Values
+from id3gen.model.cells import numbers_among as numbers_among
 
-WIDTH = 100
-EXACT_INTEGERS = 2**53  # beyond, an integer and its double can fall on two sides of a cut
-BREAK = "\0"  # a space at which a line may break; no name or literal holds it unescaped
-
-
-def spelt(test: Values, column: Column) -> list[str]:
-    """The texts to look for: those that pass, or if new values pass too, those that fail."""
-    values = set(column.values) - test.values if test.new else test.values
-    return [text for value in sorted(values) for text in column.spellings[value]]
+REMARK_VALUES = 4  # a comment names at most this many values of a column
 
 
-def numbers_among(texts: Iterable[str]) -> list[float]:
-    numbers = set()
-    for text in texts:
-        with suppress(ValueError):
-            numbers.add(float(text))
-    return sorted(filter(math.isfinite, numbers))
+class Syntax(Protocol):
+    """How a language writes the parts of a chain, each as whole lines."""
+
+    @property
+    def step(self) -> str:
+        """One level of indentation."""
+
+    def arm(self, arm: Arm, indent: str, *, first: bool) -> Sequence[str]:
+        """An arm with tests."""
+
+    def otherwise(self, arm: Arm, indent: str, *, first: bool) -> Sequence[str]:
+        """The arm that ends a chain."""
+
+    def open_block(self, block: Block, indent: str, *, first: bool) -> Sequence[str]: ...
+
+    def close_block(self, indent: str) -> Sequence[str]: ...
 
 
-def remark(tree: Tree, tests: Iterable[Condition]) -> str:
-    """Conditions in words, for a comment on code that does not spell them out."""
-
-    def brief(test: Condition) -> str:
-        column = tree.column[test.column]
-        if isinstance(test, Values) and len(test.values) > 4:
-            unknowns = words.demand(Values(test.column, frozenset(), test.missing), column, ())
-            aside = f" (or {unknowns.removeprefix('is ')})" * test.missing
-            return f"{words.named(test.column)} is any other value{aside}"
-        return words.describe(test, column, ())
-
-    return " and ".join(map(brief, tests))
-
-
-def commas(items: Iterable[str]) -> str:
-    """A list, which may break only if it is long."""
-    text = f",{BREAK}".join(items)
-    return text if len(text) > WIDTH * 0.6 else text.replace(BREAK, " ")
-
-
-def fill(text: str, indent: str, hang: str, width: int = WIDTH) -> list[str]:
-    """Text in as few lines as its breaks allow, those after the first indented by `hang` more."""
-    first, *pieces = text.split(BREAK)
-    lines = [indent + first]
-    for piece in pieces:
-        if len(lines[-1]) + 1 + len(piece) <= width:
-            lines[-1] += f" {piece}"
+def chain_lines(chain: Chain, syntax: Syntax, indent: str) -> Iterator[str]:
+    for position, arm in enumerate(chain):
+        first = position == 0
+        if isinstance(arm, Block):
+            yield from syntax.open_block(arm, indent, first=first)
+            yield from chain_lines(arm.chain, syntax, indent + syntax.step)
+            yield from syntax.close_block(indent)
+        elif arm.tests:
+            yield from syntax.arm(arm, indent, first=first)
         else:
-            lines.append(indent + hang + piece)
-    return lines
+            yield from syntax.otherwise(arm, indent, first=first)
+
+
+def remark(program: Program, arm: Arm) -> str:
+    """What an arm tests only by exclusion, in words for a comment."""
+    return " and ".join(_brief(test, program.inputs[test.column].column) for test in arm.implied)
+
+
+def _brief(test: Condition, column: Column) -> str:
+    if isinstance(test, Values) and len(test.values) > REMARK_VALUES:
+        text = f"{words.named(test.column)} is any other value"
+        return f"{text} (or missing)" if test.missing else text
+    return words.describe(test, column, twins=())

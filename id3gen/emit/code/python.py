@@ -1,204 +1,168 @@
 """The rules as a Python module that needs only the standard library."""
 
-import keyword
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 from id3gen.emit import words
-from id3gen.emit.code.lines import (
-    BREAK,
-    EXACT_INTEGERS,
-    WIDTH,
-    commas,
-    fill,
-    numbers_among,
-    remark,
-    spelt,
-)
-from id3gen.emit.code.lowering import Arm, group, is_flat, tests_in
-from id3gen.emit.filters import comment
+from id3gen.emit.code.lines import chain_lines, remark
+from id3gen.emit.code.lowering import lower
+from id3gen.emit.code.program import Arm, Block, Program
+from id3gen.emit.code.python_inputs import Variable, variables
+from id3gen.emit.code.python_literals import in_docstring, literal, python_comment, tuple_literal
 from id3gen.emit.templates import render
-from id3gen.model import Column, Condition, Label, Rule, Tree, Values
+from id3gen.model import Column, Condition, Interval, Rule, Tree, Values
+from id3gen.model.columns import format_number
+from id3gen.model.conditions import spellings_to_find
+from id3gen.model.pieces import WIDTH, Pieces
+from id3gen.options import EmitOptions
 
 DEPTH = 12  # of the 98 that CPython allows; deeper code is hard to read
 ELIF_ARMS = 200  # each elif nests in the syntax tree, and tools that walk it fail near 490
-TAKEN = {*keyword.kwlist, "row", "re", "nan", "isnan", "str", "type", "l"}
-PRINTED_GAPS = {"None", "nan", "NaN", "<NA>", "NaT"}  # what str() makes of a gap
+STEP = "    "
 
 
-class Reading(NamedTuple):
-    """How the module takes one column from a row."""
-
-    variable: str
-    name: str
-    how: str  # "str" or "text" for a category; "number", or "double" to convert every cell
-    gaps: str = ""
-    sentinels: str = ""
-    comma: bool = False
-
-
-def python(tree: Tree, *, flat: bool = False) -> str:
+def python(tree: Tree, options: EmitOptions) -> str:
     """A module with `predict(row)` and `decide(row)`."""
-    variables = _variables(tree)
-    chain = group(tree, flat=flat, depth=DEPTH)
-    body = list(_body(tree, variables, chain, is_flat(tree, flat) and len(chain) <= ELIF_ARMS))
-    tests: dict[str, list[Condition]] = {name: [] for name in tree.column}
-    for test in tests_in(chain):
-        tests[test.column].append(test)
-    readings = [_reading(c, variables[c.name], tests[c.name]) for c in tree.columns]
+    program = lower(tree, flat=options.flat, max_depth=DEPTH)
+    inputs = variables(program)
+    conversions = {variable.conversion for variable in inputs.values()}
+    label_type = type(program.target.labels[0]).__name__
     return render(
         "rules.py.j2",
-        target=re.sub(r'["\\]', r"\\\g<0>", words.visible(tree.target.name)),
-        fingerprint=tree.fingerprint,
-        label_type=type(tree.target.labels[0]).__name__,
-        abstains=tree.abstains,
-        labels=_fitted(f"LABELS = {_tuple(tree.target.labels)}"),
-        decisions=list(map(_decision, tree.rules)),
-        readings=readings,
-        uses={reading.how for reading in readings},
-        isnan=any(map(_needs_isnan, tests_in(chain))),
-        body=body,
+        target=in_docstring(program.target.name),
+        fingerprint=program.fingerprint,
+        label_type=f"{label_type} | None" if program.abstains else label_type,
+        abstains=program.abstains,
+        labels=_constant("LABELS", tuple_literal(program.target.labels)),
+        decisions=[_constant(rule.id, _decision(rule)) for rule in program.rules],
+        variables=list(inputs.values()),
+        conversions=conversions,
+        has_numbers=bool(conversions & {"number", "double"}),
+        has_missing_texts=any(variable.missing_texts for variable in inputs.values()),
+        has_decimal_comma=any(variable.decimal_comma for variable in inputs.values()),
+        calls_isnan=_calls_isnan(program),
+        body=chain_lines(program.chain, PythonSyntax(program, inputs), STEP),
     )
 
 
-def literal(value: Label | None) -> str:
-    text = repr(value)
-    return f'"{text[1:-1]}"' if isinstance(value, str) and '"' not in value else text
+def _constant(name: str, value: Pieces) -> str:
+    lines = (f"{name} = " + value).fill(indent="", hang=STEP)
+    return lines[0] if len(lines) == 1 else "\n".join(lines) + "  # fmt: skip"
 
 
-def _tuple(values: Iterable[Label]) -> str:
-    items = list(map(literal, values))
-    return f"({commas(items)}{',' * (len(items) == 1)})"
+def _decision(rule: Rule) -> Pieces:
+    fields = [f"{literal(value)}," for value in (rule.label, rule.id, rule.confidence)]
+    return "Decision(" + Pieces((*fields, *tuple_literal(rule.probabilities).texts)) + ")"
 
 
-def _fitted(line: str) -> str:
-    lines = fill(line, "", "    ")
-    return "\n".join(lines) + "  # fmt: skip" * (len(lines) > 1)
+def _calls_isnan(program: Program) -> bool:
+    tests = (test for source in program.inputs.values() for test in source.tests)
+    return any(isinstance(test, Interval) and (test.missing or not test.bounds) for test in tests)
 
 
-def _decision(rule: Rule) -> str:
-    fields = [*map(literal, (rule.label, rule.id, rule.confidence)), _tuple(rule.probabilities)]
-    return _fitted(f"{rule.id} = Decision({f',{BREAK}'.join(fields)})")
+@dataclass(frozen=True)
+class _Expression:
+    """A test, which may end in a set. That is where a formatter breaks a long line."""
+
+    start: str
+    members: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        if not self.members:
+            return self.start
+        return self.start + "{" + ", ".join(self.members) + "}"
+
+    def lines(self, indent: str, *, before: str = "", after: str = "") -> list[str]:
+        line = f"{indent}{before}{self}{after}"
+        if len(line) <= WIDTH or not self.members:
+            return [line]
+        members = [f"{indent}{STEP}{member}," for member in self.members]
+        return [indent + before + self.start + "{", *members, indent + "}" + after]
 
 
-def _variables(tree: Tree) -> dict[str, str]:
-    """A lower-case variable for each column; the module's own names are all of other forms."""
-    variables, taken = {}, set(TAKEN)
-    for name in tree.column:
-        parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", name)
-        # Only letters that Python 3.9 knows, and as it would normalise them.
-        old = unicodedata.ucd_3_2_0
-        kept = (c if old.category(c) in ("Ll", "Lo", "Nd") else " " for c in _folded(parted))
-        stem = "_".join("".join(kept).split())[:30].rstrip("_")
-        if not stem.isidentifier():
-            stem = f"column_{stem}" if stem and f"_{stem}".isidentifier() else "column"
-        variable, number = stem + "_" * (stem in TAKEN), 1
-        while variable in taken:
-            variable = f"{stem}_{(number := number + 1)}"
-        taken.add(variable)
-        variables[name] = variable
-    return variables
+class PythonSyntax:
+    """A flat program is an if/elif chain. Any other has sibling ifs, each of which returns."""
 
+    step = STEP
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).lower())
+    def __init__(self, program: Program, inputs: Mapping[str, Variable]) -> None:
+        self.program, self.inputs = program, inputs
+        self.uses_elif = program.flat and len(program.chain) <= ELIF_ARMS
+        self.expression = cache(self._expression)
 
+    def arm(self, arm: Arm, indent: str, *, first: bool) -> list[str]:
+        return self._if(arm.tests, indent, first) + self._return(arm, indent + STEP)
 
-def _reading(column: Column, variable: str, tests: list[Condition]) -> Reading:
-    name, gaps = literal(column.name), _tuple(column.missing).replace(BREAK, " ")
-    if column.kind == "category":
-        # Where gaps go with new values, "None" and "nan" are new values like any other.
-        together = all(isinstance(test, Values) and test.missing == test.new for test in tests)
-        known = {text for texts in column.spellings.values() for text in texts}
-        return Reading(variable, name, "str" if together and not known & PRINTED_GAPS else "text")
-    cuts = [cut for t in tests if not isinstance(t, Values) for _, cut in t.bounds]
-    sentinels = numbers_among(column.missing)
-    how = "double" if sentinels or any(abs(c) >= EXACT_INTEGERS for c in cuts) else "number"
-    listed = _tuple(sentinels).replace(BREAK, " ") if sentinels else ""
-    return Reading(variable, name, how, gaps * bool(column.missing), listed, column.decimal == ",")
+    def otherwise(self, arm: Arm, indent: str, *, first: bool) -> list[str]:
+        if self.uses_elif and not first:
+            return [f"{indent}else:", *self._return(arm, indent + STEP)]
+        return self._return(arm, indent)
 
+    def open_block(self, block: Block, indent: str, *, first: bool) -> list[str]:
+        return self._if(block.tests, indent, first)
 
-def _needs_isnan(test: Condition) -> bool:
-    return not isinstance(test, Values) and (test.missing or not test.bounds)
+    def close_block(self, indent: str) -> list[str]:
+        return []
 
+    def _if(self, tests: Sequence[Condition], indent: str, first: bool) -> list[str]:
+        """The head of an if statement, broken as a formatter would break it."""
+        word = "elif" if self.uses_elif and not first else "if"
+        terms = [self.expression(test, alone=len(tests) == 1) for test in tests]
+        if len(terms) == 1:
+            return terms[0].lines(indent, before=f"{word} ", after=":")
+        line = f"{indent}{word} {' and '.join(map(str, terms))}:"
+        if len(line) <= WIDTH:
+            return [line]
+        lines = terms[0].lines(indent + STEP)
+        for term in terms[1:]:
+            lines += term.lines(indent + STEP, before="and ")
+        return [f"{indent}{word} (", *lines, f"{indent}):"]
 
-def _test(test: Condition, column: Column, variable: str) -> list[str]:
-    """The comparisons of which one must hold."""
-    if isinstance(test, Values):
-        texts = spelt(test, column) + ["", *column.missing] * (test.missing != test.new)
-        if len(texts) == 1:
-            return [f"{variable} {'!=' if test.new else '=='} {literal(texts[0])}"]
-        inside = BREAK.join(["{", *map(literal, texts), "}"]) if texts else "()"
-        return [f"{variable} {'not ' * test.new}in {inside}"]
-    ends = [(sign, words.number(cut)) for sign, cut in test.bounds]
-    if len(ends) == 2:
-        (above, low), (below, high) = ends
-        numbers = f"{low} {above.replace('>', '<')} {variable} {below} {high}"
-    else:
-        numbers = f"{variable} {ends[0][0]} {ends[0][1]}" if ends else f"not isnan({variable})"
-    return [numbers] * test.has_numbers + [f"isnan({variable})"] * test.missing or ["False"]
-
-
-def _body(
-    tree: Tree, variables: Mapping[str, str], chain: list[Arm], as_elif: bool
-) -> Iterator[str]:
-    @cache
-    def written(test: Condition, alone: bool) -> str:
-        options = _test(test, tree.column[test.column], variables[test.column])
-        return " or ".join(options) if alone or len(options) == 1 else f"({' or '.join(options)})"
-
-    def arms(chain: list[Arm], indent: str) -> Iterator[str]:
-        for index, arm in enumerate(chain):
-            inner = indent + "    " * bool(arm.tests or (as_elif and index))
-            if arm.tests:
-                tests = [written(test, len(arm.tests) == 1) for test in arm.tests]
-                yield from _if("elif" if as_elif and index else "if", tests, indent)
-            elif inner != indent:
-                yield f"{indent}else:"
-            if arm.implied:
-                yield f"{inner}{_comment(remark(tree, arm.implied))}"
-            if isinstance(arm.then, list):
-                yield from arms(arm.then, inner)
-            else:
-                yield f"{inner}return {arm.then.id}  {_comment(_evidence(tree, arm.then))}"
-
-    return arms(chain, "    ")
-
-
-def _if(word: str, tests: list[str], indent: str) -> list[str]:
-    """The head of an if statement, broken as a formatter would break it."""
-    head = f"{word} {' and '.join(tests)}:"
-    if len(tests) == 1 or len(indent + _joined(head)) <= WIDTH:
-        return _broken(head, indent)
-    terms = [tests[0], *(f"and {test}" for test in tests[1:])]
-    lines = [line for term in terms for line in _broken(term, indent + "    ")]
-    return [f"{indent}{word} (", *lines, f"{indent}):"]
-
-
-def _joined(text: str) -> str:
-    return text.replace("{" + BREAK, "{").replace(BREAK + "}", "}").replace(BREAK, ", ")
-
-
-def _broken(text: str, indent: str) -> list[str]:
-    """Code on one line if it fits, else with a line for each member of its set."""
-    if len(line := indent + _joined(text)) <= WIDTH or BREAK not in text:
+    def _return(self, arm: Arm, indent: str) -> list[str]:
+        line = f"{indent}return {arm.rule.id}  {python_comment(self._answer(arm.rule))}"
+        if arm.implied:
+            return [indent + python_comment(remark(self.program, arm)), line]
         return [line]
-    opening, *members, closing = text.split(BREAK)
-    return [indent + opening, *(f"{indent}    {member}," for member in members), indent + closing]
+
+    def _answer(self, rule: Rule) -> str:
+        if rule.label is None:
+            return words.NO_ANSWER
+        agreeing = words.amount(rule.counts[self.program.target.labels.index(rule.label)])
+        evidence = words.evidence(agreeing, rule.rows, weighted=self.program.weighted)
+        return f"{words.quoted(rule.label)} ({evidence})"
+
+    def _expression(self, test: Condition, *, alone: bool) -> _Expression:
+        variable = self.inputs[test.column].name
+        if isinstance(test, Values):
+            return _membership(test, self.program.inputs[test.column].column, variable)
+        alternatives = _alternatives(test, variable)
+        either = " or ".join(alternatives)
+        return _Expression(either if alone or len(alternatives) == 1 else f"({either})")
 
 
-def _evidence(tree: Tree, rule: Rule) -> str:
-    if rule.label is None:
-        return "no answer"
-    agreeing = words.amount(rule.counts[tree.target.labels.index(rule.label)])
-    rows = words.plural(rule.rows, "weighted row" if "weight" in tree.training.options else "row")
-    support = f"{agreeing} of {rows}" if rule.rows else "no training rows"
-    return f"{words.quoted(rule.label)} ({support})"
+def _membership(test: Values, column: Column, variable: str) -> _Expression:
+    texts = spellings_to_find(test, column)
+    if test.missing != test.new:
+        texts += ["", *column.missing]
+    if len(texts) == 1:
+        return _Expression(f"{variable} {'!=' if test.new else '=='} {literal(texts[0])}")
+    start = f"{variable} {'not in' if test.new else 'in'} "
+    if not texts:
+        return _Expression(f"{start}()")
+    return _Expression(start, tuple(map(literal, texts)))
 
 
-def _comment(text: str) -> str:
-    """A comment that no linter or type checker takes for an instruction."""
-    return "# " + re.sub(r"(?i)(^|# *)(?=\w+:|noqa)", r"\1> ", comment(text))
+def _alternatives(test: Interval, variable: str) -> list[str]:
+    """The comparisons of which one must hold. A missing number is NaN, which fails any cut."""
+    alternatives = []
+    if len(test.bounds) == 2:
+        alternatives.append(words.between(test, variable))
+    elif test.bounds:
+        sign, cut = test.bounds[0]
+        alternatives.append(f"{variable} {sign} {format_number(cut)}")
+    elif test.has_numbers:
+        alternatives.append(f"not isnan({variable})")
+    if test.missing:
+        alternatives.append(f"isnan({variable})")
+    return alternatives or ["False"]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -28,9 +28,13 @@ class Header:
 
     def lines(self) -> list[str]:
         """The settings that are not at their default, each rename on a line of its own."""
-        values = ((each, getattr(self, each.name)) for each in fields(self)[:-1])
-        settings = " ".join(f"{f.name}={_text(value)}" for f, value in values if value != f.default)
-        return [MARK + settings, *(f"{MARK}rename={_text(pair)}" for pair in self.rename.items())]
+        settings = [
+            f"{setting.name}={_text(getattr(self, setting.name))}"
+            for setting in fields(self)
+            if setting.name != "rename" and getattr(self, setting.name) != setting.default
+        ]
+        renames = [f"{MARK}rename={_text(pair)}" for pair in self.rename.items()]
+        return [MARK + " ".join(settings), *renames]
 
 
 def _text(value: object) -> str:
@@ -49,21 +53,28 @@ def _check_types(header: Header) -> None:
         raise TypeError(header)
 
 
+def _settings(line: str) -> Iterator[tuple[str, Any]]:
+    """Each NAME=VALUE of a line. A value is a bare word or JSON."""
+    while line:
+        found = SETTING.match(line)
+        if not found:
+            raise ValueError(line)
+        key, value, line = found[1], found[2], line[found.end() :]
+        if value is None:
+            value, end = json.JSONDecoder().raw_decode(line)
+            line = line[end:]
+        elif key in ("positive", "typed", "quote_names"):
+            value = json.loads(value)
+        yield key, value
+
+
 def read_header(text: str) -> Header:
     """The settings with which id3gen wrote some SQL."""
     settings: dict[str, Any] = {}
     renames: list[Any] = []
     try:
         for line in re.findall(rf"^{MARK}(.*?)\s*$", text, re.MULTILINE):
-            while line:
-                if not (found := SETTING.match(line)):
-                    raise ValueError(line)
-                key, value, line = found[1], found[2], line[found.end() :]
-                if value is None:
-                    value, end = json.JSONDecoder().raw_decode(line)
-                    line = line[end:]
-                elif key in ("positive", "typed", "quote_names"):
-                    value = json.loads(value)
+            for key, value in _settings(line):
                 if key == "rename":
                     renames.append(value)
                 else:

@@ -8,9 +8,9 @@ from typing import Any
 from id3gen.emit import words
 from id3gen.emit.documents.summary import summary
 from id3gen.errors import unknown_name
-from id3gen.model import Condition, Label, Rule, Tree, Values
+from id3gen.model import Condition, Interval, Label, Rule, Tree, Values
+from id3gen.model.rules import ABSTAIN
 
-NO_ANSWER = "no answer"
 ASIDES = (" (or missing)", " (or is missing)", " (or new)", " (or missing or new)")
 
 
@@ -79,7 +79,9 @@ def context(tree: Tree, sort: str | None = None) -> dict[str, Any]:
         rule.id: _rule(tree, rule, tuple(map(view, rule.conditions)), answers)
         for rule in tree.rules
     }
-    answering = sorted((rules[rule.id] for rule in tree.rule_at.values()), key=ORDERS[sort or "id"])
+    ordered = sorted((rules[rule.id] for rule in tree.rule_at.values()), key=ORDERS[sort or "id"])
+    if tree.abstains:
+        ordered.append(rules[ABSTAIN.id])
     return {
         "target": tree.target.name,
         "labels": tree.target.labels,
@@ -89,7 +91,7 @@ def context(tree: Tree, sort: str | None = None) -> dict[str, Any]:
         "abstains": tree.abstains,
         "summary": summary(tree),
         "columns": tree.columns,
-        "rules": (*answering, *([rules["R0"]] if tree.abstains else [])),
+        "rules": tuple(ordered),
         "nodes": _nodes(tree, rules, view),
     }
 
@@ -97,14 +99,21 @@ def context(tree: Tree, sort: str | None = None) -> dict[str, Any]:
 def _condition(tree: Tree, test: Condition, position: int, twins: frozenset[str]) -> ConditionView:
     column = tree.column[test.column]
     text = words.describe(test, column, twins)
-    aside = next((ending for ending in ASIDES if text.endswith(ending)), "")
-    texts = (text, words.demand(test, column, twins), aside)
-    common = (column.name, position, column.kind, *texts, test.missing)
-    if isinstance(test, Values):
-        values = tuple(sorted(test.values))
-        spellings = tuple(text for value in values for text in column.spellings[value])
-        return ConditionView(*common, test.new, values, spellings)
-    return ConditionView(*common, has_numbers=test.has_numbers, bounds=test.bounds)
+    values = tuple(sorted(test.values)) if isinstance(test, Values) else ()
+    return ConditionView(
+        column=column.name,
+        position=position,
+        kind=column.kind,
+        text=text,
+        demand=words.demand(test, column, twins),
+        aside=next((ending for ending in ASIDES if text.endswith(ending)), ""),
+        missing=test.missing,
+        other=test.new,
+        values=values,
+        spellings=tuple(spelling for value in values for spelling in column.spellings[value]),
+        has_numbers=isinstance(test, Interval) and test.has_numbers,
+        bounds=test.bounds if isinstance(test, Interval) else (),
+    )
 
 
 def _rule(
@@ -113,39 +122,54 @@ def _rule(
     totals = tree.nodes[0].counts
     share, lift = rule.rows / sum(totals), None
     if rule.label is None:
-        evidence = "needs review"
-    elif not rule.rows:
-        evidence = "no training rows"
+        answer, evidence = words.NO_ANSWER, "needs review"
     else:
         index = tree.target.labels.index(rule.label)
-        rows = words.plural(
-            rule.rows, "weighted row" if "weight" in tree.training.options else "row"
-        )
-        evidence = f"{words.percent(rule.counts[index] / rule.rows, 0)} of {rows}"
-        lift = rule.counts[index] / share / totals[index] if totals[index] else None
-    answer = NO_ANSWER if rule.label is None else answers[rule.label]
-    facts = (rule.counts, rule.probabilities, rule.confidence, rule.rows, share, lift)
-    return RuleView(rule.id, rule.label, conditions, *facts, answer, evidence)
+        agreeing = words.percent(rule.counts[index] / rule.rows if rule.rows else None, 0)
+        answer = answers[rule.label]
+        evidence = words.evidence(agreeing, rule.rows, weighted=tree.training.weighted)
+        if rule.rows and totals[index]:
+            lift = rule.counts[index] / share / totals[index]
+    return RuleView(
+        id=rule.id,
+        label=rule.label,
+        conditions=conditions,
+        counts=rule.counts,
+        probabilities=rule.probabilities,
+        confidence=rule.confidence,
+        rows=rule.rows,
+        share=share,
+        lift=lift,
+        answer=answer,
+        evidence=evidence,
+    )
 
 
 def _nodes(
     tree: Tree, rules: dict[str, RuleView], view: Callable[[Condition], ConditionView]
 ) -> tuple[NodeView, ...]:
-    """The tree, parents first, with a leaf for R0 wherever a test refuses some values."""
+    """The tree, parents first, with a leaf for R0 wherever a split refuses some values."""
     nodes: list[NodeView] = []
+    # A node's index in the tree (R0 has none), its parent, and the condition between them.
     stack: list[tuple[int | None, NodeView | None, Condition | None]] = [(0, None, None)]
     while stack:
         index, parent, test = stack.pop()
-        place = (len(nodes), parent.id if parent else None, parent.depth + 1 if parent else 0)
-        condition = None if test is None else view(test)
-        if index is None:
-            nodes.append(NodeView(*place, condition, None, rules["R0"], (), 0))
-            continue
-        branches, counts = tree.branches(index), tree.nodes[index].counts
-        column = branches[0][0].column if branches else None
-        rule = None if branches else rules[tree.rule_at[index].id]
-        nodes.append(node := NodeView(*place, condition, column, rule, counts, sum(counts)))
-        if refused := tree.refused(index):
+        branches = [] if index is None else tree.branches(index)
+        counts = () if index is None else tree.nodes[index].counts
+        rule = ABSTAIN if index is None else tree.rule_at.get(index)
+        node = NodeView(
+            id=len(nodes),
+            parent=parent.id if parent else None,
+            depth=parent.depth + 1 if parent else 0,
+            condition=None if test is None else view(test),
+            column=branches[0][0].column if branches else None,
+            rule=rules[rule.id] if rule else None,
+            counts=counts,
+            rows=sum(counts),
+        )
+        nodes.append(node)
+        if index is not None and (refused := tree.refused(index)):
             stack.append((None, node, refused))
-        stack += [(child, node, tree.regions[child][t.column]) for t, child in reversed(branches)]
+        for branch, child in reversed(branches):
+            stack.append((child, node, tree.regions[child][branch.column]))
     return tuple(nodes)

@@ -9,14 +9,17 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from id3gen.emit.documents.context import context
 from id3gen.emit.filters import FILTERS
 from id3gen.emit.templates import SETTINGS
-from id3gen.emit.words import visible
 from id3gen.errors import Id3genError
 from id3gen.model import Tree
+from id3gen.model.text import visible
+from id3gen.options import EmitOptions
 
 
-def render_template(tree: Tree, template: str | Path, *, sort: str | None = None) -> str:
+def render_template(tree: Tree, options: EmitOptions) -> str:
     """Fill a template file from the context that docs/templates.md describes."""
-    main, variables = Path(template), context(tree, sort)
+    template = options.template
+    assert template is not None, "giving a template is what chooses this format"
+    main, variables = Path(template), context(tree, options.sort)
     opened: list[str] = []
 
     def source(name: str) -> tuple[str, str, None] | None:

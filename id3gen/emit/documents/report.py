@@ -6,9 +6,11 @@ from itertools import compress, pairwise
 from math import log2
 from typing import Any
 
-from id3gen.emit.documents.context import NO_ANSWER, NodeView, context
+from id3gen.emit.documents.context import NodeView, context
 from id3gen.emit.templates import render
+from id3gen.emit.words import NO_ANSWER
 from id3gen.model import Label, Tree
+from id3gen.options import EmitOptions
 
 OPEN_BRANCHES = 40  # about a screenful: the rest of the tree starts folded
 NESTING = 24  # deeper levels are numbered instead, since browsers stop nesting at 512 elements
@@ -16,9 +18,9 @@ LABELS = 30  # the commonest get a colour and a place in the confusion matrix
 NOTEBOOK_RULES = 100
 
 
-def report(tree: Tree, *, sort: str | None = None, audit: Mapping[str, Any] | None = None) -> str:
+def report(tree: Tree, options: EmitOptions, audit: Mapping[str, Any] | None = None) -> str:
     """The report on a model and, given an audit's `to_dict()`, on how it does on new rows."""
-    variables = context(tree, sort)
+    variables = context(tree, options.sort)
     labels, totals = tree.target.labels, tree.nodes[0].counts
     commonest = sorted(range(len(labels)), key=lambda index: -totals[index])[:LABELS]
     colour_of = {labels[index]: rank for rank, index in enumerate(commonest)}
@@ -64,7 +66,10 @@ def _leaves(nodes: Sequence[NodeView]) -> Counter[int | None]:
     """How many rules lie under each split."""
     leaves: Counter[int | None] = Counter()
     for node in reversed(nodes):
-        leaves[node.parent] += leaves[node.id] if node.rule is None else node.rule.label is not None
+        if node.rule is None:
+            leaves[node.parent] += leaves[node.id]
+        elif node.rule.label is not None:
+            leaves[node.parent] += 1
     return leaves
 
 

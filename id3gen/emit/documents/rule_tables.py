@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from id3gen.emit import words
 from id3gen.emit.documents.context import RuleView, context
 from id3gen.model import Column, Condition, Interval, Tree, Values
+from id3gen.model.columns import format_number
+from id3gen.options import EmitOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 FIGURES = ("rows", "confidence", "share", "lift")
 
 
-def decision_table(tree: Tree, *, sort: str | None = None) -> str:
+def decision_table(tree: Tree, options: EmitOptions) -> str:
     """CSV with a row per rule and a column per tested column, in which no cell is a formula.
 
     A spreadsheet would also turn 007 into 7 and 1-2 into a date, so users' text never starts a
@@ -25,13 +27,13 @@ def decision_table(tree: Tree, *, sort: str | None = None) -> str:
     names = [column.name for column in tree.columns]
     tests = [f"IF {words.named(name)}" for name in names]
     rows = [["rule", *tests, f"THEN {words.named(tree.target.name)}", *FIGURES, "fingerprint"]]
-    for rule in context(tree, sort)["rules"]:
+    for rule in context(tree, options.sort)["rules"]:
         demands = {test.column: test.demand for test in rule.conditions}
         otherwise = "no other rule matches" if rule.label is None else ""
         figures = (getattr(rule, name) for name in FIGURES)
         rows.append(
             [rule.id, *(demands.get(name, otherwise) for name in names), _label_cell(rule)]
-            + ["" if each is None else words.number(round(each, 6)) for each in figures]
+            + ["" if each is None else format_number(round(each, 6)) for each in figures]
             + [f"#{tree.fingerprint}"]
         )
     text = io.StringIO()

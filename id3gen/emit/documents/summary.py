@@ -4,8 +4,9 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from id3gen.emit.words import listed, lookalikes, named, natural, percent, plural, quoted, visible
+from id3gen.emit.words import listed, lookalikes, named, natural, percent, plural, quoted
 from id3gen.model import Column, Tree
+from id3gen.model.text import visible
 from id3gen.options import as_flag
 
 TILTS = ("class_weight", "cutoff")
@@ -24,7 +25,7 @@ def summary(tree: Tree) -> tuple[tuple[str, tuple[str, ...]], ...]:
         "Columns used": _columns(tree) or ["none"],
         "Not needed": [", ".join(map(named, training.unused))] if training.unused else [],
         "Left out": left_out,
-        "Missing, new": list(_unknowns(tree)) if tree.columns else [],
+        "Missing, new": list(_missing_and_new(tree)) if tree.columns else [],
     }
     return tuple((heading, tuple(lines)) for heading, lines in facts.items() if lines)
 
@@ -69,13 +70,13 @@ def _columns(tree: Tree) -> list[str]:
     lines: list[str] = []
     numbers: dict[str, list[str]] = {}
     for column in tree.columns:
-        gaps = listed(sorted({quoted(text.strip()) for text in column.missing if text.strip()}))
-        remark = f" ({gaps} means missing)" if gaps else ""
+        missing = listed(sorted({quoted(text.strip()) for text in column.missing if text.strip()}))
+        remark = f" ({missing} means missing)" if missing else ""
         if column.kind == "category":
             lines.append(f"{named(column.name, twins)}: {_values(column)}{remark}")
         else:
-            kind = "numbers" + " with a decimal comma" * (column.decimal == ",") + remark
-            numbers.setdefault(kind, []).append(named(column.name, twins))
+            kind = "numbers with a decimal comma" if column.decimal == "," else "numbers"
+            numbers.setdefault(kind + remark, []).append(named(column.name, twins))
     return lines + [f"{', '.join(names)}: {kind}" for kind, names in numbers.items()]
 
 
@@ -93,7 +94,7 @@ def _loose(text: str) -> list[str]:
     return text.casefold().split()
 
 
-def _unknowns(tree: Tree) -> Iterator[str]:
+def _missing_and_new(tree: Tree) -> Iterator[str]:
     if any(column.kind == "category" for column in tree.columns):
         yield "An empty cell is missing. A value not listed above, in any case or spacing, is new."
     else:

@@ -5,10 +5,9 @@ import csv
 import pytest
 from support import one_answer, trees
 from support.hard_models import CASES, LARGE, random_table
-from support.one_answer import by_model, by_python, by_sql, check_python, check_sql
+from support.one_answer import by_model, by_python, by_sql, check_python, check_sql, sql
 
 import id3gen
-from id3gen.emit.code.sql import sql
 
 ALL = [*CASES, *(pytest.param(name, marks=pytest.mark.slow) for name in LARGE)]
 

@@ -11,10 +11,9 @@ import pandas as pd
 import pytest
 from support import trees
 from support.hard_models import CASES, balanced, lookup, seen_elsewhere
-from support.one_answer import module
+from support.one_answer import module, python
 
 import id3gen
-from id3gen.emit.code.python import python
 
 TENNIS = trees.tennis()
 SUNNY = {"Outlook": "Sunny", "Humidity": 70, "Wind": "Weak"}

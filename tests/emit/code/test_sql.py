@@ -9,10 +9,9 @@ import sqlglot
 from sqlglot import exp
 from support import databases, one_answer, trees
 from support.hard_models import CASES, TEXTS, balanced, lookup, named
-from support.one_answer import by_model, by_sql, load
+from support.one_answer import by_model, by_sql, load, sql
 
 import id3gen
-from id3gen.emit.code.sql import sql
 from id3gen.emit.code.sql_header import Header, read_header
 from id3gen.engines.dialects import DIALECTS
 from id3gen.errors import Id3genError

@@ -17,8 +17,8 @@ from support.trees import (
 )
 
 from id3gen.emit.documents.context import ConditionView, NodeView, RuleView, context
-from id3gen.emit.documents.custom import render_template
 from id3gen.emit.filters import FILTERS
+from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
 
 RUNNER = """
@@ -35,7 +35,7 @@ console.log(JSON.stringify(answers));
 
 def run_javascript(folder, trees, tables):
     for index, tree in enumerate(trees):
-        code = render_template(tree, ROOT / "examples" / "javascript" / "rules.js.j2")
+        code = emit(tree, "custom", template=ROOT / "examples" / "javascript" / "rules.js.j2")
         (folder / f"rules{index}.mjs").write_text(code, encoding="utf-8")
     (folder / "run.mjs").write_text(RUNNER)
     command = ["node", folder / "run.mjs"]
@@ -84,7 +84,7 @@ def test_the_javascript_example_reads_text_exactly(tmp_path):
 def fill(tmp_path):
     def run(source, tree=None, name="mine.j2"):
         (tmp_path / name).write_text(source, encoding="utf-8")
-        return render_template(tree or tennis(), tmp_path / name)
+        return emit(tree or tennis(), "custom", template=tmp_path / name)
 
     return run
 
@@ -113,10 +113,10 @@ def test_a_broken_or_prying_template_gets_one_clear_message(fill, tmp_path, sour
 
 def test_an_unreadable_template(tmp_path):
     with pytest.raises(Id3genError, match="Cannot read the template"):
-        render_template(tennis(), tmp_path / "absent.j2")
+        emit(tennis(), "custom", template=tmp_path / "absent.j2")
     (tmp_path / "gbk.j2").write_bytes("规则".encode("gbk"))
     with pytest.raises(Id3genError, match="not UTF-8"):
-        render_template(tennis(), tmp_path / "gbk.j2")
+        emit(tennis(), "custom", template=tmp_path / "gbk.j2")
 
 
 def test_a_template_includes_its_neighbours(fill, tmp_path):

@@ -1,0 +1,60 @@
+"""The program that every language writes: inputs to read, and arms of which the first match wins.
+
+It knows neither the tree that it was lowered from nor any language.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from id3gen.model import Column, Condition, Interval, Rule, Target
+
+
+@dataclass(frozen=True)
+class Arm:
+    """If all the tests hold, the answer is the rule's. The last arm of a chain has no tests."""
+
+    tests: tuple[Condition, ...]
+    rule: Rule
+    implied: tuple[Condition, ...] = ()  # for a comment: what the code tests only by exclusion
+
+
+@dataclass(frozen=True)
+class Block:
+    """A chain under tests that all its rules share. A row that enters it gets its answer there."""
+
+    tests: tuple[Condition, ...]
+    chain: "Chain"
+
+
+Chain = tuple[Arm | Block, ...]
+
+
+@dataclass(frozen=True)
+class Input:
+    """A column to read, with the tests made on it, which say how carefully it must be read."""
+
+    column: Column
+    tests: tuple[Condition, ...]
+
+    @property
+    def parts_missing_from_new(self) -> bool:
+        return any(test.missing != test.new for test in self.tests)
+
+    @property
+    def needs_doubles(self) -> bool:
+        return any(isinstance(test, Interval) and test.needs_doubles for test in self.tests)
+
+
+@dataclass(frozen=True)
+class Program:
+    inputs: Mapping[str, Input]  # by the column's name
+    chain: Chain
+    flat: bool  # whether it is meant to read as one list, with no blocks
+    rules: tuple[Rule, ...]
+    target: Target
+    fingerprint: str
+    weighted: bool  # whether the rules count weights, not rows
+
+    @property
+    def abstains(self) -> bool:
+        return any(rule.label is None for rule in self.rules)
