@@ -2,163 +2,271 @@
 
 A column's cells fall into atoms: sets of cells that neither model tells apart. Each atom is one bit
 of an integer, and each column has its own range of bits, so that a whole region is one integer.
+
+Say that the old model cuts `age` at 40 and the new one at 45, and that both know two plans:
+
+                                     plan                         age
+    bit                       7     6    5     4        3      2      1       0
+    atom                    gold  basic new missing   > 45   40..45 <= 40  missing
+
+    old: age > 40             1     1    1     1        1      1      0       0
+    new: age <= 45, gold      1     0    0     0        0      1      1       0
+    both (&)                  1     0    0     0        0      1      0       0
+
+The last line reads `40 < age <= 45 and plan is gold`. A region has every bit of a column that it
+says nothing about. Large models cross in millions of regions, and here each crossing is one `&`.
 """
 
+from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from math import inf, nextafter
+from typing import NamedTuple
 
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Condition, Interval, NewValue, Tree, Value, Values
 from id3gen.model.cells import cell_reader, parse_number
 
-GAP, NEW = 1, 2  # a column's first atoms; only a category has the second
-OTHER = NewValue("")
+Atoms = int  # a set of atoms, one bit each
 
-Cut = tuple[float, bool]  # where some numbers begin, and whether they include that bound
+OLD, NEW = 0, 1  # the two sides of a comparison
+MISSING_ATOM = 0b01  # every column's first atom
+NEW_ATOM = 0b10  # a category column's second
+FIRST_CATEGORY_BIT = 2
+ANY_NEW_VALUE = NewValue("")
+
+
+class Edge(NamedTuple):
+    """Where a range of numbers begins: at a cut, or just above it."""
+
+    cut: float
+    closed: bool
+
+    @property
+    def first_number(self) -> float:
+        return self.cut if self.closed else nextafter(self.cut, inf)
 
 
 @dataclass(frozen=True)
-class Axis:
-    """One column's atoms. A `side` is 0 for the old model and 1 for the new."""
+class Axis(ABC):
+    """One column's atoms. Public methods take and give them at their place in a region."""
 
     column: Column  # as the two models know it together
     offset: int  # of its bits within a region
     size: int
-    readings: Sequence[
-        Mapping[Value, int]
-    ]  # for each side, the atoms of each category and of a gap
-    starts: Sequence[float] = ()  # the first double of each atom of numbers
-    cuts: Sequence[Cut] = ()  # each start as it was written
+    readings: Sequence[Mapping[Value, Atoms]]  # by side: the atoms read as each value, from bit 0
 
     @cached_property
-    def whole(self) -> int:
-        return ((1 << self.size) - 1) << self.offset
+    def whole(self) -> Atoms:
+        return _bits(self.offset, self.offset + self.size)
 
-    def cell(self, side: int, value: Value) -> int:
+    def atoms_of_value(self, side: int, value: Value) -> Atoms:
         """The atoms that one model reads as a value."""
-        if isinstance(value, float):
-            return 1 << bisect_right(self.starts, value) << self.offset
         return self.readings[side][_key(value)] << self.offset
 
-    def parts(self, side: int, condition: Condition) -> Iterator[int]:
+    @abstractmethod
+    def atoms_of_condition(self, side: int, condition: Condition) -> Iterator[Atoms]:
         """One model's condition, as sets of atoms that each make one condition on this axis."""
+
+    @abstractmethod
+    def is_condition(self, region: Atoms) -> bool:
+        """Whether one condition can state a region's atoms on this axis."""
+
+    @abstractmethod
+    def condition(self, region: Atoms) -> Condition:
+        """A region's atoms on this axis, as a condition."""
+
+    def _category_atoms(self, side: int, condition: Values) -> Atoms:
         reading = self.readings[side]
-        atoms = reading[None] if condition.missing else 0
+        atoms = sum(reading.get(value, 0) for value in condition.values)
+        if condition.missing:
+            atoms |= reading[None]
+        if condition.new:
+            atoms |= reading[ANY_NEW_VALUE]
+        return atoms
+
+
+@dataclass(frozen=True)
+class CategoryAxis(Axis):
+    """The atoms are missing, new, and then each of the column's values."""
+
+    def atoms_of_condition(self, side: int, condition: Condition) -> Iterator[Atoms]:
+        assert isinstance(condition, Values)
+        if atoms := self._category_atoms(side, condition):
+            yield atoms << self.offset
+
+    def is_condition(self, region: Atoms) -> bool:
+        return True
+
+    def condition(self, region: Atoms) -> Values:
+        atoms = (region & self.whole) >> self.offset
+        digits = reversed(f"{atoms >> FIRST_CATEGORY_BIT:b}")  # quicker than a shift per value
+        pairs = zip(self.column.values, digits, strict=False)
+        values = frozenset(value for value, digit in pairs if digit == "1")
+        return Values(self.column.name, values, bool(atoms & MISSING_ATOM), bool(atoms & NEW_ATOM))
+
+
+@dataclass(frozen=True)
+class NumberAxis(Axis):
+    """The atoms are missing, and then the ranges between edges, in rising order.
+
+    One of the models may read the column as categories. Each of those is a range of one number.
+    """
+
+    edges: Sequence[Edge]  # range i runs from edge i to edge i + 1, and is bit i + 1
+    starts: Sequence[float]  # each range's first number
+
+    def atoms_of_value(self, side: int, value: Value) -> Atoms:
+        if isinstance(value, float):
+            return _atom_of_number(self.starts, value) << self.offset
+        return super().atoms_of_value(side, value)
+
+    def atoms_of_condition(self, side: int, condition: Condition) -> Iterator[Atoms]:
         if isinstance(condition, Values):
-            atoms |= sum(reading.get(value, 0) for value in condition.values)
-            atoms |= reading[OTHER] if condition.new else 0
-        elif condition.has_numbers:
-            low, high = (_start(cut) for cut in _cuts(condition))
-            first = bisect_left(self.starts, low)
-            last = self.size - 1 if condition.high == inf else bisect_left(self.starts, high)
-            atoms |= ((2 << last) - (2 << first)) & ~reading[None]
-        while atoms:
-            part = atoms & (GAP | _first_run(atoms & ~GAP)) if self.starts else atoms
+            atoms = self._category_atoms(side, condition)
+        else:
+            atoms = self._interval_atoms(side, condition)
+        while atoms:  # one unbroken run of ranges at a time; missing goes with the first
+            part = (atoms & MISSING_ATOM) | _lowest_run(atoms & ~MISSING_ATOM)
             yield part << self.offset
-            atoms ^= part
+            atoms &= ~part
 
-    def is_condition(self, region: int) -> bool:
-        """Whether one condition can state a region's atoms: numbers must form one interval."""
-        numbers = (region & self.whole) >> self.offset + 1
-        return not self.starts or numbers == _first_run(numbers)
+    def is_condition(self, region: Atoms) -> bool:
+        ranges = (region & self.whole) >> (self.offset + 1)
+        return ranges == _lowest_run(ranges)
 
-    def condition(self, region: int) -> Condition:
-        atoms, name = (region & self.whole) >> self.offset, self.column.name
-        missing = bool(atoms & GAP)
-        if not self.starts:
-            values = compress(self.column.values, map(int, reversed(f"{atoms >> 2:b}")))
-            return Values(name, frozenset(values), missing, bool(atoms & NEW))
-        if not (numbers := atoms >> 1):
-            return Interval.only_missing(name)
-        low, low_closed = self.cuts[(numbers & -numbers).bit_length() - 1]
-        high, high_open = self.cuts[numbers.bit_length()]
-        return Interval(name, low, high, low_closed, not high_open, missing)
+    def condition(self, region: Atoms) -> Interval:
+        atoms = (region & self.whole) >> self.offset
+        ranges, missing = atoms >> 1, bool(atoms & MISSING_ATOM)
+        if not ranges:
+            return Interval.only_missing(self.column.name)
+        low = self.edges[_lowest_bit(ranges).bit_length() - 1]
+        above = self.edges[ranges.bit_length()]
+        return Interval(self.column.name, low.cut, above.cut, low.closed, not above.closed, missing)
+
+    def _interval_atoms(self, side: int, interval: Interval) -> Atoms:
+        missing = self.readings[side][None]  # with any number, such as -999, that is read so
+        atoms = missing if interval.missing else 0
+        if interval.has_numbers:
+            first, stop = (bisect_left(self.starts, edge.first_number) for edge in _edges(interval))
+            atoms |= _bits(first + 1, stop + 1) & ~missing
+        return atoms
 
 
 def shared_axes(old: Tree, new: Tree) -> dict[str, Axis]:
     """An axis for each column that either model tests, in the order first tested."""
-    cuts: dict[str, set[Cut]] = {}
-    for test in filter(None, (node.condition for node in (*old.nodes, *new.nodes))):
-        own = cuts.setdefault(test.column, set())
-        if isinstance(test, Interval) and test.has_numbers:
-            own.update(_cuts(test))
-    axes, offset, either = {}, 0, old.column | new.column
-    for name in cuts:
+    edges: dict[str, set[Edge]] = {}
+    for node in (*old.nodes, *new.nodes):
+        if node.condition:
+            found = edges.setdefault(node.condition.column, set())
+            if isinstance(node.condition, Interval) and node.condition.has_numbers:
+                found.update(_edges(node.condition))
+    axes: dict[str, Axis] = {}
+    offset, either = 0, old.column | new.column
+    for name in edges:
         sides = [tree.column.get(name, either[name]) for tree in (old, new)]
         if all(side.kind == "category" for side in sides):
             axes[name] = _category_axis(sides, offset)
         else:
-            axes[name] = _number_axis(sides, offset, cuts[name])
+            axes[name] = _number_axis(sides, offset, edges[name])
         offset += axes[name].size
     return axes
 
 
-def _category_axis(sides: list[Column], offset: int) -> Axis:
-    texts = [text for side in sides for text in side.values]
-    texts += [text for side in sides for each in side.spellings.values() for text in each]
-    names: dict[tuple[Value, ...], str] = {}
+def _category_axis(sides: list[Column], offset: int) -> CategoryAxis:
+    """Texts share an atom if the old model reads them alike, and the new one does too."""
     readers = [cell_reader(side) for side in sides]
-    for text in (*texts, *sides[0].missing, *sides[1].missing, "NA"):  # a gap if true/false
+    missing_texts = [text for side in sides for text in side.missing]
+    texts = [text for side in sides for text in side.values]
+    texts += [text for side in sides for group in side.spellings.values() for text in group]
+    texts += [*missing_texts, "NA"]  # which a true/false column always reads as missing
+    names: dict[tuple[Value, ...], str] = {}  # from the two readings to the first such text
+    for text in texts:
         names.setdefault(tuple(_key(read(text)) for read in readers), text)
-    atoms = sorted(names.keys() - {(None, None), (OTHER, OTHER)}, key=names.__getitem__)
-    readings: list[dict[Value, int]] = [{None: GAP, OTHER: NEW} for _ in sides]
-    for at, atom in enumerate(atoms, 2):
-        for reading, value in zip(readings, atom, strict=True):
-            reading[value] = reading.get(value, 0) | 1 << at
-    gaps = tuple(t for side in sides for t in side.missing if not any(read(t) for read in readers))
-    column = Column(sides[0].name, "category", tuple(names[atom] for atom in atoms), missing=gaps)
-    return Axis(column, offset, len(atoms) + 2, readings)
+    names.pop((None, None), None)
+    names.pop((ANY_NEW_VALUE, ANY_NEW_VALUE), None)
+    atoms = sorted(names, key=lambda values: names[values])
+
+    readings: list[dict[Value, Atoms]] = [
+        {None: MISSING_ATOM, ANY_NEW_VALUE: NEW_ATOM} for _ in sides
+    ]
+    for bit, values in enumerate(atoms, FIRST_CATEGORY_BIT):
+        for reading, value in zip(readings, values, strict=True):
+            reading[value] = reading.get(value, 0) | (1 << bit)
+    missing = tuple(text for text in missing_texts if not any(read(text) for read in readers))
+    column = Column(sides[0].name, "category", tuple(names[a] for a in atoms), missing=missing)
+    return CategoryAxis(column, offset, FIRST_CATEGORY_BIT + len(atoms), readings)
 
 
-def _number_axis(sides: list[Column], offset: int, cuts: set[Cut]) -> Axis:
-    points = [_points(side) for side in sides]
-    cuts = cuts | {(x, closed) for each in points for x in each for closed in (True, False)}
-    by_start = {_start(cut): cut for cut in sorted({*cuts, (-inf, True)}) if cut[0] < inf}
+def _number_axis(sides: list[Column], offset: int, tested: set[Edge]) -> NumberAxis:
+    special = [_special_numbers(side) for side in sides]
+    found = tested | {Edge(-inf, True)}
+    for number in (*special[OLD], *special[NEW]):
+        found |= {Edge(number, True), Edge(number, False)}
+    # Two edges can be one place: just above a double is at the next double.
+    by_start = {edge.first_number: edge for edge in sorted(found) if edge.cut < inf}
     starts = sorted(by_start)
-    readings: list[dict[Value, int]] = [{None: GAP} for _ in sides]
-    for reading, each in zip(readings, points, strict=True):
-        for number, value in each.items():
-            reading[value] = reading.get(value, 0) | 1 << bisect_right(starts, number)
-        reading[OTHER] = (2 << len(starts)) - 1 - sum(reading.values())
-    bounds = [*map(by_start.__getitem__, starts), (inf, False)]
-    return Axis(Column(sides[0].name, "number"), offset, len(bounds), readings, starts, bounds)
+    edges = [*(by_start[start] for start in starts), Edge(inf, False)]
+    size = 1 + len(starts)
+
+    readings = []
+    for numbers in special:
+        reading: dict[Value, Atoms] = {None: MISSING_ATOM}
+        for number, value in numbers.items():
+            reading[value] = reading.get(value, 0) | _atom_of_number(starts, number)
+        reading[ANY_NEW_VALUE] = _bits(0, size) - sum(reading.values())
+        readings.append(reading)
+    return NumberAxis(Column(sides[0].name, "number"), offset, size, readings, edges, starts)
 
 
-def _points(column: Column) -> dict[float, Value]:
-    """The numbers that one model takes for a category, or for a gap as -999 often is."""
-    points: dict[float, Value] = {}
-    for text in (*column.values, *column.missing):
-        value = text if text in column.values else None
+def _special_numbers(column: Column) -> dict[float, Value]:
+    """The numbers that one model reads as a category, or as missing, as -999 often is."""
+    special: dict[float, Value] = {}
+    for text in column.values:
         number = parse_number(text, column.decimal)
-        if number is not None and points.setdefault(number, value) == value:
-            continue
-        if value is not None:
+        if number is None or number in special:
             raise Id3genError(
                 f"These models cannot be compared: one reads {column.name!r} as numbers, and the "
                 f"other as categories such as {text!r}. Compile both with --categorical, or both "
                 "with --numeric, for that column."
             )
-    return points
+        special[number] = text
+    for text in column.missing:
+        number = parse_number(text, column.decimal)
+        if number is not None:
+            special.setdefault(number, None)
+    return special
 
 
 def _key(value: Value) -> Value:
-    return OTHER if isinstance(value, NewValue) else value
+    return ANY_NEW_VALUE if isinstance(value, NewValue) else value
 
 
-def _cuts(interval: Interval) -> tuple[Cut, Cut]:
+def _edges(interval: Interval) -> tuple[Edge, Edge]:
     """Where an interval begins, and where the numbers above it begin."""
-    return (interval.low, interval.low_closed), (interval.high, not interval.high_closed)
+    above_is_closed = not interval.high_closed
+    return Edge(interval.low, interval.low_closed), Edge(interval.high, above_is_closed)
 
 
-def _start(cut: Cut) -> float:
-    bound, closed = cut
-    return bound if closed else nextafter(bound, inf)
+def _atom_of_number(starts: Sequence[float], number: float) -> Atoms:
+    return 1 << bisect_right(starts, number)
 
 
-def _first_run(bits: int) -> int:
-    """The lowest run of ones."""
-    return bits & ~(bits + (bits & -bits))
+def _bits(first: int, stop: int) -> int:
+    """Ones from bit `first` up to bit `stop`, which is left out."""
+    return (1 << stop) - (1 << first)
+
+
+def _lowest_bit(bits: int) -> int:
+    return bits & -bits
+
+
+def _lowest_run(bits: int) -> int:
+    """The lowest run of ones. Adding the lowest bit carries through just that run, and clears it.
+
+    >>> bin(_lowest_run(0b1101110))
+    '0b1110'
+    """
+    return bits & ~(bits + _lowest_bit(bits))

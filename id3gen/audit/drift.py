@@ -5,14 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from id3gen.audit.metrics import Array
+from id3gen.audit.metrics import Array, count_pairs
 from id3gen.audit.shares import Share
+from id3gen.audit.weights import RowWeights
 from id3gen.model import Label, Tree
 from id3gen.schema.conform import locate
 from id3gen.schema.spellings import group_spellings
 from id3gen.schema.table import Cells
 from id3gen.sources.arrow import encode
 from id3gen.sources.sheet import Sheet
+
+# The flags that a rule can get.
+WORSE = "worse"
+NEVER_FIRES = "never fires"
+MORE_ROWS = "more rows"
+FEWER_ROWS = "fewer rows"
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,8 @@ class RuleAudit:
 
 @dataclass(frozen=True)
 class ColumnAudit:
+    """The fields are named as their JSON keys are, where a gap is a missing value."""
+
     column: str
     gaps: int
     gap_share: float
@@ -42,61 +51,81 @@ class ColumnAudit:
     new_values: dict[str, int]  # commonest first
 
 
-def audit_rules(tree: Tree, table: Array, worth: Array, compare: bool) -> Iterator[RuleAudit]:
-    """`table` counts rows by rule and by true label (then none, then a new one)."""
-    labels, total, trained = tree.target.labels, table.sum().item(), sum(tree.nodes[0].counts)
-    tests = int(np.delete(table, len(labels), axis=1).any(axis=1).sum()) or 1
-    for rule, counts, each in zip(tree.rules, table.tolist(), worth.tolist(), strict=True):
-        rows, labelled = sum(counts), sum(counts[: len(labels)]) + counts[-1]
-        share, share_then = Share(rows, total, each), Share(rule.rows, trained, each)
-        right = right_then = Share(0, 0)
+def audit_rules(
+    tree: Tree, rules_met: Array, actual: Array, weights: RowWeights
+) -> Iterator[RuleAudit]:
+    """`actual` codes each row's true label: one of the target's, then missing, then new."""
+    labels, rule_count = tree.target.labels, len(tree.rules)
+    table = count_pairs(rules_met, actual, (rule_count, len(labels) + 2), weights.values)
+    total, trained = table.sum().item(), sum(tree.nodes[0].counts)
+    rules_with_labels = int(np.delete(table, len(labels), axis=1).any(axis=1).sum())
+    units = weights.rows_per_unit(rules_met, rule_count).tolist()
+    for rule, counts, rows_per_unit in zip(tree.rules, table.tolist(), units, strict=True):
+        *known, _missing, new = counts
+        rows, labelled = sum(counts), sum(known) + new
+        share = Share(rows, total, rows_per_unit)
+        training_share = Share(rule.rows, trained, rows_per_unit)
+        right = training_right = Share(0, 0)
         if rule.label is not None:
-            at = labels.index(rule.label)
-            right = Share(counts[at], labelled, each)
-            right_then = Share(rule.counts[at], rule.rows, each)
+            own = labels.index(rule.label)
+            right = Share(known[own], labelled, rows_per_unit)
+            training_right = Share(rule.counts[own], rule.rows, rows_per_unit)
         flags = {
-            "worse": compare and right.below(right_then, tests),
-            "never fires": not rows and rule.label is not None,
-            "more rows": compare and share_then.below(share, len(tree.rules)),
-            "fewer rows": compare and share.below(share_then, len(tree.rules)),
+            WORSE: weights.comparable and right.below(training_right, rules_with_labels or 1),
+            NEVER_FIRES: not rows and rule.label is not None,
+            MORE_ROWS: weights.comparable and training_share.below(share, rule_count),
+            FEWER_ROWS: weights.comparable and share.below(training_share, rule_count),
         }
         yield RuleAudit(
-            rule.id,
-            rule.label,
-            rows,
-            share.value,
-            rule.rows,
-            share_then.value,
-            labelled,
-            right.part,
-            right.value,
-            right.interval() if right.whole else None,
-            right_then.value,
-            tuple(flag for flag, raised in flags.items() if raised),
+            id=rule.id,
+            label=rule.label,
+            rows=rows,
+            share=share.value,
+            training_rows=rule.rows,
+            training_share=training_share.value,
+            labelled=labelled,
+            correct=right.part,
+            accuracy=right.value,
+            interval=right.interval() if right.whole else None,
+            training_accuracy=training_right.value,
+            flags=tuple(flag for flag, applies in flags.items() if applies),
         )
 
 
 def audit_columns(tree: Tree, sheet: Sheet, cells: Mapping[str, Cells]) -> Iterator[ColumnAudit]:
     rows, trained = sheet.cells.num_rows, tree.training.rows
     for column, source in zip(tree.columns, locate(sheet, list(tree.column)), strict=True):
-        values, then = cells[column.name], tree.training.gaps.get(column.name, 0)
+        values = cells[column.name]
         if column.kind == "number":
-            gaps, new = int(np.isnan(values).sum()), {}
+            missing, new = int(np.isnan(values).sum()), {}
         else:
-            gaps = int((values == len(column.values)).sum())
-            new = commonest(sheet, source, values > len(column.values))
-        # The first gap in a column matters however rare: no training row showed where it belongs.
-        more = Share(then * trained, trained).below(Share(gaps, rows), len(tree.columns))
-        more |= gaps > 0 and not column.has_missing
-        yield ColumnAudit(column.name, gaps, gaps / rows, then, more, sum(new.values()), new)
+            missing = int((values == len(column.values)).sum())
+            new = count_values(sheet, source, values > len(column.values))
+        training_share = tree.training.gaps.get(column.name, 0)
+        in_training = Share(training_share * trained, trained)
+        has_risen = in_training.below(Share(missing, rows), tests=len(tree.columns))
+        # The first missing value matters however rare: no training row showed where it belongs.
+        is_first = missing > 0 and not column.has_missing
+        yield ColumnAudit(
+            column=column.name,
+            gaps=missing,
+            gap_share=missing / rows,
+            training_gap_share=training_share,
+            more_gaps=has_risen or is_first,
+            new_rows=sum(new.values()),
+            new_values=new,
+        )
 
 
-def commonest(sheet: Sheet, name: str, rows: Array) -> dict[str, int]:
-    """The values in some rows of a column, with their counts."""
-    if not rows.any():
+def count_values(sheet: Sheet, name: str, chosen: Array) -> dict[str, int]:
+    """The values in the chosen rows of a column, with their counts, commonest first."""
+    if not chosen.any():
         return {}
     texts, codes = encode(sheet.cells[name])
-    counts = {t: n for t, n in zip(texts, np.bincount(codes[rows]).tolist(), strict=False) if n}
-    groups = group_spellings(counts, lambda *_: False)
-    totals = ((value, sum(counts[text] for text in each)) for value, each in groups.items())
-    return dict(sorted(totals, key=lambda pair: (-pair[1], pair[0])))
+    rows_by_code = np.bincount(codes[chosen]).tolist()
+    counts = {text: rows for text, rows in zip(texts, rows_by_code, strict=False) if rows}
+    totals = {
+        value: sum(counts[text] for text in spellings)
+        for value, spellings in group_spellings(counts, lambda *_: False).items()
+    }
+    return dict(sorted(totals.items(), key=lambda pair: (-pair[1], pair[0])))

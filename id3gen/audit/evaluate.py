@@ -1,19 +1,20 @@
-"""The audit: how a model does on a table, as a whole, by class, by rule and by group."""
+"""The audit: how a model does on a table, as a whole, by label, by rule and by group."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from id3gen.audit.drift import ColumnAudit, RuleAudit, audit_columns, audit_rules, commonest
-from id3gen.audit.groups import groups_in
-from id3gen.audit.metrics import Array, ClassScore, Confusion, Group, confusion, score, tally
+from id3gen.audit.audit_text import audit_text
+from id3gen.audit.drift import ColumnAudit, RuleAudit, audit_columns, audit_rules, count_values
+from id3gen.audit.findings import findings
+from id3gen.audit.groups import audit_groups
+from id3gen.audit.metrics import Array, ClassScore, Confusion, Crosstab, Group
 from id3gen.audit.shares import Share
-from id3gen.audit.text import answer, show, some
-from id3gen.emit.words import named, percent, plural, quoted
+from id3gen.audit.weights import RowWeights, read_weights
 from id3gen.errors import Id3genError
-from id3gen.model import Column, Label, Target, Tree
+from id3gen.model import Label, Target, Tree
 from id3gen.options import ReadOptions
 from id3gen.predict.routing import route
 from id3gen.schema.conform import conform, conform_labels
@@ -58,13 +59,12 @@ class Audit:
             "rules": plain(self.rules),
             "columns": plain(self.columns),
             "groups": [vars(group) | {"outcomes": plain(group.outcomes)} for group in self.groups],
-            "findings": list(_findings(self)),
+            "findings": findings(self),
         }
 
     def text(self, limit: int | None = 30) -> str:
         """The report for a terminal. Past `limit` rules it keeps the flagged and the largest."""
-        ranked = sorted(self.rules, key=lambda r: (not {*r.flags} - {"never fires"}, -r.rows))
-        return show("audit", self.to_dict(), shown={r.id for r in ranked[:limit]}, limit=limit)
+        return audit_text(self, limit)
 
     __repr__ = text
 
@@ -72,144 +72,86 @@ class Audit:
 def evaluate(tree: Tree, data: Any, reading: ReadOptions, *, by: str | None = None) -> Audit:
     """Audit a model on a table, whose rows may all have labels, or some, or none."""
     sheet = load(data, reading)
-    rows, names, size = sheet.cells.num_rows, sheet.cells.column_names, len(tree.target.labels)
+    rows = sheet.cells.num_rows
     if not rows:
         raise Id3genError("The table has no rows to audit.")
-    by = None if by is None else find(by, names)
-    source = find(reading.target, names) if reading.target else match(tree.target.name, names)
+    if by is not None:
+        by = find(by, sheet.cells.column_names)
+    actual, new_labels = _true_labels(tree.target, sheet, reading)
     cells = conform(sheet, tree.columns)
-    rules, actual = route(tree, cells, rows), np.full(rows, size)
-    if source is not None:
-        actual = conform_labels(sheet, Target(source, tree.target.labels))
-    code = {label: at for at, label in enumerate((*tree.target.labels, None))}
-    answers = np.array([code[rule.label] for rule in tree.rules]).take(rules)
-    weights = _weights(tree, sheet)
-
-    table = tally(actual, answers, (size + 2, size + 1), weights.each)
-    by_rule = tally(rules, actual, (len(tree.rules), size + 2), weights.each)
-    whole, worth = score(tree.target, table), weights.worth(actual == size, 2)[0].item()
-    right = Share(table[:size].trace().item(), whole.labelled, worth)
-    unanswered = np.delete(table[:, size], size).sum().item()
-    commonest_class = max(whole.outcomes, key=lambda outcome: outcome.rows)
-    positive, estimate = tree.training.positive, tree.training.estimate
-    trained = sum(tree.nodes[0].counts)
-    expected = Share(estimate.accuracy * trained, trained, worth) if estimate else Share(0, 0)
+    rules_met = route(tree, cells, rows)
+    answers = _answer_codes(tree).take(rules_met)
+    weights = read_weights(tree, sheet)
+    groups = () if by is None else audit_groups(tree, sheet, by, actual, answers, weights.values)
     return Audit(
-        tree.target.name,
-        tree.fingerprint,
-        rows,
-        labelled=int((actual != size).sum()),
-        abstained=int((answers == size).sum()),
-        accuracy=right.value,
-        interval=right.interval() if right.whole else None,
-        answered_accuracy=Share(right.part, right.whole - unanswered).value,
-        baseline=commonest_class.actual,
-        baseline_label=commonest_class.label if right.whole else None,
-        expected_accuracy=expected.value,
-        below_expected=weights.comparable and right.below(expected, tests=1),
-        positive=tree.target.labels[
-            np.argmin(tree.nodes[0].counts) if positive is None else positive
-        ],
-        confusion=confusion(tree.target, table) if right.whole else None,
-        classes=whole.outcomes if right.whole else (),
-        rules=tuple(
-            audit_rules(tree, by_rule, weights.worth(rules, len(tree.rules)), weights.comparable)
-        ),
+        target=tree.target.name,
+        fingerprint=tree.fingerprint,
+        rows=rows,
+        **_overall_scores(tree, actual, answers, weights),
+        positive=_positive_label(tree),
+        rules=tuple(audit_rules(tree, rules_met, actual, weights)),
         columns=tuple(audit_columns(tree, sheet, cells)),
-        new_labels={} if source is None else commonest(sheet, source, actual > size),
+        new_labels=new_labels,
         by=by,
-        groups=() if by is None else tuple(_groups(tree, sheet, by, actual, answers, weights.each)),
+        groups=tuple(groups),
         notes=(*sheet.notes, *weights.notes),
     )
 
 
-class Weights(NamedTuple):
-    each: Array | None = None
-    tallies: bool = True  # whether a unit of weight is one row's worth of evidence
-    comparable: bool = True  # with the counts of training
-    notes: tuple[str, ...] = ()
-
-    def worth(self, parts: Array, size: int) -> Array:
-        """In each part of the rows, the evidence in a unit of weight (Kish's effective size)."""
-        if self.each is None or self.tallies:
-            return np.ones(size)
-        total, squares = (np.bincount(parts, w, size) for w in (self.each, self.each**2))
-        worth = np.full(size, total.sum() / squares.sum())
-        np.divide(total, squares, out=worth, where=squares > 0)
-        return worth
+def _true_labels(
+    target: Target, sheet: Sheet, reading: ReadOptions
+) -> tuple[Array, dict[str, int]]:
+    """Each row's true label, coded as for a `Crosstab`, and the rows of each new label."""
+    names, missing = sheet.cells.column_names, len(target.labels)
+    source = find(reading.target, names) if reading.target else match(target.name, names)
+    if source is None:
+        return np.full(sheet.cells.num_rows, missing), {}
+    codes = conform_labels(sheet, Target(source, target.labels))
+    return codes, count_values(sheet, source, codes > missing)
 
 
-def _weights(tree: Tree, sheet: Sheet) -> Weights:
-    """The rows' weights, on the scale that training used."""
-    name, counts = tree.training.options.get("weight"), tree.nodes[0].counts
-    if name is None:
-        return Weights()
-    if match(name, sheet.cells.column_names) is None:
-        note = (
-            f"Training weighted its rows by {name!r}, which this table lacks. "
-            "Each row counts once, and no rule is tested against training."
-        )
-        return Weights(comparable=False, notes=(note,))
-    each = conform(sheet, [Column(name, "number")])[name]
-    if not (np.isfinite(each).all() and each.min() >= 0 and each.any()):
-        raise Id3genError(f"Give every row a weight from 0 up in {name!r}, and some more than 0.")
-    # Training keeps tallies whole, and scales any other weights to average 1.
-    if sum(counts) > tree.training.rows and not any(count % 1 for count in counts):
-        note = f"As in training, each row counts as many times as {name!r} says."
-        return Weights(each, tallies=not np.any(each % 1), notes=(note,))
-    note = f"As in training, rows are weighted by {name!r}, scaled to average 1."
-    return Weights(each / each[each > 0].mean(), tallies=False, notes=(note,))
+def _answer_codes(tree: Tree) -> Array:
+    """Each rule's answer, coded as for a `Crosstab`."""
+    code = {label: index for index, label in enumerate((*tree.target.labels, None))}
+    return np.array([code[rule.label] for rule in tree.rules])
 
 
-def _groups(
-    tree: Tree, sheet: Sheet, by: str, actual: Array, answers: Array, weights: Array | None
-) -> Iterator[Group]:
-    names, codes = groups_in(sheet, by, tree)
-    size, ends = len(tree.target.labels), np.bincount(codes, minlength=len(names)).cumsum()
-    for name, rows in zip(names, np.split(np.argsort(codes), ends[:-1]), strict=True):
-        if len(rows):
-            own = None if weights is None else weights[rows]
-            table = tally(actual[rows], answers[rows], (size + 2, size + 1), own)
-            yield score(tree.target, table, name)
+def _overall_scores(
+    tree: Tree, actual: Array, answers: Array, weights: RowWeights
+) -> dict[str, Any]:
+    """The fields of an `Audit` that set the answers against the true labels."""
+    no_label = len(tree.target.labels)  # the code of a missing label, and of no answer
+    table = Crosstab.of(tree.target.labels, actual, answers, weights.values)
+    is_labelled = actual != no_label
+    _, rows_per_unit = weights.rows_per_unit(is_labelled, 2).tolist()
+    accuracy, expected = table.accuracy(rows_per_unit), _expected_accuracy(tree, rows_per_unit)
+    has_labels, scores = accuracy.whole > 0, table.scores()
+    commonest = max(scores, key=lambda score: score.rows)
+    return {
+        "labelled": int(is_labelled.sum()),
+        "abstained": int((answers == no_label).sum()),
+        "accuracy": accuracy.value,
+        "interval": accuracy.interval() if has_labels else None,
+        "answered_accuracy": table.answered_accuracy().value,
+        "baseline": commonest.actual,
+        "baseline_label": commonest.label if has_labels else None,
+        "expected_accuracy": expected.value,
+        "below_expected": weights.comparable and accuracy.below(expected, tests=1),
+        "confusion": table.confusion() if has_labels else None,
+        "classes": scores if has_labels else (),
+    }
 
 
-def _findings(audit: Audit) -> Iterator[str]:
-    """What needs attention, gravest first."""
+def _expected_accuracy(tree: Tree, rows_per_unit: float) -> Share:
+    """Training's estimate, as a share of the training rows; of no rows if it made none."""
+    if tree.training.estimate is None:
+        return Share(0, 0)
+    trained = sum(tree.nodes[0].counts)
+    return Share(tree.training.estimate.accuracy * trained, trained, rows_per_unit)
 
-    def flagged(flag: str) -> list[RuleAudit]:
-        return sorted((rule for rule in audit.rules if flag in rule.flags), key=lambda r: -r.rows)
 
-    def counted(texts: Mapping[str, int]) -> str:
-        return some([f"{quoted(text)} ({plural(rows, 'row')})" for text, rows in texts.items()], 4)
-
-    declined = audit.abstained / audit.rows  # a model that was asked to abstain is not at fault
-    if audit.interval and audit.baseline and audit.interval[1] + declined < audit.baseline:
-        yield f"Always answering {answer(audit.baseline_label)} would be right more often."
-    if audit.below_expected:
-        yield f"Accuracy is significantly below the {percent(audit.expected_accuracy)} expected."
-    if audit.new_labels:
-        yield f"Labels that training never saw, so always missed: {counted(audit.new_labels)}."
-    if worse := flagged("worse"):
-        falls = [
-            f"{r.id} ({percent(r.training_accuracy, 0)} → {percent(r.accuracy, 0)})" for r in worse
-        ]
-        yield f"Significantly less accurate than in training: {some(falls)}."
-    for flag, word in (("more rows", "larger"), ("fewer rows", "smaller")):
-        if moves := [
-            f"{r.id} ({percent(r.training_share)} → {percent(r.share)})" for r in flagged(flag)
-        ]:
-            yield f"A {word} share of the rows than in training: {some(moves)}."
-    for each in audit.columns:
-        if each.new_values:
-            yield f"New values in {named(each.column)}: {counted(each.new_values)}."
-        if each.more_gaps:
-            yield (
-                f"More gaps in {named(each.column)}: {percent(each.gap_share)} of rows, "
-                f"against {percent(each.training_gap_share)} in training."
-            )
-    if idle := sorted(flagged("never fires"), key=lambda rule: -rule.training_rows):
-        share = percent(
-            sum(r.training_rows for r in idle) / sum(r.training_rows for r in audit.rules)
-        )
-        ids = some([rule.id for rule in idle])
-        yield f"{plural(len(idle), 'rule')} with {share} of the training rows never fired: {ids}."
+def _positive_label(tree: Tree) -> Label:
+    """The label chosen in training, or else the rarest there."""
+    if tree.training.positive is not None:
+        return tree.target.labels[tree.training.positive]
+    return tree.target.labels[np.argmin(tree.nodes[0].counts)]

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from math import isfinite, isnan
 from typing import TYPE_CHECKING, Any, Literal
 
-from id3gen.audit.text import show, some
+from id3gen.audit.explain_text import explain_text
+from id3gen.audit.text import some
 from id3gen.emit.documents.summary import tilt
 from id3gen.emit.words import describe
 from id3gen.errors import Id3genError, unknown_name
@@ -61,7 +62,7 @@ class Explanation:
         return asdict(self)
 
     def __repr__(self) -> str:
-        return show("explain", self.to_dict())
+        return explain_text(self)
 
 
 def explain(tree: Tree, row: Mapping[str, Any]) -> Explanation:

@@ -1,10 +1,12 @@
 """The groups of rows that `--by` asks for, in any column of a table."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from math import inf
 
 import numpy as np
 
+from id3gen.audit.metrics import Array, Crosstab, Group
 from id3gen.emit.words import describe, natural
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Interval, Tree
@@ -21,17 +23,32 @@ MOST_NUMBERS = 20  # more distinct numbers than this are grouped into quarters
 MOST_GROUPS = 1000
 
 
-def groups_in(sheet: Sheet, name: str, tree: Tree) -> tuple[list[str | None], Cells]:
-    """The groups' names, with None for the gaps, and each row's index into them."""
+def audit_groups(
+    tree: Tree, sheet: Sheet, by: str, actual: Array, answers: Array, weights: Array | None
+) -> Iterator[Group]:
+    """The rates in each group that has rows. The arrays are those that `Crosstab.of` takes."""
+    names, codes = _groups(sheet, by, tree)
+    ends = np.bincount(codes, minlength=len(names)).cumsum()
+    for name, rows in zip(names, np.split(np.argsort(codes), ends[:-1]), strict=True):
+        if len(rows):
+            own_weights = None if weights is None else weights[rows]
+            table = Crosstab.of(tree.target.labels, actual[rows], answers[rows], own_weights)
+            yield table.as_group(name)
+
+
+def _groups(sheet: Sheet, name: str, tree: Tree) -> tuple[list[str | None], Cells]:
+    """The groups' names, with None for missing values, and each row's index into them."""
     column = tree.column.get(name)
     texts, codes = encode(sheet.cells[name])
     filled = labelled(texts, (*sheet.missing, *(column.missing if column else ())))
-    coded = column.kind == "category" if column else names_a_code(name)
-    if not coded and len(filled) > MOST_NUMBERS and all(map(is_number, filled)):
+    is_category = column.kind == "category" if column else names_a_code(name)
+    if not is_category and len(filled) > MOST_NUMBERS and all(map(is_number, filled)):
         return _quarters(sheet, column or Column(name, "number"))
     counts = dict(zip(texts, np.bincount(codes, minlength=len(texts)).tolist(), strict=True))
     known = set(column.values if column else ())
-    groups = group_spellings({t: counts[t] for t in filled}, lambda *pair: known.issuperset(pair))
+    groups = group_spellings(  # two values that the model tells apart stay apart
+        {text: counts[text] for text in filled}, lambda one, two: one in known and two in known
+    )
     if len(groups) > MOST_GROUPS:
         raise Id3genError(
             f"Column {name!r} has {len(groups):,} different values, and --by takes up to "
@@ -39,7 +56,7 @@ def groups_in(sheet: Sheet, name: str, tree: Tree) -> tuple[list[str | None], Ce
         )
     names = sorted(groups, key=natural)
     index = {text: at for at, group in enumerate(names) for text in groups[group]}
-    return [*names, None], np.array([index.get(t, len(groups)) for t in texts])[codes]
+    return [*names, None], np.array([index.get(text, len(names)) for text in texts])[codes]
 
 
 def _quarters(sheet: Sheet, column: Column) -> tuple[list[str | None], Cells]:

@@ -1,13 +1,14 @@
 """Answers against true labels: the confusion matrix, and the rates that follow from it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from id3gen.audit.shares import Share
-from id3gen.model import Label, Target
+from id3gen.model import Label
 
 Array = NDArray[Any]
 NEW_LABELS = "(new labels)"
@@ -37,47 +38,94 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Group:
-    group: str | None  # None for a gap
+    group: str | None  # None for a missing value
     rows: float
     labelled: float
     error_rate: float | None
     outcomes: tuple[ClassScore, ...]
 
 
-def tally(first: Array, second: Array, shape: tuple[int, int], weights: Array | None) -> Array:
+def count_pairs(
+    first: Array, second: Array, shape: tuple[int, int], weights: Array | None
+) -> Array:
     """The rows, or their weight, for each pair of codes."""
     pairs = first.astype(np.intp) * shape[1] + second
     return np.bincount(pairs, weights, shape[0] * shape[1]).reshape(shape)
 
 
-def confusion(target: Target, table: Array) -> Confusion:
-    """`table` counts rows by true label (then none, then a new one) and by answer (then none)."""
-    size = len(target.labels)
-    rows = [*range(size), *[size + 1] * bool(table[-1].any())]
-    columns = size + bool(table[rows, -1].any())
-    actual, predicted = (*target.labels, NEW_LABELS), (*target.labels, None)
-    return Confusion(actual[: len(rows)], predicted[:columns], table[rows, :columns].tolist())
+@dataclass(frozen=True)
+class Crosstab:
+    """Rows counted by true label and by answer. No answer is a wrong answer.
 
+    `counts` has a row for each label, then one for a missing label and one for a new label.
+    It has a column for each label, then one for no answer.
+    """
 
-def score(target: Target, table: Array, name: str | None = None) -> Group:
-    """The rates in a table of counts, laid out as for `confusion`. No answer is a wrong answer."""
-    known = np.delete(table, len(target.labels), axis=0)
-    rows, labelled, hits = table.sum().item(), known.sum().item(), known.diagonal()[:-1].tolist()
-    margins = (known.sum(axis=1), known.sum(axis=0), table.sum(axis=0))
-    outcomes = tuple(
-        ClassScore(
-            label,
-            rows=actual,
-            predicted=Share(given, rows).value,
-            actual=Share(actual, labelled).value,
-            precision=Share(right, claimed).value,
-            recall=Share(right, actual).value,
-            f1=Share(2 * right, actual + claimed).value,
-            false_positive_rate=Share(claimed - right, labelled - actual).value,
-            false_negative_rate=Share(actual - right, actual).value,
+    labels: tuple[Label, ...]
+    counts: Array
+
+    @classmethod
+    def of(
+        cls, labels: tuple[Label, ...], actual: Array, answers: Array, weights: Array | None
+    ) -> "Crosstab":
+        """From each row's codes, which follow the layout of `counts`."""
+        shape = (len(labels) + 2, len(labels) + 1)
+        return cls(labels, count_pairs(actual, answers, shape, weights))
+
+    @cached_property
+    def labelled(self) -> Array:
+        """The counts without the rows whose label is missing."""
+        return np.delete(self.counts, len(self.labels), axis=0)
+
+    @property
+    def right(self) -> float:
+        right: float = self.counts[: len(self.labels)].trace().item()
+        return right
+
+    def accuracy(self, rows_per_unit: float) -> Share:
+        return Share(self.right, self.labelled.sum().item(), rows_per_unit)
+
+    def answered_accuracy(self) -> Share:
+        unanswered = self.labelled[:, -1].sum().item()
+        return Share(self.right, self.labelled.sum().item() - unanswered)
+
+    def confusion(self) -> Confusion:
+        """The matrix, with a row for new labels and a column for no answer only where needed."""
+        actual = self.labels
+        predicted: tuple[Label | None, ...] = self.labels
+        if self.labelled[-1].any():
+            actual += (NEW_LABELS,)
+        if self.labelled[:, -1].any():
+            predicted += (None,)
+        return Confusion(actual, predicted, self.labelled[: len(actual), : len(predicted)].tolist())
+
+    def scores(self) -> tuple[ClassScore, ...]:
+        rows, labelled = self.counts.sum().item(), self.labelled.sum().item()
+        by_label = zip(
+            self.labels,
+            self.labelled.diagonal().tolist(),
+            self.labelled.sum(axis=1).tolist(),
+            self.labelled.sum(axis=0).tolist(),
+            self.counts.sum(axis=0).tolist(),
+            strict=False,  # the lists end with a new label or no answer
         )
-        for label, right, actual, claimed, given in zip(
-            target.labels, hits, *(margin[:-1].tolist() for margin in margins), strict=True
+        return tuple(
+            ClassScore(
+                label,
+                rows=truly,
+                predicted=Share(said_of_all, rows).value,
+                actual=Share(truly, labelled).value,
+                precision=Share(right, said).value,
+                recall=Share(right, truly).value,
+                f1=Share(2 * right, truly + said).value,
+                false_positive_rate=Share(said - right, labelled - truly).value,
+                false_negative_rate=Share(truly - right, truly).value,
+            )
+            for label, right, truly, said, said_of_all in by_label
         )
-    )
-    return Group(name, rows, labelled, Share(labelled - sum(hits), labelled).value, outcomes)
+
+    def as_group(self, name: str | None) -> Group:
+        labelled = self.labelled.sum().item()
+        wrong = labelled - sum(self.labelled.diagonal()[:-1].tolist())
+        error_rate = Share(wrong, labelled).value
+        return Group(name, self.counts.sum().item(), labelled, error_rate, self.scores())

@@ -1,74 +1,94 @@
-"""Laying one tree over another, and joining the pieces where their labels differ."""
+"""Laying one tree over another, and joining the pieces where their labels differ.
+
+Each rule of the old tree is a region, held as atoms (see `axes`). Sent down the new tree, the
+region breaks into one piece for each new rule that it meets. Pieces with the same change of label
+are then joined where they are neighbours: `age <= 30, gold` and `30 < age <= 45, gold` agree on
+every column but one, and there make one interval, so they become `age <= 45, gold`.
+"""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from functools import reduce
 from operator import or_
 
-from id3gen.audit.axes import Axis
+from id3gen.audit.axes import NEW, OLD, Atoms, Axis
 from id3gen.model import Label, Tree
 
 # Large models on different columns cross in millions of places. Past this many, only the pairs of
 # rules that are wanted, because a table has rows in them, are kept.
 MOST_REGIONS = 250_000
-FAN = 16
+MOST_BRANCHES = 16  # that a region tries at one node
+ALL_ATOMS = -1  # every bit is set
 
-Pair = tuple[int, int]  # an old and a new rule, as indexes
-Regions = dict[int, list[Pair]]  # each region's atoms, and the pairs of rules that meet in it
+RulePair = tuple[int, int]  # an old and a new rule, as indexes
+Regions = dict[Atoms, list[RulePair]]  # with the pairs of rules that meet in each
+
+# The atoms that take a branch, the mask that narrows a region to them, and the node it leads to.
+AtomBranch = tuple[Atoms, Atoms, int]
 
 
 def differences(
-    old: Tree, new: Tree, axes: dict[str, Axis], wanted: Container[Pair] = ()
+    old: Tree, new: Tree, axes: Mapping[str, Axis], wanted: Container[RulePair] = ()
 ) -> tuple[Regions, int]:
     """Disjoint regions, each with one change of label, and how many more were left unlisted."""
     everything = sum(axis.whole for axis in axes.values())
-    before, after = _Walk(old, 0, axes), _Walk(new, 1, axes)
-    was, now = ([_meaning(rule.label) for rule in tree.rules] for tree in (old, new))
-    groups: dict[tuple[str | None, str | None], Regions] = defaultdict(dict)
+    old_tree, new_tree = AtomTree(old, OLD, axes), AtomTree(new, NEW, axes)
+    old_labels = [_untyped(rule.label) for rule in old.rules]
+    new_labels = [_untyped(rule.label) for rule in new.rules]
+    by_change: dict[tuple[str | None, str | None], Regions] = defaultdict(dict)
     found = 0
-    for first, region in before.rules_in(everything):
-        for second, piece in after.rules_in(region):
-            if was[first] != now[second]:
+    for old_rule, region in old_tree.rules_in(everything):
+        was = old_labels[old_rule]
+        for new_rule, piece in new_tree.rules_in(region):
+            now = new_labels[new_rule]
+            if was != now:
                 found += 1
-                if found <= MOST_REGIONS or (first, second) in wanted:
-                    groups[was[first], now[second]][piece] = [(first, second)]
-    unlisted = found - sum(map(len, groups.values()))
-    joined = (_join(group, axes) for group in groups.values())
-    return {region: pairs for group in joined for region, pairs in group.items()}, unlisted
+                if found <= MOST_REGIONS or (old_rule, new_rule) in wanted:
+                    by_change[was, now][piece] = [(old_rule, new_rule)]
+    unlisted = found - sum(len(pieces) for pieces in by_change.values())
+    regions: Regions = {}
+    for pieces in by_change.values():
+        _join(pieces, axes)
+        regions.update(pieces)
+    return regions, unlisted
 
 
-def _meaning(label: Label | None) -> str | None:
+def _untyped(label: Label | None) -> str | None:
     """A label without its type, which depends on the file that a model was trained from."""
     if isinstance(label, float) and label.is_integer():
         label = int(label)
     return None if label is None else str(label)
 
 
-class _Walk:
-    """A tree whose tests are atoms."""
+class AtomTree:
+    """A tree whose conditions are sets of atoms, with one more leaf for R0."""
 
-    def __init__(self, tree: Tree, side: int, axes: dict[str, Axis]) -> None:
-        abstain = len(tree.nodes)  # stands for R0's leaf
-        self.rule_at = {leaf: rule for rule, leaf in enumerate([*tree.rule_at, abstain])}
-        self.branches = [
-            [
-                (atoms, atoms | ~axes[test.column].whole, child)
-                for test, child in (*tree.branches(node), (tree.refused(node), abstain))
-                if test
-                for atoms in axes[test.column].parts(side, test)
-            ]
-            for node in range(len(tree.nodes))
-        ]
-        self.branches.append([])  # R0's
-        for branches in self.branches:
-            # A split on thousands of values becomes a few levels, or each region would try all.
-            while len(branches) > FAN:
-                groups = [branches[at : at + FAN] for at in range(0, len(branches), FAN)]
-                unions = (reduce(or_, (atoms for atoms, _, _ in group)) for group in groups)
-                branches[:] = [(u, -1, node) for node, u in enumerate(unions, len(self.branches))]
-                self.branches += groups
+    def __init__(self, tree: Tree, side: int, axes: Mapping[str, Axis]) -> None:
+        r0_leaf = len(tree.nodes)
+        self.rule_at = {leaf: rule for rule, leaf in enumerate([*tree.rule_at, r0_leaf])}
+        self.branches: list[list[AtomBranch]] = [[] for _ in range(r0_leaf + 1)]
+        for node in range(len(tree.nodes)):
+            branches = []
+            for condition, child in (*tree.branches(node), (tree.refused(node), r0_leaf)):
+                if condition:
+                    axis = axes[condition.column]
+                    for atoms in axis.atoms_of_condition(side, condition):
+                        branches.append((atoms, atoms | ~axis.whole, child))
+            while len(branches) > MOST_BRANCHES:
+                branches = self._add_level(branches)
+            self.branches[node] = branches
 
-    def rules_in(self, region: int) -> Iterator[tuple[int, int]]:
+    def _add_level(self, branches: list[AtomBranch]) -> list[AtomBranch]:
+        """Group branches under new nodes, or each region would try all of a split's thousands."""
+        above = []
+        for start in range(0, len(branches), MOST_BRANCHES):
+            group = branches[start : start + MOST_BRANCHES]
+            union = reduce(or_, (atoms for atoms, _, _ in group))
+            above.append((union, ALL_ATOMS, len(self.branches)))
+            self.branches.append(group)
+        return above
+
+    def rules_in(self, region: Atoms) -> Iterator[tuple[int, Atoms]]:
         """Each rule that meets a region, with the part that it takes."""
         stack = [(0, region)]
         while stack:
@@ -76,19 +96,19 @@ class _Walk:
             if node in self.rule_at:
                 yield self.rule_at[node], part
                 continue
-            for atoms, narrowing, child in self.branches[node]:
+            for atoms, mask, child in self.branches[node]:
                 if part & atoms:
-                    stack.append((child, part & narrowing))
+                    stack.append((child, part & mask))
 
 
-def _join(regions: Regions, axes: dict[str, Axis]) -> Regions:
+def _join(regions: Regions, axes: Mapping[str, Axis]) -> None:
     """Join neighbours along each column in turn, until a round saves no more than one in 100."""
     while True:
-        count = len(regions)
-        for axis in reversed(axes.values()):
+        before = len(regions)
+        for axis in reversed(list(axes.values())):
             _join_along(axis, regions)
-        if count - len(regions) <= count // 100:
-            return regions
+        if before - len(regions) <= before // 100:
+            return
 
 
 def _join_along(axis: Axis, regions: Regions) -> None:
@@ -96,13 +116,14 @@ def _join_along(axis: Axis, regions: Regions) -> None:
     for region in regions:
         lines[region | axis.whole].append(region)
     for line in lines.values():
-        if len(line) > 1:
-            line.sort()  # disjoint bits sort as their intervals do
-            grown = line[0]
-            for region in line[1:]:
-                if axis.is_condition(grown | region):
-                    pairs = regions.pop(grown)
-                    pairs += regions.pop(region)
-                    region |= grown
-                    regions[region] = pairs
+        if len(line) == 1:
+            continue
+        grown, *rest = sorted(line)  # disjoint bits sort as their intervals do
+        for region in rest:
+            if axis.is_condition(grown | region):
+                pairs = regions.pop(grown)
+                pairs += regions.pop(region)
+                grown |= region
+                regions[grown] = pairs
+            else:
                 grown = region

@@ -9,11 +9,11 @@ RISK = 0.05
 
 @dataclass(frozen=True)
 class Share:
-    """A part of some rows. With weights, `worth` is how many rows one unit of weight counts for."""
+    """A part of some rows, or of their weight."""
 
     part: float
     whole: float
-    worth: float = 1
+    rows_per_unit: float = 1  # how many rows of evidence a unit of weight stands for
 
     @property
     def value(self) -> float | None:
@@ -23,8 +23,11 @@ class Share:
         """Wilson's score interval."""
         if not self.whole:
             return 0, 1
-        p, n, z = self.part / self.whole, self.whole * self.worth, NormalDist().inv_cdf(risk / 2)
-        middle, reach = n * p + z * z / 2, sqrt(max(0, z * z * (n * p * (1 - p) + z * z / 4)))
+        p = self.part / self.whole
+        n = self.whole * self.rows_per_unit
+        z = NormalDist().inv_cdf(risk / 2)
+        middle = n * p + z * z / 2
+        reach = sqrt(max(0, z * z * (n * p * (1 - p) + z * z / 4)))
         return max(0, (middle - reach) / (n + z * z)), min(1, (middle + reach) / (n + z * z))
 
     def below(self, that: "Share", tests: int) -> bool:

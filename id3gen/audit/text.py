@@ -1,7 +1,7 @@
-"""The terminal text of audit, explain and diff: each template shows its command's JSON."""
+"""What the reports share: filling a template for the terminal, JSON, and a few phrases."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from id3gen.emit.words import quoted
@@ -10,14 +10,19 @@ from id3gen.model import Label
 
 
 def show(name: str, facts: Mapping[str, Any], **more: Any) -> str:
-    from id3gen.emit.templates import render
+    """Fill a report's template with the facts of its JSON, and what else the text needs."""
+    from id3gen.emit.templates import render  # --json loads no Jinja
 
-    helpers = {"table": table, "answer": answer, "some": some, "add": _add}
+    if name == "inspect" and not more:  # for a caller that does not yet use `inspect_text`
+        from id3gen.audit.inspect_text import inspect_text
+
+        return inspect_text(facts)
+    helpers = {"table": table, "answer": answer, "add": _add}
     return render(f"{name}.txt.j2", **facts, **more, **helpers).rstrip()
 
 
 def _add(items: list[Any], item: Any) -> str:
-    """Collect a table's row inside a template, printing nothing."""
+    """Collect a table's row inside a template, printing nothing. Only verify.txt.j2 does so."""
     items.append(item)
     return ""
 
@@ -30,13 +35,14 @@ def as_json(facts: Mapping[str, Any]) -> str:
             return "[\n    " + ",\n    ".join(map(dump, value)) + "\n  ]"
         return json.dumps(value, allow_nan=False)
 
-    return "{\n" + ",\n".join(f'  "{key}": {dump(x)}' for key, x in facts.items()) + "\n}"
+    return "{\n" + ",\n".join(f'  "{key}": {dump(value)}' for key, value in facts.items()) + "\n}"
 
 
 def answer(label: Label | None) -> str:
     return "no answer" if label is None else quoted(label)
 
 
-def some(items: list[str] | tuple[str, ...], most: int = 8) -> str:
+def some(items: Sequence[str], most: int = 8) -> str:
     """The first few of a list, and how many more there are."""
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if items[most:] else "")
+    first = ", ".join(items[:most])
+    return f"{first} and {len(items) - most:,} more" if len(items) > most else first

@@ -8,15 +8,17 @@ from id3gen.emit.words import visible
 
 WIDTH = 100
 GUTTER = "  "
+REMARK_COLUMN = 36  # no remark is pulled further left than this to fit its line
+BREAK = re.compile(r"(?<=[^ \\]) (?=[^ ])")  # a lone space, unless a backslash comes before it
 
 
 def width(text: str) -> int:
     """How many columns printable text takes."""
     if text.isascii():
         return len(text)
-    from wcwidth import wcswidth  # slow to load, and most tables never need it
+    from rich.cells import cell_len  # most text never needs it
 
-    return max(int(wcswidth(text)), 0)
+    return cell_len(text)
 
 
 def pad(text: str, columns: int, align: str = "<") -> str:
@@ -29,19 +31,24 @@ def wrap(text: str, columns: int = WIDTH, mark: str = "") -> list[str]:
     if width(text) <= columns:
         return [text]
     lines: list[str] = []
-    for word in re.split(r"(?<=[^ \\]) (?=[^ ])", text):
+    for word in BREAK.split(text):
         if lines and width(lines[-1]) + 1 + width(word) <= columns:
             lines[-1] += " " + word
         elif width(word) <= columns:
             lines.append(word)
         else:
-            lines.append("")
-            for character in word:
-                if lines[-1] and width(lines[-1] + character + mark) > columns:
-                    lines[-1] += mark
-                    lines.append("")
-                lines[-1] += character
+            lines += _cut_word(word, columns, mark)
     return lines
+
+
+def _cut_word(word: str, columns: int, mark: str) -> list[str]:
+    pieces = [""]
+    for character in word:
+        if pieces[-1] and width(pieces[-1] + character + mark) > columns:
+            pieces[-1] += mark
+            pieces.append("")
+        pieces[-1] += character
+    return pieces
 
 
 def hang(text: str, lead: str = "", indent: int = 0) -> str:
@@ -52,11 +59,11 @@ def hang(text: str, lead: str = "", indent: int = 0) -> str:
     return lead + ("\n" + " " * margin).join(wrap(text, WIDTH - margin, "\\"))
 
 
-def beside(text: str, remark: str, column: int = 36) -> str:
+def beside(text: str, remark: str, column: int = REMARK_COLUMN) -> str:
     """Text with a remark that starts at a column, on a line of its own if it does not fit."""
     if not remark:
         return text
-    column = min(column, max(WIDTH - width(remark), 36))
+    column = min(column, max(WIDTH - width(remark), REMARK_COLUMN))
     line = f"{pad(text, column - 2)}  {remark}"
     if "\n" not in text and width(line) <= WIDTH:
         return line
@@ -66,17 +73,24 @@ def beside(text: str, remark: str, column: int = 36) -> str:
 def table(header: Sequence[object], rows: Iterable[Sequence[object]], align: str = "") -> str:
     """Aligned columns, `align` holding < or > for each. Cells are escaped, and wrap to fit.
 
-    An empty header is left out. The result has no final newline.
+    An empty header is left out. The result has no final newline. Rich's tables would do the same,
+    but slow the start of `explain`, and take nearly half a second for a thousand rules.
     """
     cells = [[visible(cell) for cell in row] for row in (header, *rows) if row]
-    widths = [max(1, *map(width, column)) for column in zip(*cells, strict=True)]
-    room = WIDTH - len(GUTTER) * (len(widths) - 1)
-    caps = range(WIDTH, 1, -1)
-    cap = next((cap for cap in caps if sum(min(each, cap) for each in widths) <= room), 2)
-    widths = [min(each, cap) for each in widths]
+    widths = _fit([max(1, *map(width, column)) for column in zip(*cells, strict=True)])
     sides = align.ljust(len(widths), "<")
-    return "\n".join(
-        GUTTER.join(map(pad, line, widths, sides)).rstrip()
-        for row in cells
-        for line in zip_longest(*map(wrap, row, widths), fillvalue="")
-    )
+    lines = []
+    for row in cells:
+        wrapped = map(wrap, row, widths)
+        for pieces in zip_longest(*wrapped, fillvalue=""):
+            lines.append(GUTTER.join(map(pad, pieces, widths, sides)).rstrip())
+    return "\n".join(lines)
+
+
+def _fit(widths: list[int]) -> list[int]:
+    """Narrow the widest columns until all fit on a line. Each keeps room for a wide character."""
+    room = WIDTH - len(GUTTER) * (len(widths) - 1)
+    widest = WIDTH
+    while widest > 2 and sum(min(columns, widest) for columns in widths) > room:
+        widest -= 1
+    return [min(columns, widest) for columns in widths]

@@ -1,1 +1,1 @@
-"""Routing rows to rules, and writing scored tables."""
+"""Routing rows to rules, scoring tables, and writing them out."""

@@ -4,9 +4,10 @@ import codecs
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from itertools import chain
-from math import isfinite
+from math import isfinite, isnan
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,6 +21,10 @@ from id3gen.sources.files import is_utf8
 from id3gen.sources.sheet import Sheet
 
 Writer = Callable[[BinaryIO, Sheet, Iterable[pa.Table]], None]
+"""Writes batches to a stream. The sheet is the first batch, which gives the header and format."""
+
+EXCEL_TIMES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
+EXCEL_EXACT_BELOW = 1e15  # Excel keeps 15 digits, so a longer integer is written as text
 
 
 def writer_for(path: Path | None) -> Writer:
@@ -31,33 +36,46 @@ def writer_for(path: Path | None) -> Writer:
 
 
 def write(sheets: Iterator[Sheet], writer: Writer, stream: BinaryIO) -> list[str]:
-    """Write the batches that `predict.scored` gives, and return the lines of a summary."""
-    rows = marked = 0
-    remarks: dict[str, None] = {}
-
-    def tables() -> Iterator[pa.Table]:
-        nonlocal rows, marked
-        for sheet in chain([first], sheets):
-            notes = sheet.cells.column(-1)
-            rows, marked = rows + len(notes), marked + len(notes) - notes.null_count
-            remarks.update(dict.fromkeys(sheet.notes))
-            report(f"{rows:,} rows")
-            yield sheet.cells
-
+    """Write the batches that `scoring.scored` gives, and return the lines of a summary."""
+    totals = _Totals()
     # Rows that scroll past on a terminal are their own progress.
     with nullcontext(lambda _: None) if stream.isatty() else progress("Scoring") as report:
         first = next(sheets)
-        writer(stream, first, tables())
-    if not rows and not first.dialect:  # a query may well find nothing, but a file is cut short
+        writer(stream, first, totals.count(chain([first], sheets), report))
+    if not totals.rows and not first.dialect:  # a query may find nothing, but a file is cut short
         raise Id3genError("The table has no rows to score: nothing follows its header.")
-    met = f"; {marked:,} met a missing or new value (see {first.header[-1]!r})" if marked else ""
-    return [*remarks, f"Scored {rows:,} row{'s' * (rows != 1)}{met}."]
+    return totals.lines(note_column=first.header[-1])
+
+
+@dataclass
+class _Totals:
+    """What has gone by on the way to a writer."""
+
+    rows: int = 0
+    noted_rows: int = 0
+    remarks: list[str] = field(default_factory=list)
+
+    def count(self, sheets: Iterable[Sheet], report: Callable[[str], None]) -> Iterator[pa.Table]:
+        for sheet in sheets:
+            notes = sheet.cells.column(-1)
+            self.rows += len(notes)
+            self.noted_rows += len(notes) - notes.null_count
+            self.remarks = list(dict.fromkeys([*self.remarks, *sheet.notes]))
+            report(f"{self.rows:,} rows")
+            yield sheet.cells
+
+    def lines(self, note_column: str) -> list[str]:
+        scored = "Scored 1 row" if self.rows == 1 else f"Scored {self.rows:,} rows"
+        if self.noted_rows:
+            scored += f"; {self.noted_rows:,} met a missing or new value (see {note_column!r})"
+        return [*self.remarks, f"{scored}."]
 
 
 def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
-    columns = (
-        c.cast(c.type.value_type) if pa.types.is_dictionary(c.type) else c for c in table.columns
-    )
+    columns = [
+        column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+        for column in table.columns
+    ]
     return zip(*(column.to_pylist() for column in columns), strict=True)
 
 
@@ -71,8 +89,9 @@ def _tsv(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
 
 
 def _delimited(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table], mark: str) -> None:
-    if not is_utf8(first.encoding) or first.encoding.lower().endswith("sig"):
-        stream.write(codecs.BOM_UTF8 * stream.seekable())  # Excel needs it to read UTF-8
+    was_plain_utf8 = is_utf8(first.encoding) and not first.encoding.lower().endswith("sig")
+    if not was_plain_utf8 and stream.seekable():  # a file, not a pipe
+        stream.write(codecs.BOM_UTF8)  # Excel needs it to read UTF-8
     stream.write(_lines([pa.chunked_array([strings([name])]) for name in first.header], mark))
     stream.writelines(_lines(table.columns, mark) for table in tables)
 
@@ -81,7 +100,7 @@ def _lines(columns: Sequence[pa.ChunkedArray], mark: str) -> bytes:
     """Rows as CSV, quoted where they must be. Arrow's writer quotes either every text or none."""
     separator, quote, newline, nothing = strings([mark, '"', "\n", ""], [True] * 4)
 
-    def field(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    def escaped(column: pa.ChunkedArray) -> pa.ChunkedArray:
         texts, special = texts_of(column), f'"\r\n{mark}'
         if not holds(texts, special):
             return texts
@@ -89,7 +108,7 @@ def _lines(columns: Sequence[pa.ChunkedArray], mark: str) -> bytes:
         quoted = pc.binary_join_element_wise(quote, inner, quote, nothing)
         return pc.if_else(pc.match_substring_regex(texts, f"[{special}]"), quoted, texts)
 
-    *fields, last = each(field, columns, len(columns[0]))
+    *fields, last = each(escaped, columns, len(columns[0]))
     last = pc.binary_join_element_wise(last, newline, nothing, null_handling="replace")
     rows = pc.binary_join_element_wise(*fields, last, separator, null_handling="replace")
     return b"".join(map(joined, rows.chunks))
@@ -110,12 +129,16 @@ def _records(tables: Iterable[pa.Table]) -> Iterator[bytes]:
     for table in tables:
         names = table.column_names
         for row in _rows(table):
-            cells = (
-                c if not isinstance(c, float) or isfinite(c) else None if c != c else str(c)
-                for c in row
-            )
+            cells = [_json_number(cell) if isinstance(cell, float) else cell for cell in row]
             record = dict(zip(names, cells, strict=True))
             yield json.dumps(record, ensure_ascii=False, default=str).encode()
+
+
+def _json_number(number: float) -> float | str | None:
+    """JSON has no NaN and no infinity."""
+    if isfinite(number):
+        return number
+    return None if isnan(number) else str(number)
 
 
 def _jsonl(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
@@ -124,7 +147,8 @@ def _jsonl(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
 
 def _json(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
     stream.write(b"[")
-    stream.writelines(b"," * bool(i) + b"\n" + r for i, r in enumerate(_records(tables)))
+    for index, record in enumerate(_records(tables)):
+        stream.write((b",\n" if index else b"\n") + record)
     stream.write(b"\n]\n")
 
 
@@ -134,12 +158,12 @@ def _xlsx(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
     with xlsxwriter.Workbook(stream, {"constant_memory": True, "remove_timezone": True}) as book:
         page = book.add_worksheet()
         page.freeze_panes(1, 0)
-        styles = {kind: book.add_format({"num_format": style}) for kind, style in _TIMES.items()}
-        for number, row in enumerate(
-            chain([first.header], chain.from_iterable(map(_rows, tables)))
-        ):
+        styles = {kind: book.add_format({"num_format": code}) for kind, code in EXCEL_TIMES.items()}
+        rows = (row for table in tables for row in _rows(table))
+        for number, row in enumerate(chain([first.header], rows)):
             for position, cell in enumerate(row):
-                if _write_cell(page, (number, position), cell, styles):
+                status = _write_cell(page, (number, position), cell, styles)
+                if status != 0:
                     raise Id3genError(
                         f"Row {number + 1:,} is past Excel's limits: 1,048,576 rows, 16,384 "
                         "columns, 32,767 characters in a cell. Write .csv or .parquet instead."
@@ -148,18 +172,19 @@ def _xlsx(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
 
 def _write_cell(page: Any, at: tuple[int, int], cell: Any, styles: dict[type, Any]) -> int:
     """Write by type, never by content, so that no text becomes a formula. Nonzero if it is cut."""
-    if cell is None or cell != cell:
+    if cell is None or cell != cell:  # NaN of any type
         return 0
     if isinstance(cell, bool):
         return int(page.write_boolean(*at, cell))
-    if (isinstance(cell, float) and isfinite(cell)) or (isinstance(cell, int) and abs(cell) < 1e15):
+    if isinstance(cell, float) and isfinite(cell):
+        return int(page.write_number(*at, cell))
+    if isinstance(cell, int) and abs(cell) < EXCEL_EXACT_BELOW:
         return int(page.write_number(*at, cell))
     if type(cell) in styles:
         return int(page.write_datetime(*at, cell, styles[type(cell)]))
     return int(page.write_string(*at, str(cell)))
 
 
-_TIMES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
 WRITERS: dict[str, Writer] = {
     ".csv": _csv,
     ".tsv": _tsv,

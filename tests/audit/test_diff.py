@@ -76,17 +76,17 @@ def random_tree(rng):
     def grow(depth):
         if depth == 0 or rng.random() < 0.15:
             return rng.choice(labels)
-        column, gap, new = rng.choice(columns), rng.choice(sides), rng.choice(sides)
+        column, missing, new = rng.choice(columns), rng.choice(sides), rng.choice(sides)
         if column.kind == "number":
             at, closed = rng.choice([1.0, 2.0, 3.0]), rng.random() < 0.5
             tests = [
-                Interval(column.name, high=at, high_closed=closed, missing=gap == 0),
-                Interval(column.name, low=at, low_closed=not closed, missing=gap == 1),
+                Interval(column.name, high=at, high_closed=closed, missing=missing == 0),
+                Interval(column.name, low=at, low_closed=not closed, missing=missing == 1),
             ]
         else:
             first = frozenset(rng.sample(column.values, rng.randint(1, 2)))
             halves = enumerate([first, frozenset(column.values) - first])
-            tests = [Values(column.name, half, gap == i, new == i) for i, half in halves]
+            tests = [Values(column.name, half, missing == i, new == i) for i, half in halves]
         return [(test, grow(depth - 1)) for test in tests]
 
     return build(grow(4), columns, labels)

@@ -96,8 +96,8 @@ def test_unlabelled_rows_show_coverage_alone(model):
 
 def test_blank_labels_are_skipped_and_new_ones_are_wrong():
     result = audit(TREE, rows(("gold", 1, "YES"), ("gold", 1, ""), ("gold", 1, "maybe")))
-    spelt = rows(*[("gold", 1, label) for label in ("caf\u00e9", "caf\u00e9", "Cafe\u0301 ")])
-    assert audit(TREE, spelt).new_labels == {"caf\u00e9": 3}
+    accented = rows(*[("gold", 1, label) for label in ("caf\u00e9", "caf\u00e9", "Cafe\u0301 ")])
+    assert audit(TREE, accented).new_labels == {"caf\u00e9": 3}
     assert (result.rows, result.labelled, result.accuracy) == (3, 2, 0.5)
     assert result.new_labels == {"maybe": 1}
     assert result.confusion.counts == [[0, 0], [0, 1], [0, 1]]
@@ -113,12 +113,12 @@ def test_no_answer_is_a_wrong_answer():
     assert "Always answering" not in str(declined)
 
 
-def test_new_values_and_more_gaps_are_found():
-    gappy = customers(0).assign(age=lambda frame: frame.age.mask(frame.index % 20 == 0))
-    tree = id3gen.train(gappy).tree
-    assert not any(column.more_gaps for column in audit(tree, gappy[:500]).columns)
-    gappy.loc[:300, "age"], gappy.loc[:2, "plan"] = None, "tin"
-    found = {column.column: column for column in audit(tree, gappy).columns}
+def test_new_values_and_more_missing_ones_are_found():
+    patchy = customers(0).assign(age=lambda frame: frame.age.mask(frame.index % 20 == 0))
+    tree = id3gen.train(patchy).tree
+    assert not any(column.more_gaps for column in audit(tree, patchy[:500]).columns)
+    patchy.loc[:300, "age"], patchy.loc[:2, "plan"] = None, "tin"
+    found = {column.column: column for column in audit(tree, patchy).columns}
     assert found["age"].more_gaps and not found["plan"].more_gaps
     assert found["plan"].new_values == {"tin": 3}
 

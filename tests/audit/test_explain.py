@@ -24,7 +24,7 @@ def test_each_condition_stands_beside_the_rows_value():
         ("plan is gold", "gold"),
         ("40 < age <= 60", 45),
     ]
-    assert "No gap or new value" in str(result)
+    assert "No missing or new value" in str(result)
 
 
 @pytest.mark.parametrize(("age", "order"), [(42, ["R1", "R3", "R4"]), (59, ["R3", "R1", "R4"])])
@@ -38,8 +38,10 @@ def test_the_nearest_rule_needs_the_smallest_change(age, order):
     ]
 
 
-def test_gaps_and_new_values_are_named():
-    assert "A gap helped to decide this: age" in str(explain(TREE, {"plan": "gold", "age": None}))
+def test_missing_and_new_values_are_named():
+    assert "A missing value helped to decide this: age" in str(
+        explain(TREE, {"plan": "gold", "age": None})
+    )
     assert "never saw silver in plan" in str(explain(TREE, {"plan": "silver"}))
 
 

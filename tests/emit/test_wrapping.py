@@ -14,3 +14,7 @@ def test_long_cells_wrap_and_lose_nothing():
 
 def test_control_characters_are_shown():
     assert table([], [["a\nb\x1b[2J\u202e"]]) == r"a\nb\x1b[2J\u202e"
+
+
+def test_markup_and_emoji_codes_stay_text():
+    assert table([], [["[bold]a[/bold]", ":smile:"]]) == "[bold]a[/bold]  :smile:"

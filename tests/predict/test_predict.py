@@ -14,7 +14,7 @@ import pytest
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values, saved
 from id3gen.options import ReadOptions
-from id3gen.predict import routing
+from id3gen.predict import scoring
 from id3gen.predict.writers import WRITERS, write
 from id3gen.schema.conform import conform_labels
 from id3gen.sources.load import load
@@ -45,7 +45,7 @@ FRAME = pd.DataFrame(
 
 
 def test_decisions_and_what_each_path_met():
-    decided = routing.decide(tree(), FRAME, ReadOptions())
+    decided = scoring.decide(tree(), FRAME, ReadOptions())
     assert list(decided.index) == list("abcdef")
     assert list(decided.rule) == ["R1", "R2", "R2", "R3", "R3", "R0"]
     assert list(decided.note) == ["", "", "missing pay", "", "missing sky", "new sky"]
@@ -55,12 +55,12 @@ def test_decisions_and_what_each_path_met():
 @pytest.mark.parametrize("labels", [("no", "yes"), (3, 100), (False, True)])
 def test_labels_keep_their_type(labels):
     no, yes = labels
-    answers = routing.labels(tree(labels), FRAME, ReadOptions()).tolist()
+    answers = scoring.labels(tree(labels), FRAME, ReadOptions()).tolist()
     assert repr(answers) == repr([no, yes, yes, yes, yes, None])
 
 
 def test_probabilities():
-    shares = routing.probabilities(tree(), FRAME, ReadOptions())
+    shares = scoring.probabilities(tree(), FRAME, ReadOptions())
     np.testing.assert_equal(shares[[0, 1, 5]], [[0.75, 0.25], [0.25, 0.75], [np.nan] * 2])
 
 
@@ -69,17 +69,17 @@ def test_many_branches():
     leaves = (Node(0, Values("v", frozenset({value})), (1,), 0) for value in values)
     nodes = (Node(None, None, (300,), 0), *leaves)
     wide = Tree(Target("y", ("a",)), (Column("v", "category", values),), nodes, Training(300))
-    rules = routing.decide(wide, {"v": ["v299", "new", "v000", "v256"]}, ReadOptions()).rule
+    rules = scoring.decide(wide, {"v": ["v299", "new", "v000", "v256"]}, ReadOptions()).rule
     assert list(rules) == ["R300", "R0", "R1", "R257"]
 
 
 def test_columns_in_any_order_and_case_but_none_absent():
     rows = [{"extra": 1, "PAY ": "$1,200", "Sky": "SUN"}]
-    assert list(routing.labels(tree(), rows, ReadOptions())) == ["yes"]
+    assert list(scoring.labels(tree(), rows, ReadOptions())) == ["yes"]
     with pytest.raises(Id3genError, match=r"lacks.*'pay'"):
-        routing.labels(tree(), [{"sky": "Rain"}], ReadOptions())
+        scoring.labels(tree(), [{"sky": "Rain"}], ReadOptions())
     with pytest.raises(Id3genError, match=r"'lots' \(first in data row 2\)"):
-        routing.labels(tree(), {"sky": ["Sun"] * 2, "pay": ["1", "lots"]}, ReadOptions())
+        scoring.labels(tree(), {"sky": ["Sun"] * 2, "pay": ["1", "lots"]}, ReadOptions())
 
 
 @pytest.mark.parametrize(
@@ -97,9 +97,9 @@ def test_another_decimal_mark_is_never_misread(tmp_path, trained, body, answer):
     (path := tmp_path / "new.csv").write_text(body)
     if answer is None:
         with pytest.raises(Id3genError, match="--decimal"):
-            routing.labels(tree(decimal=trained), path, ReadOptions())
+            scoring.labels(tree(decimal=trained), path, ReadOptions())
     else:
-        assert routing.labels(tree(decimal=trained), path, ReadOptions())[0] == answer
+        assert scoring.labels(tree(decimal=trained), path, ReadOptions())[0] == answer
 
 
 def test_labels_to_audit():
@@ -117,7 +117,7 @@ CELLS = [
 def written(tmp_path, suffix, rows=CELLS):
     with open(tmp_path / "in.csv", "w", newline="") as file:
         csv.writer(file).writerows(rows)
-    sheets, out = routing.scored(tree(), tmp_path / "in.csv", ReadOptions()), io.BytesIO()
+    sheets, out = scoring.scored(tree(), tmp_path / "in.csv", ReadOptions()), io.BytesIO()
     write(sheets, WRITERS[suffix], out)
     (path := tmp_path / f"out{suffix}").write_bytes(out.getvalue())
     return path
@@ -154,7 +154,7 @@ def test_every_output_reads_back(tmp_path, suffix):
 def test_a_header_alone_is_refused_but_an_empty_frame_is_not(tmp_path):
     with pytest.raises(Id3genError, match="no rows to score"):
         written(tmp_path, ".csv", CELLS[:1])
-    assert len(routing.decide(tree(), FRAME[:0], ReadOptions())) == 0
+    assert len(scoring.decide(tree(), FRAME[:0], ReadOptions())) == 0
 
 
 def test_the_command(cli, tmp_path):
@@ -193,7 +193,7 @@ def test_a_failed_run_leaves_files_whole(cli, tmp_path):
 )
 def test_cells_that_generated_code_would_not_read_are_noted(trained, pay, options, loose):
     rows = {"sky": ["Sun", "Fog"], "pay": ["1", pay]}
-    (sheet,) = routing.scored(tree(decimal=trained), rows, ReadOptions(**options))
+    (sheet,) = scoring.scored(tree(decimal=trained), rows, ReadOptions(**options))
     assert ["'pay'" in note for note in sheet.notes] == [True] * loose
 
 

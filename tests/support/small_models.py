@@ -13,11 +13,11 @@ def build(shape, columns=(AGE, PLAN), labels=("no", "yes")):
     nodes, stack = [], [(None, None, shape)]
     while stack:
         parent, condition, shape = stack.pop()
-        leaf = not isinstance(shape, list)
-        nodes.append(
-            Node(parent, condition, (1,) * len(labels), labels.index(shape) * leaf if leaf else 0)
-        )
-        stack += [] if leaf else [(len(nodes) - 1, *branch) for branch in reversed(shape)]
+        is_split = isinstance(shape, list)
+        label = 0 if is_split else labels.index(shape)
+        nodes.append(Node(parent, condition, (1,) * len(labels), label))
+        if is_split:
+            stack += [(len(nodes) - 1, *branch) for branch in reversed(shape)]
     tested = {node.condition.column for node in nodes[1:]}
     columns = tuple(column for column in columns if column.name in tested)
     return Tree(Target("buys", labels), columns, tuple(nodes), Training(len(labels)))
