@@ -69,19 +69,18 @@ def explain(tree: Tree, row: Mapping[str, Any]) -> Explanation:
     """Explain a mapping from column name to value. Columns off the row's path may be absent."""
     if not hasattr(row, "items") or hasattr(row, "columns"):
         raise Id3genError("Give one row as a mapping from column to value, or a table and row=N.")
-    training, values = tree.training, {}
     known = tree.table_columns
-    known += [training.options["weight"]] if "weight" in training.options else []
+    if tree.training.weighted:
+        known.append(tree.training.options["weight"])
+    values = {}
     for given, cell in row.items():
-        if (name := match(str(given), known)) is None:
+        name = match(str(given), known)
+        if name is None:
             raise unknown_name("column", given, known)
         if name in values:
             raise Id3genError(f"Column {name!r} is given twice.")
-        if column := tree.column.get(name):
-            text = "" if type(cell).__name__ in ("NAType", "NaTType") else text_of(cell)
-            values[name] = read_cell(
-                column if isinstance(cell, str) else replace(column, decimal="."), text
-            )
+        if name in tree.column:
+            values[name] = _read(tree.column[name], cell)
     return _explain(tree, values)
 
 
@@ -92,13 +91,14 @@ def explain_row(tree: Tree, data: Any, number: int, reading: "ReadOptions") -> E
 
     rows = 0
     for sheet in batches(data, reading):
-        at, rows = number - 1 - rows, rows + sheet.cells.num_rows
+        at = number - 1 - rows
         if 0 <= at < sheet.cells.num_rows:
             cells, values = conform(sheet, tree.columns), {}
             for column, source in zip(tree.columns, locate(sheet, list(tree.column)), strict=True):
                 text = text_of(sheet.cells[source][at].as_py())
                 values[column.name] = value_of(column, cells[column.name][at], text)
             return _explain(tree, values)
+        rows += sheet.cells.num_rows
     raise Id3genError(f"There is no row {number}: the table has {rows:,}, counted from 1.")
 
 
@@ -106,58 +106,73 @@ def value_of(column: Column, cell: Any, text: str = "") -> Value:
     """The value in one of a column's `Cells`."""
     if column.kind == "number":
         return None if isnan(cell) else float(cell)
-    known = len(column.values)
-    return column.values[int(cell)] if cell < known else None if cell == known else NewValue(text)
+    if cell < len(column.values):
+        return column.values[int(cell)]
+    return None if cell == len(column.values) else NewValue(text)
+
+
+def _read(column: Column, cell: Any) -> Value:
+    """The value of any Python object."""
+    if isinstance(cell, str):
+        return read_cell(column, text_of(cell))
+    if type(cell).__name__ in ("NAType", "NaTType"):  # pandas' own, told without importing it
+        return None
+    return read_cell(replace(column, decimal="."), text_of(cell))  # a float prints with a point
 
 
 def _explain(tree: Tree, values: Mapping[str, Value]) -> Explanation:
-    rule, conditions = _follow(tree, values)
+    rule, conditions = _rule_and_path(tree, values)
     counts = sorted(zip(tree.target.labels, rule.counts, strict=False), key=lambda pair: -pair[1])
+    against_majority = bool(counts) and counts[0][0] != rule.label
     return Explanation(
-        tree.target.name,
-        tree.fingerprint,
-        rule.label,
-        rule.id,
-        tuple(_check(tree, test, values) for test in conditions),
-        rule.confidence,
-        rule.rows,
-        rule.rows / sum(tree.nodes[0].counts),
-        "weight" in tree.training.options,
-        tuple({"label": label, "rows": rows} for label, rows in counts if rows),
-        _nearest(tree, rule, values),
-        tuple(tilt(tree)) if counts and counts[0][0] != rule.label else (),
+        target=tree.target.name,
+        fingerprint=tree.fingerprint,
+        label=rule.label,
+        rule=rule.id,
+        conditions=tuple(_check(tree, condition, values) for condition in conditions),
+        confidence=rule.confidence,
+        training_rows=rule.rows,
+        training_share=rule.rows / sum(tree.nodes[0].counts),
+        weighted=tree.training.weighted,
+        counts=tuple({"label": label, "rows": rows} for label, rows in counts if rows),
+        nearest=_nearest(tree, rule, values),
+        notes=tuple(tilt(tree)) if against_majority else (),
     )
 
 
-def _follow(tree: Tree, values: Mapping[str, Value]) -> tuple[Rule, tuple[Condition, ...]]:
+def _rule_and_path(tree: Tree, values: Mapping[str, Value]) -> tuple[Rule, tuple[Condition, ...]]:
     """The row's rule and the conditions on its path; for R0 the last is the one refused."""
-    node = 0
-    while branches := tree.branches(node):
-        name = branches[0][0].column
-        if name not in values:
-            later = [repr(each) for each in _reachable(tree, node, values) if each != name]
-            raise Id3genError(
-                f"The rules need {name!r} for this row. Give {name + '=VALUE'!r}, "
-                f"or {name + '='!r} if its value is missing."
-                + f" They may also need {some(later)}."
-                * bool(later)
-            )
-        child = next((child for test, child in branches if values[name] in test), None)
-        if child is None:
-            path = [test for test in tree.regions[node].values() if test.column != name]
-            return ABSTAIN, (*path, *filter(None, [tree.refused(node)]))
-        node = child
-    return tree.rule_at[node], tree.rule_at[node].conditions
+    node = tree.follow(values)
+    if rule := tree.rule_at.get(node):
+        return rule, rule.conditions
+    first_branch, _ = tree.branches(node)[0]
+    name = first_branch.column
+    if name not in values:
+        raise _not_given(name, _reachable(tree, node, values))
+    path = [condition for condition in tree.regions[node].values() if condition.column != name]
+    if refused := tree.refused(node):
+        path.append(refused)
+    return ABSTAIN, tuple(path)
+
+
+def _not_given(name: str, reachable: list[str]) -> Id3genError:
+    message = (
+        f"The rules need {name!r} for this row. Give {name + '=VALUE'!r}, "
+        f"or {name + '='!r} if its value is missing."
+    )
+    if later := [repr(column) for column in reachable if column != name]:
+        message += f" They may also need {some(later)}."
+    return Id3genError(message)
 
 
 def _reachable(tree: Tree, start: int, values: Mapping[str, Value]) -> list[str]:
     """The columns not given that a row may yet be asked for, from a node down."""
     waiting, names = [start], []
     for node in waiting:
-        for test, child in tree.branches(node):
-            if test.column not in values:
-                names.append(test.column)
-            if test.column not in values or values[test.column] in test:
+        for condition, child in tree.branches(node):
+            if condition.column not in values:
+                names.append(condition.column)
+            if condition.column not in values or values[condition.column] in condition:
                 waiting.append(child)
     return list(dict.fromkeys(names))
 
@@ -166,11 +181,16 @@ def _nearest(tree: Tree, own: Rule, values: Mapping[str, Value]) -> tuple[Neighb
     """The rules with another label that need the fewest columns changed, then the least moved."""
 
     def unmet(rule: Rule) -> list[Condition]:
-        return [c for c in rule.conditions if c.column not in values or values[c.column] not in c]
+        return [
+            condition
+            for condition in rule.conditions
+            if condition.column not in values or values[condition.column] not in condition
+        ]
 
-    def distance(rule: Rule) -> tuple[int, float, float]:
-        tests = unmet(rule)
-        return len(tests), sum(_move(test, values.get(test.column)) for test in tests), -rule.rows
+    def remoteness(rule: Rule) -> tuple[int, float, float]:
+        conditions = unmet(rule)
+        moved = sum(_distance(condition, values.get(condition.column)) for condition in conditions)
+        return len(conditions), moved, -rule.rows
 
     others = (rule for rule in tree.rule_at.values() if rule.label != own.label)
     return tuple(
@@ -179,28 +199,28 @@ def _nearest(tree: Tree, own: Rule, values: Mapping[str, Value]) -> tuple[Neighb
             rule.label,
             rule.confidence,
             rule.rows,
-            tuple(_check(tree, test, values) for test in unmet(rule)),
+            tuple(_check(tree, condition, values) for condition in unmet(rule)),
         )
-        for rule in sorted(others, key=distance)[:NEAREST]
+        for rule in sorted(others, key=remoteness)[:NEAREST]
     )
 
 
-def _move(test: Condition, value: Value) -> float:
+def _distance(condition: Condition, value: Value) -> float:
     """How far a value is from a condition: a number relative to its size, anything else 1."""
-    if isinstance(test, Interval) and test.has_numbers and isinstance(value, float):
-        bound = test.low if value <= test.low else test.high
+    if isinstance(condition, Interval) and condition.has_numbers and isinstance(value, float):
+        bound = condition.low if value <= condition.low else condition.high
         if isfinite(value):
             return abs(bound - value) / (max(abs(bound), abs(value)) or 1)
     return 1
 
 
-def _check(tree: Tree, test: Condition, values: Mapping[str, Value]) -> Check:
-    name, value = test.column, values.get(test.column)
-    words = describe(test, tree.column[name])
+def _check(tree: Tree, condition: Condition, values: Mapping[str, Value]) -> Check:
+    name, value = condition.column, values.get(condition.column)
+    words = describe(condition, tree.column[name])
     if isinstance(value, NewValue):
         return Check(name, words, value.text, "new")
     if value is None:
         return Check(name, words, None, "missing" if name in values else "not given")
-    return Check(
-        name, words, value if isinstance(value, str) or isfinite(value) else str(value), "known"
-    )
+    if isinstance(value, str) or isfinite(value):
+        return Check(name, words, value, "known")
+    return Check(name, words, str(value), "known")  # JSON has no infinity

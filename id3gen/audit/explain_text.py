@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from id3gen.audit.text import answer, show, some
-from id3gen.emit.words import amount, number, percent, plural, quoted
+from id3gen.emit.words import amount, evidence, percent, quoted, row_count
 from id3gen.emit.wrapping import table
+from id3gen.model.columns import format_number
 
 if TYPE_CHECKING:
     from id3gen.audit.explain import Check, Explanation
@@ -13,15 +14,14 @@ MOST_LABELS = 4
 
 
 def explain_text(explanation: "Explanation") -> str:
-    unit = "weighted row" if explanation.weighted else "row"
     return show(
         "explain",
         explanation.to_dict(),
-        unit=unit,
+        covered=row_count(explanation.training_rows, weighted=explanation.weighted),
         condition_table=_condition_table(explanation),
         label_shares=_label_shares(explanation),
         missing_or_new=[check for check in explanation.conditions if check.state != "known"],
-        nearest_table=_nearest_table(explanation, unit),
+        nearest_table=_nearest_table(explanation),
     )
 
 
@@ -41,16 +41,16 @@ def _label_shares(explanation: "Explanation") -> str:
     return some(shares, MOST_LABELS)
 
 
-def _nearest_table(explanation: "Explanation", unit: str) -> str:
+def _nearest_table(explanation: "Explanation") -> str:
     rows = []
     for neighbour in explanation.nearest:
-        evidence = "no rows"
-        if neighbour.training_rows:
-            right = percent(neighbour.confidence, 0)
-            evidence = f"{right} of {plural(neighbour.training_rows, unit)}"
+        right = percent(neighbour.confidence, 0)
+        support = evidence(
+            right, neighbour.training_rows, weighted=explanation.weighted, empty="no rows"
+        )
         for index, check in enumerate(neighbour.needs):
             if index == 0:
-                start = [neighbour.rule, answer(neighbour.label), evidence, check.condition]
+                start = [neighbour.rule, answer(neighbour.label), support, check.condition]
             else:
                 start = ["", "", "", f"and {check.condition}"]
             rows.append([*start, _value(check)])
@@ -61,5 +61,5 @@ def _value(check: "Check") -> str:
     if check.value is None:
         return f"({check.state})"
     if not isinstance(check.value, str):
-        return number(check.value)
+        return format_number(check.value)
     return f"{quoted(check.value)} (new)" if check.state == "new" else quoted(check.value)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from id3gen.audit.text import show, some
-from id3gen.emit.words import amount, named, number, percent, plural, quoted
+from id3gen.emit.words import amount, named, percent, plural, quoted
 from id3gen.emit.wrapping import table
+from id3gen.model.columns import format_number
 
 MOST_LABELS = 12
 HEADER = ["Column", "Kind", "Missing", "Cond. entropy", "Gain", "Gain ratio", "Cut"]
@@ -31,5 +32,5 @@ def _row(column: Mapping[str, Any]) -> list[str]:
         f"{column['conditional_entropy']:.3f}",
         f"{column['gain']:.3f}",
         f"{column['gain_ratio']:.3f}",
-        "" if cut is None else f"<= {number(cut)}",
+        "" if cut is None else f"<= {format_number(cut)}",
     ]

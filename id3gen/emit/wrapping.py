@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from id3gen.emit.words import visible
+from id3gen.model.text import visible
 
 WIDTH = 100
 GUTTER = "  "

@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from id3gen.model import Tree
+from id3gen.model.columns import added_name
 from id3gen.options import ReadOptions
 from id3gen.predict.routing import Index, last_nodes, route, rule_of_node
 from id3gen.schema.conform import conform, conform_loosely
@@ -56,12 +57,8 @@ def scored(
     for sheet in batches(data, reading):
         values, notes = conform_loosely(sheet, tree.columns)
         added = scorer.added_columns(values, sheet.cells.num_rows)
-        names = sheet.cells.column_names
-        taken = {name.casefold() for name in names}  # spreadsheets and databases ignore case
-        for name in added.column_names:
-            while name.casefold() in taken:
-                name = f"id3gen_{name}"
-            names.append(name)
+        own = sheet.cells.column_names
+        names = [*own, *(added_name(name, own) for name in added.column_names)]
         cells = pa.table([*sheet.cells.columns, *added.columns], names=names)
         header = (*sheet.header, *names[len(sheet.header) :])
         yield replace(sheet, cells=cells, header=header, notes=(*sheet.notes, *notes))
