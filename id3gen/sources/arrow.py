@@ -41,7 +41,7 @@ def to_arrow(values: NDArray[Any], filled: Sequence[bool] | None = None) -> pa.A
 def strings(texts: Sequence[str], filled: Sequence[bool] | None = None) -> pa.Array:
     """Texts as an Arrow array, with null for those not `filled`: by default, the empty ones."""
     text = "".join(texts)
-    sized = texts if text.isascii() else (each.encode(errors="replace") for each in texts)
+    sized = texts if text.isascii() else (one.encode(errors="replace") for one in texts)
     ends = np.cumsum(np.fromiter(chain([0], map(len, sized)), np.int32), dtype=np.int32)
     data = map(pa.py_buffer, (ends, text.encode(errors="replace")))
     return pa.Array.from_buffers(
@@ -53,8 +53,8 @@ def _bits(flags: Any) -> pa.Buffer:
     return pa.py_buffer(np.packbits(flags, bitorder="little"))
 
 
-def to_numpy(array: pa.Array, gap: float, dtype: type) -> NDArray[Any]:
-    """An array's numbers. If it has nulls, they become `gap` in an array of `dtype`."""
+def to_numpy(array: pa.Array, missing: float, dtype: type) -> NDArray[Any]:
+    """An array's numbers. If it has nulls, they become `missing` in an array of `dtype`."""
     if not len(array):
         return np.empty(0, dtype)
     filled, data = array.buffers()
@@ -64,11 +64,11 @@ def to_numpy(array: pa.Array, gap: float, dtype: type) -> NDArray[Any]:
     if array.null_count:
         empty = np.unpackbits(~np.frombuffer(filled, np.uint8), bitorder="little").view(bool)
         values = values.astype(dtype)
-        values[np.flatnonzero(empty[array.offset :][: len(array)])] = gap
+        values[np.flatnonzero(empty[array.offset :][: len(array)])] = missing
     return values
 
 
-def whole(column: pa.ChunkedArray) -> pa.Array:
+def one_array(column: pa.ChunkedArray) -> pa.Array:
     if column.num_chunks == 0:
         return pa.nulls(0, column.type)
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
@@ -99,11 +99,11 @@ def joined(texts: pa.Array) -> bytes:
 
 
 def doubles(column: pa.ChunkedArray) -> NDArray[np.float64] | None:
-    """A column of numbers or of plain numeric text, with NaN for a gap. None for other text."""
+    """A column of numbers or of plain numeric text, with NaN where missing. None for other text."""
     try:
         if is_text(column.type):
             column.slice(0, 1000).cast(pa.float64())  # a failing cast still visits every row
-        return to_numpy(whole(column.cast(pa.float64(), safe=False)), np.nan, np.float64)
+        return to_numpy(one_array(column.cast(pa.float64(), safe=False)), np.nan, np.float64)
     except pa.ArrowInvalid:
         return None
 
@@ -113,14 +113,14 @@ def encode(column: pa.ChunkedArray) -> tuple[list[str], NDArray[Any]]:
     if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
         column = texts_of(column)
     coded = pa.types.is_dictionary(column.type)
-    array = whole(column.unify_dictionaries() if coded else column.dictionary_encode())
+    array = one_array(column.unify_dictionaries() if coded else column.dictionary_encode())
     texts = array.dictionary.to_pylist()
     if not is_text(array.dictionary.type) or array.dictionary.null_count:
         texts = [text_of(value) for value in texts]
     codes = to_numpy(array.indices, len(texts), np.int32)
     if array.indices.null_count:
         texts.append("")
-    if len(set(texts)) < len(texts):  # null, NaN and empty text are all one gap
+    if len(set(texts)) < len(texts):  # null, NaN and empty text are all missing
         index: dict[str, int] = {}
         codes = recode([index.setdefault(text, len(index)) for text in texts], codes)
         texts = list(index)

@@ -21,7 +21,7 @@ import pyarrow.csv
 from id3gen.errors import Id3genError
 from id3gen.model.cells import PLAIN_NUMBER, is_number, mark_shown
 from id3gen.sources import files, limits
-from id3gen.sources.arrow import THREADS, is_numeric, strings, to_numpy, whole
+from id3gen.sources.arrow import THREADS, is_numeric, one_array, strings, to_numpy
 from id3gen.sources.column_names import unique_names
 from id3gen.sources.sheet import Sheet
 from id3gen.sources.table_start import SAMPLE_ROWS, find_start
@@ -53,25 +53,26 @@ def read_delimited(stream: IO[bytes], no_header: bool, numbers: bool = False) ->
     declared = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None  # Excel's own hint
     if declared:
         head[0] = "\n"
-    dialect = _dialect(head, declared[1] if declared else _separator(head))
-    records = list(_records(head, files.lines(stream), dialect, 0))
-    layout = find_start([row for _, row in records], no_header)
-    names = unique_names(layout.header)
-    body = [row for _, row in records[layout.start :] if len(row) >= len(names)]
+    format = _format(head, declared[1] if declared else _separator(head))
+    records = list(_records(head, files.lines(stream), format, 0))
+    table_start = find_start([row for _, row in records], no_header)
+    names = unique_names(table_start.header)
+    body = [row for _, row in records[table_start.start :] if len(row) >= len(names)]
     samples = [{row[index] for row in body} for index in range(len(names))]
-    start = records[layout.start - 1][0] if layout.start else 0
-    kinds = [_storage(sample, len(body), numbers) for sample in samples]
+    lines_above = records[table_start.start - 1][0] if table_start.start else 0
+    kinds = [_storage_type(sample, len(body), numbers) for sample in samples]
     stream.seek(origin)
-    deque(islice(files.lines(stream), start), 0)
-    for cells in _tables(stream, start, dialect, pa.schema(zip(names, kinds, strict=True))):
+    for _ in islice(files.lines(stream), lines_above):  # skip to the first row of data
+        pass
+    for cells in _tables(stream, lines_above, format, pa.schema(zip(names, kinds, strict=True))):
         # Arrow takes the words nan and inf for numbers, and so would lose their spelling.
-        parsed = (whole(column) for column in cells.columns if is_numeric(column.type))
+        parsed = (one_array(column) for column in cells.columns if is_numeric(column.type))
         if not all(np.isfinite(to_numpy(column, 0, np.float64)).all() for column in parsed):
             raise NotPlainError
-        yield Sheet(cells, layout.notes, layout.header, False, separator=dialect.separator)
+        yield Sheet(cells, table_start.notes, table_start.header, False, separator=format.separator)
 
 
-def _storage(sample: set[str], rows: int, numbers: bool) -> pa.DataType:
+def _storage_type(sample: set[str], rows: int, numbers: bool) -> pa.DataType:
     """How to hold a column, going by its distinct cells in the first rows."""
     if len(sample) * 2 < rows:
         return CODED  # hashing pays for a column that repeats itself
@@ -103,20 +104,20 @@ def _separator(lines: list[str]) -> str:
     return " " if len(widths) == 1 and min(widths) > 2 else ","
 
 
-def _dialect(lines: list[str], separator: str) -> CsvFormat:
+def _format(lines: list[str], separator: str) -> CsvFormat:
     unquoted = re.sub(r'(?<![^\r\n,;\t|])"[^"]*(?:""[^"]*)*"', "", "".join(lines))
     return CsvFormat(separator, padded=separator == " " or f'{separator} "' in unquoted)
 
 
 def _records(
-    lines: list[str], more: Iterable[str], dialect: CsvFormat, before: int
+    lines: list[str], more: Iterable[str], format: CsvFormat, before: int
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row with the number of its last line. `more` finishes a quoted cell left open."""
     done = 0
 
     def trimmed(number: int, line: str) -> str:
         """Spaces after a row's last quote are harmless, but the strict reader refuses them."""
-        if number == done and dialect.separator == " ":
+        if number == done and format.separator == " ":
             return line.strip() + "\n"
         if number == done and '" ' in line and line.count('"') % 2 == 0:
             return re.sub(r'" +(?=\r?\n?\Z)', '"', line)
@@ -124,7 +125,7 @@ def _records(
 
     source = starmap(trimmed, enumerate(chain(lines, more)))
     reader = csv.reader(
-        source, delimiter=dialect.separator, skipinitialspace=dialect.padded, strict=True
+        source, delimiter=format.separator, skipinitialspace=format.padded, strict=True
     )
     while (done := reader.line_num) < len(lines):
         try:
@@ -141,21 +142,21 @@ def _records(
 
 
 def _tables(
-    stream: IO[bytes], line: int, dialect: CsvFormat, schema: pa.Schema
+    stream: IO[bytes], line: int, format: CsvFormat, schema: pa.Schema
 ) -> Iterator[pa.Table]:
     size = max(BLOCK, min(len(schema) * BLOCK_PER_COLUMN, BLOCK * 8))
     pending: deque[Future[pa.Table]] = deque()
     with ThreadPoolExecutor(THREADS) as pool:
         data = files.block(stream, size)
         while True:
-            quoted = b'"' in data and (dialect.padded or _has_open_quote(data))
-            if quoted or dialect.separator == " ":
+            quoted = b'"' in data and (format.padded or _has_open_quote(data))
+            if quoted or format.separator == " ":
                 while pending:
                     yield pending.popleft().result()
-                table, line = _strictly(data, files.lines(stream), line, dialect, schema)
+                table, line = _parse_strictly(data, files.lines(stream), line, format, schema)
                 yield table
             else:
-                pending.append(pool.submit(_quickly, data, line, dialect, schema))
+                pending.append(pool.submit(_parse_with_arrow, data, line, format, schema))
                 line += _count_lines(data)
             data = files.block(stream, size)
             while len(pending) > (THREADS if data else 0):
@@ -174,14 +175,14 @@ def _count_lines(data: bytes) -> int:
     return sum(int(np.count_nonzero(part == end)) for part in parts)
 
 
-def _quickly(data: bytes, line: int, dialect: CsvFormat, schema: pa.Schema) -> pa.Table:
+def _parse_with_arrow(data: bytes, line: int, format: CsvFormat, schema: pa.Schema) -> pa.Table:
     with suppress(pa.ArrowInvalid):
         table = pa.csv.read_csv(
             pa.BufferReader(data),
             pa.csv.ReadOptions(
                 column_names=schema.names, use_threads=False, block_size=len(data) + 1
             ),
-            pa.csv.ParseOptions(delimiter=dialect.separator, ignore_empty_lines=len(schema) > 1),
+            pa.csv.ParseOptions(delimiter=format.separator, ignore_empty_lines=len(schema) > 1),
             pa.csv.ConvertOptions(
                 column_types=schema,
                 null_values=[""],
@@ -192,22 +193,23 @@ def _quickly(data: bytes, line: int, dialect: CsvFormat, schema: pa.Schema) -> p
         # An inch mark can hide an unclosed quote on its line, which then swallows the next ones.
         if b'"' not in data or table.num_rows >= _count_lines(data):
             return table
-    return _strictly(data, (), line, dialect, schema)[0]
+    return _parse_strictly(data, (), line, format, schema)[0]
 
 
-def _strictly(
-    data: bytes, more: Iterable[str], line: int, dialect: CsvFormat, schema: pa.Schema
+def _parse_strictly(
+    data: bytes, more: Iterable[str], line: int, format: CsvFormat, schema: pa.Schema
 ) -> tuple[pa.Table, int]:
     """A block's rows, and the number of the last line that they took."""
     width, rows = len(schema), []
-    for end, row in _records(list(map(bytes.decode, data.splitlines(True))), more, dialect, line):
+    for end, row in _records(list(map(bytes.decode, data.splitlines(True))), more, format, line):
         if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
             rows.append(row[:width])
         elif "".join(row).strip():
+            found = "1 cell" if len(row) == 1 else f"{len(row)} cells"
             raise Id3genError(
-                f"Line {line + 1} has {len(row)} cell{'s' * (len(row) > 1)} where the table has "
+                f"Line {line + 1} has {found} where the table has "
                 f"{width}. Give each row one cell per column, and quote any cell that holds "
-                f"{dialect.separator!r}."
+                f"{format.separator!r}."
             )
         elif width == 1:
             rows.append([""])

@@ -27,7 +27,9 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252",
 
 def matching(path: str) -> list[str]:
     """The files that a pattern such as `parts/*.csv` stands for, or else the path itself."""
-    return ([] if os.path.exists(path) else sorted(glob.glob(path, recursive=True))) or [path]
+    if os.path.exists(path):
+        return [path]
+    return sorted(glob.glob(path, recursive=True)) or [path]
 
 
 def behind(data: str) -> list[str]:
@@ -79,7 +81,7 @@ def peek(stream: IO[bytes], size: int) -> bytes:
 
 
 def detect_encoding(stream: IO[bytes]) -> str:
-    if not (sample := _telling(stream)):
+    if not (sample := _encoding_sample(stream)):
         return "utf-8"
     import chardet
 
@@ -92,7 +94,7 @@ def detect_encoding(stream: IO[bytes]) -> str:
     return encoding
 
 
-def _telling(stream: IO[bytes]) -> bytes:
+def _encoding_sample(stream: IO[bytes]) -> bytes:
     """The bytes worth showing to chardet, which takes only so many: none if all are ASCII."""
     blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
     found = next((part for part in blocks if not part.isascii() or b"\0" in part), b"")
@@ -115,7 +117,8 @@ def in_utf8(stream: IO[bytes], encoding: str) -> Iterator[IO[bytes]]:
             if not is_utf8(encoding):
                 stream = stack.enter_context(tempfile.TemporaryFile())
                 stream.writelines(map(str.encode, iter(lambda: text.read(BLOCK), "")))
-            stream.seek(3 * (peek(stream, 3) == codecs.BOM_UTF8))
+            if peek(stream, 3) == codecs.BOM_UTF8:
+                stream.seek(3)
             yield stream
     except UnicodeError as error:
         text.seek(0)

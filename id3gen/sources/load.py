@@ -14,13 +14,17 @@ from id3gen.engines.connection import dialect_of
 from id3gen.errors import Id3genError
 from id3gen.options import ReadOptions
 from id3gen.progress import progress
-from id3gen.sources import files, formats, memory
+from id3gen.sources import files, memory
+from id3gen.sources.arff import read_arff
 from id3gen.sources.arrow import holds
 from id3gen.sources.database import read_database
 from id3gen.sources.delimited import NotPlainError, read_delimited
+from id3gen.sources.json_table import read_json
 from id3gen.sources.numbers import table_mark
 from id3gen.sources.objects import from_object
+from id3gen.sources.parquet import read_parquet
 from id3gen.sources.sheet import Sheet
+from id3gen.sources.workbook import read_workbook
 
 WORKBOOKS = (files.ZIP, b"\xd0\xcf\x11\xe0")
 
@@ -36,18 +40,20 @@ def load(data: Any, reading: ReadOptions, *, to_learn: bool = False) -> Sheet:
         sheets = _gather(data, reading, to_learn, quick=False)
     first, cells = sheets[0], pa.concat_tables([sheet.cells for sheet in sheets])
     # The first batch may not speak for the rest, if there is any sign of a decimal comma.
-    doubt = len(sheets) > 1 and first.separator and not reading.decimal
-    if doubt and (first.separator == ";" or any(holds(column, ",") for column in cells.columns)):
+    unsure = len(sheets) > 1 and first.separator and not reading.decimal
+    if unsure and (first.separator == ";" or any(holds(column, ",") for column in cells.columns)):
         first = replace(first, decimal=table_mark(cells))
     return replace(first, cells=cells)
 
 
 def _gather(data: Any, reading: ReadOptions, to_learn: bool, quick: bool) -> list[Sheet]:
-    sheets, room = [], memory.room() if to_learn and isinstance(data, str | os.PathLike) else inf
+    sheets = []
+    bytes_left = memory.room() if to_learn and isinstance(data, str | os.PathLike) else inf
     with progress("Reading") as report:
         for sheet in batches(data, reading, quick=quick):
             sheets.append(sheet)
-            if (room := room - memory.footprint(sheet.cells)) < 0:
+            bytes_left -= memory.footprint(sheet.cells)
+            if bytes_left < 0:
                 raise memory.too_large()
             report(f"{sheet.offset + sheet.cells.num_rows:,} rows")
     return sheets
@@ -97,9 +103,9 @@ def _from_file(path: str, reading: ReadOptions, quick: bool) -> Iterator[Sheet]:
     with files.opened(path) as stream:
         magic = files.peek(stream, 5)
         if magic == b"PAR1\x15":
-            yield from formats.read_parquet(stream, quick)
+            yield from read_parquet(stream, quick)
         elif magic.startswith(WORKBOOKS):
-            yield formats.read_workbook(stream, reading)
+            yield read_workbook(stream, reading)
         else:
             suffix = PurePath(path.lower().removesuffix(".gz")).suffix
             yield from _from_text(stream, suffix, reading, quick)
@@ -111,9 +117,9 @@ def _from_text(raw: IO[bytes], suffix: str, reading: ReadOptions, quick: bool) -
         start = stream.read(1 << 16)
         stream.seek(-len(start), os.SEEK_CUR)
         if suffix in (".json", ".jsonl", ".ndjson") or re.match(rb'\s*(\[\s*)?\{\s*"', start):
-            sheets = iter([formats.read_json(stream.read().decode(), reading.no_header)])
+            sheets = iter([read_json(stream.read().decode(), reading.no_header)])
         elif suffix == ".arff" or re.search(rb"(?im)^@relation\s", start):
-            sheets = iter([formats.read_arff(stream.read().decode())])
+            sheets = iter([read_arff(stream.read().decode())])
         else:
             numbers = quick and not (reading.categorical or reading.missing)
             sheets = read_delimited(stream, reading.no_header, numbers)

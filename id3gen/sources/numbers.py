@@ -1,35 +1,41 @@
 """Columns of numbers, read whole by Arrow where reading each distinct text would be slow.
 
-This is a short cut only: `cell.parse_number` says what a cell means, and reads all that is left.
+This is a short cut only: `cells.parse_number` says what a cell means, and reads all that is left.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from id3gen.model.cells import NUMBER_GAPS, Mark, is_number, mark_shown, parse_number
-from id3gen.sources.arrow import doubles, holds, is_numeric, is_text, strings, to_arrow, whole
+from id3gen.model.cells import NUMBER_MISSING_SPELLINGS, Mark, is_number, mark_shown, parse_number
+from id3gen.sources.arrow import doubles, holds, is_numeric, is_text, one_array, strings, to_arrow
 
 FEW_TEXTS = 500  # a column with no more than these is quicker to read one distinct text at a time
 SAMPLE = 20
-_GAPS = [" ", "NaN", *(case(gap) for gap in NUMBER_GAPS for case in (str, str.upper, str.title))]
+# In every mix of cases, since listing those is far quicker than lowering the case of a column.
+_MISSING = frozenset(
+    "".join(letters)
+    for spelling in NUMBER_MISSING_SPELLINGS
+    for letters in product(*({letter, letter.upper()} for letter in spelling))
+)
 
 
 @dataclass(frozen=True)
 class Numbers:
     values: NDArray[np.float64]
-    gaps: tuple[str, ...] = ()  # their spellings, besides empty text
+    gaps: tuple[str, ...] = ()  # the spellings of missing values, besides empty text
     comma: str | None = None  # the first cell in sorted order that has a decimal comma
 
 
 def read_numbers(
     column: pa.ChunkedArray, mark: Mark | None, missing: Sequence[str]
 ) -> Numbers | None:
-    """A column of bare numbers and gaps; None for any other. Its own cells overrule `mark`."""
+    """A column of bare numbers or missing cells, else None. Its own cells overrule `mark`."""
     if is_numeric(column.type):
         values = doubles(column)
         return None if values is None else Numbers(_without(values, missing))
@@ -45,8 +51,8 @@ def read_numbers(
 def _from_text(
     column: pa.ChunkedArray, mark: Mark | None, missing: Sequence[str]
 ) -> Numbers | None:
-    head = {text for text in column.slice(0, SAMPLE).to_pylist() if text} - {*_GAPS, *missing}
-    if not all(is_number(text) or text.strip() in _GAPS for text in head):
+    head = {text for text in column.slice(0, SAMPLE).to_pylist() if text} - {*_MISSING, *missing}
+    if not all(is_number(text) or text.strip() in _MISSING for text in head):
         return None
     mark, texts, comma = mark_shown(head) or mark, column, None
     if mark != "." and holds(column, "."):
@@ -54,19 +60,20 @@ def _from_text(
     if mark == "," and holds(column, ","):
         texts = pc.replace_substring(column, ",", ".")
     if (values := doubles(texts)) is None:
-        bare, spellings = (pc.ascii_trim(t, " ") for t in (texts, strings([*_GAPS, *missing])))
+        bare, spellings = (pc.ascii_trim(t, " ") for t in (texts, strings([*_MISSING, *missing])))
         values = doubles(pc.if_else(pc.is_in(bare, spellings), pa.nulls(1, bare.type)[0], bare))
     if values is None or np.isinf(values).any():
         return None
     if texts is not column:
         comma = pc.min(column.filter(pc.match_substring(column, ","))).as_py()
-    blank = np.flatnonzero(np.isnan(values := _without(values, missing)))
-    spelt = column.take(to_arrow(blank)).unique() if len(blank) > column.null_count else ()
-    return Numbers(values, tuple(filter(None, (text.as_py() for text in spelt))), comma)
+    values = _without(values, missing)
+    blank = np.flatnonzero(np.isnan(values))
+    written = column.take(to_arrow(blank)).unique() if len(blank) > column.null_count else ()
+    return Numbers(values, tuple(filter(None, (text.as_py() for text in written))), comma)
 
 
 def _without(values: NDArray[np.float64], missing: Sequence[str]) -> NDArray[np.float64]:
-    """Numbers with NaN for any, such as -999, that stand for a gap."""
+    """Numbers with NaN for any, such as -999, that stand for a missing value."""
     sentinels = [number for text in missing if (number := parse_number(text)) is not None]
     return np.where(np.isin(values, sentinels), np.nan, values) if sentinels else values
 
@@ -83,6 +90,6 @@ def _column_mark(column: pa.ChunkedArray) -> Mark | None:
         return "."
     if not holds(column, ".,"):
         return None
-    texts = whole(column).dictionary if pa.types.is_dictionary(column.type) else column.unique()
+    texts = one_array(column).dictionary if pa.types.is_dictionary(column.type) else column.unique()
     marked = texts.filter(pc.match_substring_regex(texts, r"\d[.,]|[.,]\d"))
     return mark_shown(marked.take(pc.bottom_k_unstable(marked, SAMPLE)).to_pylist())

@@ -16,7 +16,7 @@ class Sheet:
     header: tuple[str, ...] = ()  # the names as written, empty and repeated ones included
     typed: bool = True  # whether the source can tell the text "1" from the number 1
     categories: frozenset[str] = frozenset()  # columns that the source declares to be such
-    missing: tuple[str, ...] = ()  # the user's own ways to write a gap
+    missing: tuple[str, ...] = ()  # the user's own ways to write a missing value
     decimal: Mark | None = None  # where the user or the file's first rows settle it
     separator: str | None = None
     encoding: str = "utf-8"

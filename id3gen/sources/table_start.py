@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from id3gen.errors import Id3genError
-from id3gen.model.cells import NUMBER_GAPS, fold, is_number
+from id3gen.model.cells import NUMBER_MISSING_SPELLINGS, fold, is_number
 
 SAMPLE_ROWS = 200
 Rows = Sequence[Sequence[str]]
@@ -27,7 +27,8 @@ def find_start(rows: Rows, no_header: bool) -> TableStart:
         top = _past_preamble(rows, filled, top)
     notes = []
     if titles := sum(map(bool, filled[:top])):
-        notes.append(f"Skipped {titles} line{'s' * (titles > 1)} above the table.")
+        skipped = "1 line" if titles == 1 else f"{titles} lines"
+        notes.append(f"Skipped {skipped} above the table.")
     if not no_header and not _is_data(rows[top], rows[top + 1 :]):
         return TableStart(tuple(rows[top]), top + 1, tuple(notes))
     header = tuple(f"column{number}" for number in range(1, len(rows[top]) + 1))
@@ -64,7 +65,7 @@ def _past_preamble(rows: Rows, filled: Sequence[int], top: int) -> int:
         return top
     row, below = rows[start], rows[start + 1 :]
     over_numbers = any(
-        column and fold(cell) not in NUMBER_GAPS and all(map(is_number, column))
+        column and fold(cell) not in NUMBER_MISSING_SPELLINGS and all(map(is_number, column))
         for cell, *column in zip(row, *filter(any, below), strict=False)
     )
     return start if _is_names(row, below) and (over_numbers or len(below) >= 20) else top
@@ -83,9 +84,9 @@ def _is_data(row: Sequence[str], below: Rows) -> bool:
         return False
     numbers, recurs = 0, []
     for cell, column in zip(row, zip(*body, strict=True), strict=True):
-        texts = {text for text in set(column) if fold(text) not in NUMBER_GAPS}
+        texts = {text for text in set(column) if fold(text) not in NUMBER_MISSING_SPELLINGS}
         if texts and all(map(is_number, texts)):
-            if not is_number(cell) and fold(cell) not in NUMBER_GAPS:
+            if not is_number(cell) and fold(cell) not in NUMBER_MISSING_SPELLINGS:
                 return False
             numbers += is_number(cell)
         elif texts and len(texts) < len(column):

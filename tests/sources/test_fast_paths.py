@@ -19,7 +19,7 @@ from id3gen.sources.arrow import column_of, count_codes
 from id3gen.sources.sheet import Sheet
 
 CELLS = [
-    *("", " ", "NA", " n/a", "nan", "NaN", "?", "-", "inf", "x", "-999", "-999.0"),
+    *("", " ", "NA", " n/a", "nan", "NaN", "nUlL", "?", "-", "inf", "x", "-999", "-999.0"),
     *("0", "1", "5", " 7", "007", "+3", "1e3", "2.5", "2,5", "1.200", "1,200", "1234567890123456"),
 ]
 
