@@ -8,7 +8,8 @@ from dataclasses import replace
 import id3gen
 from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
 from support import trees
-from support.one_answer import around, by_model
+from support.one_answer import around
+from support.oracle import by_oracle
 
 TEXTS = [
     *("O'Brien", 'say "hi"', "back\\", "a\\'b", "two\nlines", "cr\r\nlf", "tab\t1", "*/", "/* x"),
@@ -28,9 +29,11 @@ def lookup(values, labels=None, **options):
     labels = labels or [f"label {i}" for i in range(len(values))]
     rows = [{"x": value, "y": label} for value, label in zip(values, labels, strict=True)] * 8
     tree = id3gen.train(rows, "y", columns=["x"], **{"classic": True} | options).tree
-    assert [label for label, *_ in by_model(tree, rows[: len(values)])] == list(labels)
+    assert [label for label, *_ in by_oracle(tree, rows[: len(values)])] == list(labels)
     cuts = {end for r in tree.rules for c in r.conditions for end in _ends(c)}
-    extra = around(*cuts) if isinstance(values[0], float) else ["unseen"] * (values[0] in TEXTS)
+    extra = around(*cuts) if isinstance(values[0], float) else []
+    if values[0] in TEXTS:
+        extra.append("unseen")
     return tree, [{"x": value} for value in [*values, *extra, None]]
 
 
@@ -59,7 +62,7 @@ def named(names):
 
 
 def random_table(seed, **options):
-    """Noise with gaps, so that a classic tree meets gaps and new values at every depth."""
+    """Noise with empty cells, so a classic tree meets missing and new values at every depth."""
     rng = random.Random(seed)
     cells = {
         "city": rng.sample(TEXTS, 5),
@@ -94,9 +97,9 @@ def balanced(levels):
     return tree, [{"x": x} for x in [*map(float, range(0, 2**levels, 1 + 2**levels // 100)), None]]
 
 
-def deep(gaps_go_deep):
+def deep(missing_goes_deep):
     tree = trees.deep(1500)
-    if not gaps_go_deep:
+    if not missing_goes_deep:
         swap = (replace(n.condition, missing=not n.condition.missing) for n in tree.nodes[1:])
         nodes = (replace(node, condition=t) for node, t in zip(tree.nodes[1:], swap, strict=True))
         tree = replace(tree, nodes=(tree.nodes[0], *nodes))
@@ -122,7 +125,7 @@ def seen_elsewhere():
     return id3gen.train(rows, "y", classic=True).tree, [{"one": a, "two": b} for a, b in pairs]
 
 
-def spelt_gaps():
+def spellings_of_missing():
     cells = ["1", "2", "30", "40", "?", "N/A", " ", "-999"]
     rows = [{"x": x, "y": y} for x, y in zip(cells, "aabbcccc", strict=True)] * 5
     tree = id3gen.train(rows, "y", missing=["-999"]).tree
@@ -149,14 +152,14 @@ CASES = {
     "adjacent doubles": lambda: lookup(around(0.3, 40.0), classic=False, splits="binary"),
     "blankness decides": blankness,
     "seen only elsewhere": seen_elsewhere,
-    "spelt gaps": spelt_gaps,
+    "spellings of missing": spellings_of_missing,
     "one rule": lambda: (trees.one_rule(), [{"x": 1.0}, {"x": None}]),
     "abstaining": lambda: random_table(0, on_unknown="abstain"),
-    "abstaining on gaps": lambda: random_table(1, on_missing="age=abstain"),
+    "abstaining on missing": lambda: random_table(1, on_missing="age=abstain"),
 }
 LARGE = {
     "5,000 rules side by side": wide,
     "4,096 rules": lambda: balanced(12),
     "1,500 deep": lambda: deep(True),
-    "1,500 deep, gaps first": lambda: deep(False),
+    "1,500 deep, missing first": lambda: deep(False),
 }

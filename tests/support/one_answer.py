@@ -1,4 +1,4 @@
-"""Run a model, its generated Python and its generated SQL on the same rows."""
+"""Run a model, its generated Python and its generated SQL on the rows that the oracle answers."""
 
 import math
 from contextlib import contextmanager
@@ -13,6 +13,7 @@ from id3gen.emit.formats import emit
 from id3gen.engines.dialects import DIALECTS
 from id3gen.errors import Id3genError
 from support import databases
+from support.oracle import by_oracle
 
 ENGINES = [*databases.ENGINES, pytest.param("spark", marks=pytest.mark.spark)]
 TYPES = {str: "TEXT", float: "DOUBLE PRECISION", int: "BIGINT", bool: "BOOLEAN"}
@@ -87,16 +88,21 @@ def by_sql(tree, db, table, **options):
     ]
 
 
+def check_model(tree, rows):
+    expected = by_oracle(tree, rows)
+    assert by_model(tree, rows) == expected
+    assert by_model(tree, as_text(rows)) == expected
+
+
 def check_python(tree, rows, **options):
-    expected = by_model(tree, rows)
+    expected = by_oracle(tree, rows)
     assert by_python(tree, rows, **options) == expected
     assert by_python(tree, as_text(rows), **options) == expected
-    return expected
 
 
 def check_sql(tree, rows, db, **options):
-    """The SQL agrees with the model on a typed table, with `typed` too, and on an all-text one."""
-    expected, rename = by_model(tree, rows), renames(tree, db.dialect)
+    """The SQL agrees with the oracle on a typed table, with `typed` too, and on an all-text one."""
+    expected, rename = by_oracle(tree, rows), renames(tree, db.dialect)
     options |= {"rename": rename, "quote_names": db.dialect == "postgres"}
     load(db, "with_types", rows, rename)
     load(db, "all_text", as_text(rows), rename)

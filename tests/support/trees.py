@@ -3,7 +3,7 @@
 import math
 import random
 
-from id3gen.model import Column, Interval, NewValue, Node, Target, Training, Tree, Values, anything
+from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values, anything
 
 AWKWARD = [
     *("plain", " plain", "plain ", "a  b", "a, b", "a or b", "or", "not a", "a (or missing)"),
@@ -19,7 +19,7 @@ CUTS = [-3.5, 0.0, 1e-9, 2e-9, 0.1 + 0.2, 40.0, 16777217.0, 1e22]
 
 
 def awkward_tree(seed):
-    """A random tree. With an odd seed, some tests refuse gaps or new values."""
+    """A random tree. With an odd seed, some tests refuse missing or new values."""
     rng = random.Random(seed)
     names, labels = rng.sample(AWKWARD, 5), tuple(sorted(rng.sample(AWKWARD, 4)))
     columns = [
@@ -60,17 +60,6 @@ def awkward_rows(tree, count=150):
         for column in tree.columns
     }
     return [{name: rng.choice(cells) for name, cells in choices.items()} for _ in range(count)]
-
-
-def rule_for(tree, row):
-    """The model's answer, straight from its conditions."""
-    cells = {
-        name: NewValue(cell)
-        if isinstance(cell, str) and cell not in tree.column[name].values
-        else cell
-        for name, cell in row.items()
-    }
-    return next(r for r in tree.rules if all(cells[c.column] in c for c in r.conditions))
 
 
 def every_awkward_text():

@@ -1,11 +1,20 @@
-"""The model, its Python and its SQL give every row the same label, rule and confidence."""
+"""The model, its Python and its SQL give every row the oracle's label, rule and confidence."""
 
 import csv
 
 import pytest
 from support import one_answer, trees
 from support.hard_models import CASES, LARGE, random_table
-from support.one_answer import by_model, by_python, by_sql, check_python, check_sql, sql
+from support.one_answer import (
+    by_model,
+    by_python,
+    by_sql,
+    check_model,
+    check_python,
+    check_sql,
+    sql,
+)
+from support.oracle import by_oracle
 
 import id3gen
 
@@ -21,9 +30,11 @@ def db(request, tmp_path_factory):
 
 
 @pytest.mark.parametrize("case", ALL)
-def test_hard_cases_in_python(case):
+def test_hard_cases_in_the_model_and_in_python(case):
     tree, rows = (CASES | LARGE)[case]()
-    assert check_python(tree, rows) == check_python(tree, rows, flat=True)
+    check_model(tree, rows)
+    check_python(tree, rows)
+    check_python(tree, rows, flat=True)
 
 
 @pytest.mark.slow
@@ -34,15 +45,15 @@ def test_large_models_in_sql(case, db):
     rule = sql(tree, dialect=db.dialect, returns="rule")
     found = db.run(f"SELECT {rule} FROM large ORDER BY row_position")
     db.run("DROP TABLE large")
-    assert found == [(rule,) for _, rule, _ in by_model(tree, rows)]
+    assert found == [(rule,) for _, rule, _ in by_oracle(tree, rows)]
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_hard_cases_in_sql(case, db):
     tree, rows = CASES[case]()
-    if case == "spelt gaps":  # only text can hold these
-        one_answer.load(db, "spelt", rows)
-        assert by_sql(tree, db, "spelt") == by_model(tree, rows)
+    if case == "spellings of missing":  # only text can hold these
+        one_answer.load(db, "texts", rows)
+        assert by_sql(tree, db, "texts") == by_oracle(tree, rows)
     else:
         check_sql(tree, rows, db)
 
@@ -56,9 +67,11 @@ def random_trees(count):
         yield random_table(seed, splits=("binary", "multiway")[seed % 2])
 
 
-def test_random_trees_in_python():
+def test_random_trees_in_the_model_and_in_python():
     for tree, rows in random_trees(12):
-        assert check_python(tree, rows) == check_python(tree, rows, flat=True)
+        check_model(tree, rows)
+        check_python(tree, rows)
+        check_python(tree, rows, flat=True)
 
 
 def test_random_trees_in_sql(db):
@@ -79,7 +92,9 @@ def public_tables(data, most=None):
             source = rows = rows[:: 1 + len(rows) // most]
         tree = id3gen.train(source).tree
         used = [{name: row[name] for name in tree.column or row} for row in rows]
-        yield path, tree, used, by_model(tree, source)
+        expected = by_oracle(tree, used)
+        assert by_model(tree, source) == expected, path.name
+        yield path, tree, used, expected
 
 
 @pytest.mark.slow

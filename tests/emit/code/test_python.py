@@ -17,7 +17,7 @@ import id3gen
 
 TENNIS = trees.tennis()
 SUNNY = {"Outlook": "Sunny", "Humidity": 70, "Wind": "Weak"}
-GAPS = [None, "", float("nan"), np.float32("nan"), pd.NA, pd.NaT, Decimal("NaN")]
+MISSING = [None, "", float("nan"), np.float32("nan"), pd.NA, pd.NaT, Decimal("NaN")]
 
 
 def test_plain_data_gives_plain_code():
@@ -38,13 +38,13 @@ def test_a_column_that_the_row_lacks_is_an_error_even_off_its_path():
         module(TENNIS)["predict"]({"Outlook": "Overcast", "Humidity": 70})
 
 
-@pytest.mark.parametrize("gap", GAPS, ids=repr)
-def test_every_kind_of_gap_is_missing(gap):
-    assert module(TENNIS)["decide"](SUNNY | {"Humidity": gap}).rule == "R5"
-    assert module(TENNIS)["decide"](SUNNY | {"Outlook": gap}).rule == "R3"
+@pytest.mark.parametrize("cell", MISSING, ids=repr)
+def test_every_kind_of_missing_value(cell):
+    assert module(TENNIS)["decide"](SUNNY | {"Humidity": cell}).rule == "R5"
+    assert module(TENNIS)["decide"](SUNNY | {"Outlook": cell}).rule == "R3"
     rows = [{"x": x, "y": y} for x, y in [("None", 1), ("nan", 2), ("<NA>", 3), (None, 4)]]
     predict = module(id3gen.train(rows * 9, "y").tree)["predict"]
-    assert [predict({"x": x}) for x in ("None", "nan", "<NA>", gap)] == [1, 2, 3, 4]
+    assert [predict({"x": x}) for x in ("None", "nan", "<NA>", cell)] == [1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("number", [77.5, "77.5", " 7.75e1 ", np.int8(77), Decimal("77.5")])

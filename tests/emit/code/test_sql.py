@@ -9,7 +9,8 @@ import sqlglot
 from sqlglot import exp
 from support import databases, one_answer, trees
 from support.hard_models import CASES, TEXTS, balanced, lookup, named
-from support.one_answer import by_model, by_sql, load, sql
+from support.one_answer import by_sql, load, sql
+from support.oracle import by_oracle
 
 import id3gen
 from id3gen.emit.code.sql_header import Header, read_header
@@ -60,7 +61,7 @@ def test_a_view_keeps_awkward_text(db):
     tree, rows = lookup(TEXTS, TEXTS[::-1])
     load(db, "t", rows)
     db.run(sql(tree, dialect=db.dialect, shape="view", table="t", positive=TEXTS[-1]))
-    assert values(db, "prediction", "t_scored") == [label for label, *_ in by_model(tree, rows)]
+    assert values(db, "prediction", "t_scored") == [label for label, *_ in by_oracle(tree, rows)]
     assert values(db, "probability", "t_scored")[:2] == [1, 0]
 
 
@@ -81,7 +82,7 @@ def test_a_dbt_macro_leaves_text_inert(tmp_path):
         with databases.database("sqlite", tmp_path) as db:
             load(db, "t", rows)
             expression = jinja2.Template(macro).module.score()
-            assert values(db, expression) == [label for label, *_ in by_model(tree, rows)]
+            assert values(db, expression) == [label for label, *_ in by_oracle(tree, rows)]
 
 
 @pytest.mark.parametrize("name", ["loan amount", "true", "user", "current_date"])
@@ -174,7 +175,7 @@ def test_the_header_reads_back():
 
 
 @pytest.mark.parametrize("dialect", NOT_RUN)
-@pytest.mark.parametrize("case", ["abstaining", "booleans", "spelt gaps", "float labels"])
+@pytest.mark.parametrize("case", ["abstaining", "booleans", "spellings of missing", "float labels"])
 def test_dialects_that_cannot_run_here_parse(dialect, case):
     tree, _ = CASES[case]()
     for typed in (False, True):
@@ -186,9 +187,9 @@ def test_dialects_that_cannot_run_here_parse(dialect, case):
 
 @pytest.mark.parametrize("dialect", NOT_RUN)
 def test_their_literals_spell_the_text(dialect):
-    def spelt(part):
+    def text_in(part):
         if isinstance(part, exp.Add):
-            return spelt(part.left) + spelt(part.right)
+            return text_in(part.left) + text_in(part.right)
         if isinstance(part, exp.Func):
             return chr(int(part.expressions[0].name))
         return part.name
@@ -197,7 +198,7 @@ def test_their_literals_spell_the_text(dialect):
         literal = DIALECTS[dialect].string(text)
         assert literal.isprintable() and not re.search(r"\{[{%#]|\$[{(]", literal)
         if "\\u" not in literal:  # sqlglot leaves these escapes as they are
-            assert spelt(sqlglot.parse_one(literal, read=NOT_RUN[dialect])) == text
+            assert text_in(sqlglot.parse_one(literal, read=NOT_RUN[dialect])) == text
 
 
 def test_the_deepest_sql_fits_sqlite_inside_a_query(tmp_path):
@@ -207,7 +208,7 @@ def test_the_deepest_sql_fits_sqlite_inside_a_query(tmp_path):
         load(db, "t", rows)
         query = sql(replace(tree, columns=(column,)), shape="select", table="t")[:-2]
         db.run(f"CREATE VIEW v AS SELECT * FROM (SELECT * FROM ({query}))")
-        assert values(db, "rule", "v") == [rule for _, rule, _ in by_model(tree, rows)]
+        assert values(db, "rule", "v") == [rule for _, rule, _ in by_oracle(tree, rows)]
 
 
 def test_sql_server_nests_within_its_ten_levels():

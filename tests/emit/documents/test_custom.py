@@ -5,13 +5,13 @@ from dataclasses import fields, replace
 
 import pytest
 from support import ROOT
+from support.oracle import rule_for
 from support.trees import (
     awkward_rows,
     awkward_tree,
     deep,
     every_awkward_text,
     one_rule,
-    rule_for,
     tennis,
     wide,
 )

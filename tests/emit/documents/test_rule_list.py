@@ -6,7 +6,8 @@ import re
 from dataclasses import replace
 
 import pytest
-from support.trees import awkward_rows, awkward_tree, every_awkward_text, rule_for, tennis
+from support.oracle import rule_for
+from support.trees import awkward_rows, awkward_tree, every_awkward_text, tennis
 
 from id3gen.emit import words, wrapping
 from id3gen.emit.formats import emit

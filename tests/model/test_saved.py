@@ -1,0 +1,54 @@
+"""Models that id3gen 0.1.0 saved still open, with the rules and answers that it gave.
+
+Beside each NAME.json in tests/models is NAME.csv: rows, and what that version's `predict` added.
+"""
+
+import csv
+import json
+
+import pytest
+from support import ROOT
+
+import id3gen
+
+MODELS = ROOT / "tests" / "models"
+RECORDED = {
+    "abstaining": ("c62acc35ea5d", {"R1": "none", "R2": "student", "R3": "full", "R0": None}),
+    "weights": ("a2148f16e1df", {"R1": "b", "R2": "a"}),
+    "decimal-comma": ("a4544beedc5f", {"R1": "low", "R2": "mid", "R3": "high", "R4": "ask"}),
+    "variants": ("ac91a97c988e", {"R1": "b", "R2": "c", "R3": "a"}),
+    "classic": (
+        "7f64d97391be",
+        {"R1": "maybe", "R2": "no", "R3": "maybe", "R4": "no", "R5": "yes"},
+    ),
+    "zero-one": ("073f17de316e", {"R1": 0, "R2": 1, "R3": 0}),
+    "booleans": ("a782800f9621", {"R1": False, "R2": True, "R3": False}),
+    "cutoff": ("dafab03b6135", {"R1": "good", "R2": "bad"}),
+}
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_a_released_model_keeps_its_fingerprint_and_rules(name):
+    model = id3gen.load(MODELS / f"{name}.json")
+    fingerprint, rules = RECORDED[name]
+    assert model.fingerprint == fingerprint
+    assert repr({rule.id: rule.label for rule in model.rules}) == repr(rules)  # True is not 1
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_a_released_model_keeps_its_answers(name):
+    model = id3gen.load(MODELS / f"{name}.json")
+    with open(MODELS / f"{name}.csv", newline="", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    cells = [{column: row[column] for column in model.tree.column} for row in rows]
+    answers = model.decide(cells)
+    assert list(answers["rule"]) == [row["rule"] for row in rows]
+    assert set(answers["rule"]) == set(RECORDED[name][1])
+    confidences = [float(row["confidence"] or "nan") for row in rows]
+    assert list(answers["confidence"]) == pytest.approx(confidences, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_saving_a_released_model_again_loses_nothing(name):
+    path = MODELS / f"{name}.json"
+    assert json.loads(id3gen.load(path).emit("json")) == json.loads(path.read_bytes())
