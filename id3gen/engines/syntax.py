@@ -15,7 +15,7 @@ from id3gen.engines import keywords
 from id3gen.errors import Id3genError
 from id3gen.model import Label
 from id3gen.model.columns import format_number
-from id3gen.model.text import visible
+from id3gen.model.text import comment
 
 PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 # What Jinja, Spark and sqlcmd would expand, even inside a literal or a comment.
@@ -146,13 +146,7 @@ class Dialect:
 
     def comment(self, text: object) -> str:
         """Text for a comment, with nothing that a client would expand."""
-        return re.sub(self.markers, r"\g<0> ", safe_comment(text))
-
-
-def safe_comment(value: object) -> str:
-    """One line that cannot end or extend a comment, whether #, --, // or /* */."""
-    text = visible(value).replace("*/", "* /").replace("/*", "/ *")
-    return text + "." if text.endswith("\\") else text
+        return re.sub(self.markers, r"\g<0> ", comment(text))
 
 
 def _is_printable(char: str) -> bool:
