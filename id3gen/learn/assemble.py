@@ -1,72 +1,114 @@
-"""The chosen splits as a model's nodes, with siblings that say the same merged."""
+"""The chosen splits as a model's tree, with siblings that say the same merged."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from id3gen import model
-from id3gen.learn.candidates import Candidate
-from id3gen.learn.search import information
-from id3gen.model import Column, Condition, Values
+from id3gen.learn.candidates import Branch, Candidate
+from id3gen.learn.criteria import Criterion
+from id3gen.learn.problem import Problem
+from id3gen.learn.survey import missing_counts
+from id3gen.model import Column, Condition, Node, Training, Tree, Values
+from id3gen.model.tree import SHARE_DIGITS
 from id3gen.options import LearnOptions
 
-Branch = tuple[Condition, Candidate]
+
+def assemble(root: Candidate, problem: Problem, options: LearnOptions) -> Tree:
+    """`options` are the user's own: a kind of split that they ask for is kept as it is."""
+    source, schema = problem.source, problem.source.schema
+    nodes = _nodes(root, problem.criterion, options)
+    tested = {node.condition.column for node in nodes if node.condition is not None}
+    used = {i: column for i, column in enumerate(schema.columns) if column.name in tested}
+    if options.on_unknown == "abstain":
+        by_name = {column.name: column for column in used.values()}
+        nodes = [_abstaining(node, by_name) for node in nodes]
+    missing_shares = {
+        column.name: round(float(missing_counts(root, source, i).sum() / root.rows), SHARE_DIGITS)
+        for i, column in used.items()
+    }
+    training = Training(
+        schema.rows,
+        unused=tuple(column.name for column in schema.columns if column.name not in tested),
+        left_out=schema.left_out,
+        gaps=missing_shares,
+        positive=problem.labeller.positive,
+        dialect=schema.dialect,
+    )
+    return Tree(schema.target, tuple(used.values()), tuple(nodes), training)
 
 
-def assemble(root: Candidate, learning: LearnOptions) -> list[model.Node]:
-    """The nodes in depth-first order."""
-    nodes: list[model.Node] = []
+def _nodes(root: Candidate, criterion: Criterion, options: LearnOptions) -> list[Node]:
+    """In depth-first order."""
+    nodes: list[Node] = []
     stack: list[tuple[int | None, Condition | None, Candidate]] = [(None, None, root)]
     while stack:
         parent, condition, node = stack.pop()
         label = node.label if node.rows or parent is None else nodes[parent].label
         counts = tuple(int(n) if n.is_integer() else n for n in node.counts.tolist())
-        nodes.append(model.Node(parent, condition, counts, label))
-        branches = node.branches
-        if len(branches) > 1 and not learning.classic:
-            branches = _merged(branches if learning.splits else _raised(node), learning.risk_bands)
-            branches = branches if len(branches) > 1 else []
+        nodes.append(Node(parent, condition, counts, label))
+        branches = _final_branches(node, criterion, options)
         stack += [(len(nodes) - 1, *branch) for branch in reversed(branches)]
     return nodes
 
 
-def _raised(node: Candidate) -> list[Branch]:
-    """A node's branches, with those that test the same column again raised beside them."""
+def _final_branches(node: Candidate, criterion: Criterion, options: LearnOptions) -> list[Branch]:
+    if options.classic or len(node.branches) <= 1:
+        return node.branches
+    branches = node.branches if options.splits else _branches_on_one_column(node)
+    branches = _merge_leaves(branches, criterion, keep_rates=options.risk_bands)
+    return branches if len(branches) > 1 else []
+
+
+def _branches_on_one_column(node: Candidate) -> list[Branch]:
+    """A node's branches, where a child that tests the same column gives way to its own."""
     assert node.chosen
     branches, stack = [], node.chosen.branches[::-1]
     while stack:
         condition, child = stack.pop()
         if child.chosen and child.chosen.column == node.chosen.column:
-            stack += [(condition & test, each) for test, each in reversed(child.chosen.branches)]
+            stack += [(condition & test, below) for test, below in reversed(child.branches)]
         else:
             branches.append((condition, child))
     return branches
 
 
-def _merged(branches: list[Branch], bands: bool) -> list[Branch]:
+def _merge_leaves(branches: list[Branch], criterion: Criterion, keep_rates: bool) -> list[Branch]:
     """Leaves with one label become one, wherever one condition can hold them both."""
+
+    def merged(earlier: Branch, later: Branch) -> Branch | None:
+        (condition, leaf), (other_condition, other) = earlier, later
+        if leaf.chosen or other.chosen or leaf.label != other.label:
+            return None
+        if keep_rates and _rates_differ(leaf, other, criterion):
+            return None
+        either = condition.union(other_condition)
+        if either is None:
+            return None
+        return either, replace(leaf, counts=leaf.counts + other.counts)
+
     kept: list[Branch] = []
-    for condition, node in branches:
-        for i, (earlier, leaf) in enumerate(kept if not node.chosen else []):
-            alike = not (leaf.chosen or leaf.label != node.label or (bands and _differ(leaf, node)))
-            if alike and (both := earlier.union(condition)) is not None:
-                kept[i] = both, replace(leaf, counts=leaf.counts + node.counts)
+    for branch in branches:
+        for i, earlier in enumerate(kept):
+            if both := merged(earlier, branch):
+                kept[i] = both
                 break
         else:
-            kept.append((condition, node))
+            kept.append(branch)
     return kept
 
 
-def _differ(one: Candidate, other: Candidate) -> bool:
+def _rates_differ(one: Candidate, other: Candidate, criterion: Criterion) -> bool:
     """Whether two leaves' rates differ by more than it takes to state a second set of them."""
-    both = one.counts + other.counts
-    saved = information(both) - information(one.counts) - information(other.counts)
-    return bool(saved > (np.count_nonzero(both) - 1) / 2 * np.log2(both.sum()))
+    both, impurity = one.counts + other.counts, criterion.impurity
+    gain = impurity(both) - impurity(one.counts) - impurity(other.counts)
+    return bool(gain > criterion.parameters(both) / 2 * np.log2(criterion.rows(both)))
 
 
-def abstaining(node: model.Node, columns: dict[str, Column]) -> model.Node:
-    """A node that takes no new value, and no gap in a column that had none: those match R0."""
-    if (test := node.condition) is None:
+def _abstaining(node: Node, columns: dict[str, Column]) -> Node:
+    """A node that leaves to R0 new values, and missing ones in a column that had none."""
+    if node.condition is None:
         return node
-    test = replace(test, missing=test.missing and columns[test.column].has_missing)
-    return replace(node, condition=replace(test, new=False) if isinstance(test, Values) else test)
+    missing = node.condition.missing and columns[node.condition.column].has_missing
+    if isinstance(node.condition, Values):
+        return replace(node, condition=replace(node.condition, missing=missing, new=False))
+    return replace(node, condition=replace(node.condition, missing=missing))

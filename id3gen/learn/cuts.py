@@ -1,14 +1,17 @@
 """Where to put a cut between two neighbouring training values."""
 
 import math
+from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal, localcontext
 from typing import NamedTuple
 
 import numpy as np
 
 from id3gen.counting.histograms import Floats
+from id3gen.learn import tuning
 
-_EXACT = Context(prec=60)
+BITS_PER_DIGIT = math.log2(10)
+_EXACT = Context(prec=tuning.DECIMAL_PRECISION)
 
 
 class Cut(NamedTuple):
@@ -36,30 +39,38 @@ def roundest(lower: float, upper: float, span: float) -> Cut:
     with localcontext(_EXACT):
         low, high = Decimal(repr(lower)), Decimal(repr(upper))
         middle = (low + high) / 2
-        if upper - lower > span / 10:
+        if upper - lower > span / tuning.WIDE_STRETCH_DIVISOR:
             low, high = (low + middle) / 2, (high + middle) / 2
-        top = max(abs(low), abs(high)).adjusted() + 1
-        for step in (Decimal(d).scaleb(e) for e in range(top, top - 19, -1) for d in (5, 1)):
-            near = [(middle / step).quantize(1, way) * step for way in (ROUND_FLOOR, ROUND_CEILING)]
-            for cut in sorted(near, key=lambda cut: abs(cut - middle)):
+        for cut in _ever_finer(middle, magnitude=max(abs(low), abs(high)).adjusted() + 1):
+            if low <= cut <= high:
                 at = float(cut) + 0.0  # never -0.0
                 # A value stored as float32 moves, so only one that cannot move may be the cut.
-                if low <= cut <= high and (lower < at < upper or _is_float32(at)):
-                    return Cut(at, at < upper)
+                if lower < at < upper or _is_float32(at):
+                    return Cut(at, closed=at < upper)
     return Cut(lower)
 
 
 def digits(lower: Floats, upper: Floats) -> Floats:
-    """Roughly how many decimal places the roundest cut in each gap needs; negative for tens."""
-    places = np.arange(-15, 16)[:, None]
+    """Roughly how many decimal places the roundest cut between each pair needs; tens are -1."""
+    places = np.arange(-tuning.CUT_PLACES, tuning.CUT_PLACES + 1)[:, None]
     with np.errstate(all="ignore"):
         scale = 2 * 10.0**places  # halves count as round
         fits = np.floor(upper * scale) >= np.ceil(lower * scale)
-    return np.asarray(16 - fits.sum(axis=0), float)
+    return np.asarray(tuning.CUT_PLACES + 1 - fits.sum(axis=0), float)
+
+
+def _ever_finer(middle: Decimal, magnitude: int) -> Iterator[Decimal]:
+    """The two multiples around `middle`, nearer first, of 5 × 10^magnitude, then 1 ×, 0.5 ×..."""
+    for exponent in range(magnitude, magnitude - tuning.CUT_DIGITS, -1):
+        for digit in (5, 1):
+            step = Decimal(digit).scaleb(exponent)
+            below = (middle / step).quantize(1, ROUND_FLOOR) * step
+            above = (middle / step).quantize(1, ROUND_CEILING) * step
+            yield from (below, above) if middle - below <= above - middle else (above, below)
 
 
 def _is_float32(number: float) -> bool:
-    return abs(number) < 3e38 and float(np.float32(number)) == number
+    return abs(number) < tuning.FLOAT32_LIMIT and float(np.float32(number)) == number
 
 
 def _beside_infinity(lower: float, upper: float) -> Cut:

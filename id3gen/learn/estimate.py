@@ -4,19 +4,24 @@ from math import sqrt
 
 import numpy as np
 
-from id3gen.counting.histograms import HistogramSource, Ints, Subset
+from id3gen.counting.histograms import HistogramSource, Ints
 from id3gen.counting.in_memory import MemorySource
 from id3gen.errors import Id3genError
+from id3gen.learn import tuning
 from id3gen.learn.learner import learn
 from id3gen.model import Estimate, Tree
+from id3gen.model.tree import SHARE_DIGITS
 from id3gen.options import LearnOptions
+from id3gen.predict.routing import route
+from id3gen.schema.table import Table
 
-FOLDS = {1000: 10, 5000: 5}  # by the most rows that a table may have
-AMPLE = 500  # rows per rule, with which a tree can hardly memorise
+# Any well-mixing hash would do, but another would deal other folds.
+_HASH_MULTIPLIER, _HASH_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
+_HASHED_FOR_MISSING = -1e300  # NaN has many bit patterns
 
 
 def estimate(
-    tree: Tree, source: HistogramSource, learning: LearnOptions, cv: int | None
+    tree: Tree, source: HistogramSource, options: LearnOptions, cv: int | None
 ) -> Estimate | None:
     """Cross-validate a small table; spend at most one more training on a large one."""
     rows, counts = source.schema.rows, tree.nodes[0].counts
@@ -24,53 +29,78 @@ def estimate(
         raise Id3genError("--cv needs the rows in memory. Leave it out, or --in-database.")
     if cv is not None and not 2 <= cv <= rows:
         raise Id3genError(f"--cv takes from 2 folds to as many as there are rows, not {cv}.")
-    folds = cv or next((min(k, rows) for most, k in FOLDS.items() if rows <= most), None)
-    ample = not folds and rows >= AMPLE * len(tree.rules)
     if rows < 2:
         return None
+    folds = cv or _default_folds(rows)
+    ample = not folds and rows >= tuning.AMPLE_ROWS_PER_RULE * len(tree.rules)
     if ample or not isinstance(source, MemorySource):
-        if learning.classic and not ample:
+        if options.classic and not ample:
             return None  # an unpruned tree's own counts say nothing about new rows
-        accuracy, method = _discounted(tree), "training rows, less an allowance for chance"
+        accuracy = _discounted_accuracy(tree)
+        method = "training rows, less an allowance for chance"
     elif folds:
-        accuracy, method = _tested(source, learning, folds, folds), f"{folds}-fold cross-validation"
+        accuracy = _held_out_accuracy(source, options, folds, tested=folds)
+        method = f"{folds}-fold cross-validation"
     else:
-        accuracy, method = _tested(source, learning, 5, 1), "a fifth of the rows held out"
-    return Estimate(round(accuracy, 6), round(max(counts) / sum(counts), 6), method)
+        accuracy = _held_out_accuracy(source, options, tuning.HOLDOUT_FOLDS, tested=1)
+        method = "a fifth of the rows held out"
+    baseline = max(counts) / sum(counts)
+    return Estimate(round(accuracy, SHARE_DIGITS), round(baseline, SHARE_DIGITS), method)
 
 
-def _discounted(tree: Tree) -> float:
-    """Each rule is taken to have saved half a standard deviation of its errors by luck."""
+def _default_folds(rows: int) -> int | None:
+    for most_rows, folds in tuning.FOLDS_UP_TO_ROWS:
+        if rows <= most_rows:
+            return min(folds, rows)
+    return None
+
+
+def _discounted_accuracy(tree: Tree) -> float:
+    """The accuracy on the training rows, less what each further rule gained by luck."""
     leaves = [tree.nodes[leaf] for leaf in tree.rule_at]
     right = sum(leaf.counts[leaf.label] for leaf in leaves)
-    wrong = [sum(leaf.counts) - leaf.counts[leaf.label] for leaf in leaves]
-    luck = (len(leaves) - 1) * (1 + sqrt(sum(wrong) / len(leaves))) / 2
+    wrong = sum(sum(leaf.counts) - leaf.counts[leaf.label] for leaf in leaves)
+    luck = (len(leaves) - 1) * (1 + sqrt(wrong / len(leaves))) * tuning.LUCK_DEVIATIONS
     return max(right - luck, 0) / sum(tree.nodes[0].counts)
 
 
-def _tested(source: MemorySource, learning: LearnOptions, folds: int, tested: int) -> float:
-    fold, right, total = _folds(source, folds), 0.0, 0.0
+def _held_out_accuracy(
+    source: MemorySource, options: LearnOptions, folds: int, tested: int
+) -> float:
+    """The accuracy on the first `tested` folds, each under a tree learnt from all the others."""
+    fold, right, total = _deal_folds(source, folds), 0.0, 0.0
     for k in range(tested):
-        tree, _ = learn(source.subset(np.flatnonzero(fold != k)), learning)
-        held = source.subset(np.flatnonzero(fold == k))
-        parts: list[Subset] = []
-        for node in tree.nodes:
-            parent = None if node.parent is None else parts[node.parent]
-            parts.append(Subset(held.totals, parent, node.condition))
-        for leaf in tree.rule_at:
-            right += held.class_counts(held.rows(parts[leaf]))[tree.nodes[leaf].label]
-        total += held.totals.sum()
+        tree, _ = learn(source.subset(np.flatnonzero(fold != k)), options)
+        held_out = np.flatnonzero(fold == k)
+        right += source.class_counts(_answered_rightly(tree, source.table, held_out)).sum()
+        total += source.class_counts(held_out).sum()
     return float(right / total)
 
 
-def _folds(source: MemorySource, folds: int) -> Ints:
+def _answered_rightly(tree: Tree, table: Table, rows: Ints) -> Ints:
+    """Those of some rows to which the tree gives their own label."""
+    cells = {
+        column.name: values.take(rows)
+        for column, values in zip(table.schema.columns, table.cells, strict=True)
+        if column.name in tree.column
+    }
+    answers = np.full(len(tree.rules), -1)  # R0, which is listed last, gives no label
+    answers[: len(tree.rule_at)] = [tree.nodes[leaf].label for leaf in tree.rule_at]
+    return rows.compress(answers[route(tree, cells, len(rows))] == table.labels[rows])
+
+
+def _deal_folds(source: MemorySource, folds: int) -> Ints:
     """Each row's fold, stratified. Rows are dealt in the order of a hash of their cells."""
     table = source.table
+    columns = list(table.cells)
+    if source.weights is not None:
+        columns.append(source.weights)
     hashes = np.zeros(len(table.labels), np.uint64)
-    for cells in (*table.cells, *([] if source.weights is None else [source.weights])):
-        hashes ^= np.nan_to_num(cells + 0.0, nan=-1e300).view(np.uint64)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(29)
+    for cells in columns:
+        doubles = cells + 0.0  # which also turns -0.0 into 0.0
+        hashes ^= np.nan_to_num(doubles, nan=_HASHED_FOR_MISSING).view(np.uint64)
+        hashes *= _HASH_MULTIPLIER
+        hashes ^= hashes >> _HASH_SHIFT
     fold = np.empty(len(hashes), np.intp)
     fold[np.lexsort((hashes, table.labels))] = np.arange(len(hashes)) % folds
     return fold

@@ -6,6 +6,7 @@ import numpy as np
 
 from id3gen.counting.histograms import Floats, Ints
 from id3gen.errors import Id3genError
+from id3gen.learn import tuning
 from id3gen.model import Target
 from id3gen.options import LearnOptions, parse_pairs
 
@@ -16,10 +17,10 @@ class Labeller:
     Only the choice is tilted: counts, and so confidences, stay those of the real rows.
     """
 
-    def __init__(self, target: Target, totals: Floats, learning: LearnOptions) -> None:
-        self.cutoff = learning.cutoff
-        self.positive = None if learning.positive is None else target.index(learning.positive)
-        weights = _class_weights(target, totals, learning)
+    def __init__(self, target: Target, totals: Floats, options: LearnOptions) -> None:
+        self.cutoff = options.cutoff
+        self.positive = None if options.positive is None else target.index(options.positive)
+        weights = _class_weights(target, totals, options)
         if self.cutoff is not None:
             weights[self.positive] = (1 - self.cutoff) / self.cutoff
         # Kish's scale: a heavy row is still one piece of evidence, so errors stay comparable.
@@ -27,10 +28,10 @@ class Labeller:
         self.weights = (weights * scale)[:, None]
 
     def labels(self, counts: Floats) -> Ints:
-        """The label for each column of a class × node array; a tie goes to the first."""
-        votes = (counts * self.weights).round(9)
+        """The label for each column of a label × node array; a tie goes to the first."""
+        votes = (counts * self.weights).round(tuning.TIE_DIGITS)
         if self.cutoff is not None:
-            enough = counts[self.positive] >= (self.cutoff - 1e-12) * counts.sum(axis=0)
+            enough = counts[self.positive] >= (self.cutoff - tuning.CUTOFF_TIE) * counts.sum(axis=0)
             votes[self.positive] = np.where(enough, np.inf, -1)
         return np.asarray(votes.argmax(axis=0))
 
@@ -40,12 +41,12 @@ class Labeller:
         return np.asarray(votes.sum(axis=0) - votes[labels, np.arange(len(labels))])
 
 
-def _class_weights(target: Target, totals: Floats, learning: LearnOptions) -> Floats:
+def _class_weights(target: Target, totals: Floats, options: LearnOptions) -> Floats:
     weights = np.ones(len(totals))
-    if learning.class_weight in ("balanced", ["balanced"], ("balanced",)):
-        return weights / np.maximum(totals, 1e-9)
+    if options.class_weight in ("balanced", ["balanced"], ("balanced",)):
+        return weights / np.maximum(totals, tuning.TIE)
     usage = "--class-weight takes balanced or LABEL=WEIGHT"
-    for label, weight in parse_pairs(learning.class_weight, usage).items():
+    for label, weight in parse_pairs(options.class_weight, usage).items():
         try:
             number = float(weight)
         except (TypeError, ValueError):

@@ -1,122 +1,119 @@
-"""The learner's passes, in order: grow, prune, rearrange, fit a budget, assemble."""
+"""The learner's stages, in order: grow, prune, rearrange, fit a budget, assemble."""
 
 from dataclasses import replace
 
-from id3gen import model
 from id3gen.counting.histograms import HistogramSource
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.learn.assemble import abstaining, assemble
+from id3gen.learn import tuning
+from id3gen.learn.assemble import assemble
 from id3gen.learn.budget import fit_budget
-from id3gen.learn.candidates import Candidate, Split
+from id3gen.learn.candidates import Candidate, Split, evaluate_as_leaves
 from id3gen.learn.grow import Grower
-from id3gen.learn.labeller import Labeller
-from id3gen.learn.prune import Bits, Costs, Errors, collapse, keep_all, price, settle
+from id3gen.learn.problem import Problem
+from id3gen.learn.prune import BitCosts, Costs, ErrorCosts, calibrate, collapse, keep_all, prune
 from id3gen.learn.rearrange import rearrange
-from id3gen.learn.survey import gaps, leaks
+from id3gen.learn.survey import leaks, missing_counts
 from id3gen.model import Tree, narrow
 from id3gen.options import LOWEST, LearnOptions, as_flag
 from id3gen.sources.column_names import match
 
-# From this many rows up, some tree must describe the labels in fewer bits than one leaf does.
-NOISE_TEST_ROWS = 200
-NOISE_TEST_BITS = 5  # chance saves this many in under one table in 32
 
-
-def learn(source: HistogramSource, learning: LearnOptions) -> tuple[Tree, list[str]]:
+def learn(source: HistogramSource, options: LearnOptions) -> tuple[Tree, list[str]]:
     """The tree, and remarks for the summary."""
-    schema = source.schema
-    labeller = Labeller(schema.target, source.totals, learning)
-    top = _counted(Candidate(source.totals), source, labeller)
-    root = _sighted(top, source, learning, labeller)
-    grower = Grower(source, learning, labeller)
+    problem = Problem.of(source, options)
+    all_rows = Candidate(source.totals)
+    _measure(all_rows, problem)
+    root = _exclude_missing(all_rows, problem)
+
+    grower = Grower(problem, by_gain_ratio=problem.options.criterion != "gain")
     grower.grow([root])
-    costs = _prune(root, grower)
-    tree = _tree(assemble(top, learning), top, grower)
-    if (most := learning.max_rules) and len(tree.rules) > most:
-        abstains = root is not top or learning.on_unknown == "abstain"
-        fit_budget(root, grower, costs, max(most - abstains, 1))
-        if not learning.risk_bands:
+    grower, budget_costs = _choose_tree(root, grower)
+    tree = assemble(all_rows, problem, options)
+
+    if options.max_rules and len(tree.rules) > options.max_rules:
+        leaves = options.max_rules
+        if root is not all_rows or options.on_unknown == "abstain":
+            leaves = max(leaves - 1, 1)  # R0 is a rule too
+        fit_budget(root, grower, budget_costs, leaves)
+        if not options.risk_bands:
             collapse(root)
-        tree = _tree(assemble(top, learning), top, grower)
-    return tree, [*leaks(top, source), *_why_one_rule(root, learning)]
+        tree = assemble(all_rows, problem, options)
+    return tree, [*leaks(all_rows, source), *_why_one_rule(root, options)]
 
 
-def _prune(root: Candidate, grower: Grower) -> Costs:
-    """Choose among the splits, and return the costs by which a smaller tree should be chosen."""
-    learning, schema = grower.learning, grower.source.schema
-    bits = Bits(len(schema.columns), len(schema.target.labels))
-    errors = Errors(bits, 0 if grower.exact else root.rows)
-    if learning.classic:
+def _choose_tree(root: Candidate, grower: Grower) -> tuple[Grower, Costs]:
+    """Prune and rearrange. Return the grower and the costs with which to seek a smaller tree."""
+    problem, schema = grower.problem, grower.problem.source.schema
+    bits = BitCosts(len(schema.columns), len(schema.target.labels))
+    split_factor = 0 if problem.exact_fit else min(1, root.rows / tuning.FULL_PRICE_ROWS)
+    errors = ErrorCosts(bits, split_factor)
+    if problem.options.classic:
         keep_all(root)
-        return errors
-    if root.rows >= NOISE_TEST_ROWS and settle(root, bits) > bits.leaf(root) - NOISE_TEST_BITS:
+        return grower, errors
+
+    if root.rows >= tuning.NOISE_TEST_ROWS and _is_noise(root, bits):
         root.splits, root.chosen = [], None
-    errors.calibrate(root)
-    grower.noise = errors.noise
+    errors = calibrate(root, errors)
+    prune(root, errors)
+    grower = replace(grower, noise=errors.noise)
     rearrange(root, grower, errors)
     collapse(root)
-    if not learning.risk_bands:
-        return errors.for_budget()
+    if not problem.options.risk_bands:
+        return grower, errors.for_budget()
+
     for leaf in list(root.leaves()):
-        settle(leaf, bits)
-    return bits
+        prune(leaf, bits)  # brings back the splits below it that part different rates
+    return grower, bits
 
 
-def _counted(node: Candidate, source: HistogramSource, labeller: Labeller) -> Candidate:
+def _is_noise(root: Candidate, bits: BitCosts) -> bool:
+    """Whether no tree describes the labels in clearly fewer bits than one leaf does."""
+    return prune(root, bits) > bits.leaf(root) - tuning.NOISE_TEST_BITS
+
+
+def _measure(node: Candidate, problem: Problem) -> None:
+    """Fill in a node that no search made."""
     node.rows = float(node.counts.sum())
-    price([node], labeller)
-    node.cells = source.histograms([node]) if source.schema.columns else None
-    return node
+    evaluate_as_leaves([node], problem)
+    if problem.source.schema.columns:
+        node.histogram = problem.source.histograms([node])
 
 
-def _sighted(
-    node: Candidate, source: HistogramSource, learning: LearnOptions, labeller: Labeller
-) -> Candidate:
-    """The rows with a value in each `--on-missing` column, under one lone branch for each."""
+def _exclude_missing(node: Candidate, problem: Problem) -> Candidate:
+    """The node of the rows with a value in every `--on-missing` column.
+
+    Each such column adds a split with one branch, so the rows that lack it meet no rule.
+    """
+    source = problem.source
     names = [column.name for column in source.schema.columns]
-    required = {match(name, names): name for name in learning.required}
+    required = {match(name, names): name for name in problem.options.required}
     if None in required:
         raise unknown_name("column in use called", required[None], names)
-    for column in (i for i, name in enumerate(names) if name in required):
-        present = replace(source.layout.anything[column], missing=False)
-        counts = node.counts - gaps(node, source, column)
+    for column, name in enumerate(names):
+        if name not in required:
+            continue
+        counts = node.counts - missing_counts(node, source, column)
         if not counts.any():
-            raise Id3genError(f"--on-missing leaves no rows: {names[column]!r} is empty in all.")
+            raise Id3genError(f"--on-missing leaves no rows: {name!r} is empty in all.")
+        present = replace(source.layout.anything[column], missing=False)
         child = Candidate(counts, node, present, narrow(node.region, present))
-        node.chosen = Split(column, [(present, child)], 0)
-        node = _counted(child, source, labeller)
+        _measure(child, problem)
+        node.chosen = Split(column, [(present, child)], penalty=0)
+        node = child
     return node
 
 
-def _tree(nodes: list[model.Node], top: Candidate, grower: Grower) -> Tree:
-    source, learning = grower.source, grower.learning
-    schema, tested = source.schema, {n.condition.column for n in nodes if n.condition is not None}
-    used = {i: column for i, column in enumerate(schema.columns) if column.name in tested}
-    if learning.on_unknown == "abstain":
-        columns = {column.name: column for column in used.values()}
-        nodes = [abstaining(node, columns) for node in nodes]
-    shares = {c.name: gaps(top, source, i).sum() / top.rows for i, c in used.items()}
-    training = model.Training(
-        schema.rows,
-        unused=tuple(column.name for column in schema.columns if column.name not in tested),
-        left_out=schema.left_out,
-        gaps={name: round(float(share), 6) for name, share in shares.items()},
-        positive=grower.labeller.positive,
-        dialect=schema.dialect,
-    )
-    return Tree(schema.target, tuple(used.values()), tuple(nodes), training)
-
-
-def _why_one_rule(root: Candidate, learning: LearnOptions) -> list[str]:
-    if root.chosen or learning.classic:
+def _why_one_rule(root: Candidate, options: LearnOptions) -> list[str]:
+    if root.chosen or options.classic:
         return []
-    if not root.cells:
+    if not root.histogram:
         return ["There is one rule because no column is left to learn from."]
-    if limits := [as_flag(name) for name in learning.changed() if name in LOWEST]:
+    limits = [as_flag(name) for name in options.changed() if name in LOWEST]
+    if limits:
         return [f"There is one rule because no split within {' and '.join(limits)} pays."]
-    if root.classes == 1:
+    if root.parameters == 0:
         return ["There is one rule because every row has the same label."]
-    if learning.risk_bands or learning.class_weight or learning.cutoff:
+    if options.risk_bands or options.class_weight or options.cutoff:
         return ["There is one rule because no split does better than chance would."]
     return [
         "There is one rule because in no group of rows does another label win by more than "

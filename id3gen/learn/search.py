@@ -1,203 +1,229 @@
-"""Scoring splits: the best one for every part and column of a request, all at once.
+"""Split search: the best split of every column in every node of a batch, all at once.
 
-A request's counts fall into segments, one per part and column, whose cells are values or bins.
+Gains and penalties are in bits, summed over a node's rows. The tests hold the same search as
+plain loops over rows, in tests/support/reference_search.py.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from id3gen.counting.histograms import Flags, Floats, Histogram, HistogramLayout, Ints
+from id3gen.learn import tuning
+from id3gen.learn.criteria import Criterion, split_information, split_information_of_runs
+from id3gen.learn.penalties import cut_penalties, group_penalties, multiway_penalties
+from id3gen.learn.segments import Segments
 from id3gen.options import LearnOptions
-
-TIE = 1e-9  # gains this close, in bits per row, are equal
-DOUBT_BITS = 3  # a cut that gains this much less than another is half as plausible
-CUT_PRICE = 1.25  # cuts overfit a little more than their bits account for
-
-
-def information(counts: Floats) -> Floats:
-    """Entropy times rows, in bits, of class counts laid along the first axis."""
-    return np.asarray(_xlogx(counts.sum(axis=0)) - _xlogx(counts).sum(axis=0))
-
-
-def _xlogx(x: Floats) -> Floats:
-    bits = np.log2(x + 1e-300)  # 0 log 0 is 0
-    bits *= x
-    return np.asarray(bits)
-
-
-def first_best(scores: Floats, starts: Ints, segment: Ints, tie: Floats) -> Ints:
-    """In each segment, the first position whose score ties with the highest."""
-    good = np.flatnonzero(scores >= (np.maximum.reduceat(scores, starts) - tie)[segment])
-    return good[good.searchsorted(starts)]
 
 
 @dataclass(frozen=True)
-class Scores:
-    """Each segment's best split. Figures are in bits over all the part's rows, part × column."""
+class BestSplits:
+    """The best split of each column in each node."""
 
-    gain: Floats  # -inf where the column cannot split the part
-    charge: Floats  # what it takes to name this split among the column's others
-    spread: Floats  # split information, the divisor of the gain ratio
-    cells: Histogram  # keyed by cell
-    bounds: Ints  # where each segment starts in `cells`, and where the last ends
-    left: Flags  # for each cell, its side of a two-way split
+    # Node × column.
+    gain: Floats  # -inf where the column cannot split the node
+    penalty: Floats
+    split_information: Floats
 
+    # The cells of all nodes and columns, end to end.
+    histogram: Histogram  # keyed by cell
+    goes_left: Flags  # each cell's side, where the split is binary
+    bounds: Ints  # where each node and column starts, and where the last ends
 
-def score(counts: Histogram, layout: HistogramLayout, learning: LearnOptions) -> Scores:
-    segments = Segments(counts, layout)
-    gain, charge, spread, left = _two_way(segments, learning)
-    if learning.multiway:
-        categories = ~segments.is_number[segments.starts]
-        every_gain, every_spread = segments.one_branch_each(learning.min_leaf)
-        gain = np.where(categories, every_gain, gain)
-        spread = np.where(categories, every_spread, spread)
-        rates = (segments.sizes - 1) * (np.count_nonzero(segments.totals, axis=0) - 1.0)
-        charge = np.where(categories, rates, charge)
-    gain, charge, spread = (x.reshape(-1, len(layout.columns)) for x in (gain, charge, spread))
-    return Scores(
-        gain, charge, spread, Histogram(segments.cell, counts.classes), segments.bounds, left
-    )
+    def sides(self, node: int, column: int) -> tuple[Histogram, Flags]:
+        """One node's histogram of one column, and which of its cells go left."""
+        segment = node * self.gain.shape[1] + column
+        own = slice(*self.bounds[segment : segment + 2].tolist())
+        keys, statistics = self.histogram
+        return Histogram(keys[own], statistics[:, own]), self.goes_left[own]
 
 
-class Segments:
-    """Cells' class counts, with the totals of the segment that each belongs to."""
+class _Winners(NamedTuple):
+    """The best split of each segment."""
 
-    def __init__(self, counts: Histogram, layout: HistogramLayout) -> None:
-        part, self.cell = np.divmod(counts.keys, layout.width)
-        column = layout.column_of[self.cell]
-        self.is_gap, self.is_number = self.cell == layout.gap[column], layout.is_number[column]
-        self.classes, self.of = counts.classes, part * len(layout.columns) + column
-        self.bounds = self.of.searchsorted(np.arange(self.of[-1] + 2))
-        self.starts, self.sizes = self.bounds[:-1], np.diff(self.bounds)
-        self.last = self.bounds[1:] - 1
-        self.rank = np.arange(len(self.of)) - self.starts[self.of]
-        self.totals = np.add.reduceat(self.classes, self.starts, axis=1)
-        self.rows = self.totals.sum(axis=0)
-        self.information = information(self.totals)
-
-    def gains(self, left: Floats, segment: Ints, min_leaf: float) -> Floats:
-        """The gain of parting each `left` from the rest of its segment."""
-        right = self.totals.take(segment, axis=1) - left
-        gains = self.information.take(segment)
-        for side in (left, right):
-            rows = side.sum(axis=0)
-            gains -= _xlogx(rows) - _xlogx(side).sum(axis=0)
-            gains[rows < min_leaf] = -np.inf
-        return gains
-
-    def one_branch_each(self, min_leaf: float) -> tuple[Floats, Floats]:
-        """The gain and the split information of giving every cell its own branch."""
-        rows = self.classes.sum(axis=0)
-        gain = self.information - np.add.reduceat(information(self.classes), self.starts)
-        allowed = (self.sizes > 1) & (np.minimum.reduceat(rows, self.starts) >= min_leaf)
-        spread = _xlogx(self.rows) - np.add.reduceat(_xlogx(rows), self.starts)
-        return np.where(allowed, gain, -np.inf), spread
-
-    def leaning(self, cells: Ints) -> Floats:
-        """Each cell's place on the axis along which its segment's class shares differ most.
-
-        With two classes the best grouping is a prefix of this order (Breiman); with more it
-        nearly always is (Coppersmith). Rare values lean less, having less evidence.
-        """
-        counts, of = self.classes.take(cells, axis=1), self.of[cells]
-        fresh = np.append(True, of[1:] != of[:-1])
-        starts, local = np.flatnonzero(fresh), fresh.cumsum() - 1
-        rows, shares = counts.sum(axis=0), (self.totals / self.rows).take(of, axis=1)
-        excess = (counts - rows * shares) / np.sqrt(np.maximum(shares, 1e-300))
-        tilt = excess / (rows + 1)
-        boldest = first_best(
-            (excess * tilt).sum(axis=0), starts, local, TIE * self.rows[of[starts]]
-        )
-        axis = tilt.take(boldest, axis=1)
-        for _ in range(3 if len(counts) > 2 else 0):  # power iteration
-            place = (tilt * axis.take(local, axis=1)).sum(axis=0)
-            axis = np.add.reduceat(excess * place, starts, axis=1)
-            axis /= np.abs(axis).sum(axis=0) + 1e-300
-        return np.asarray(-(tilt * axis.take(local, axis=1)).sum(axis=0).round(9))
+    gain: Floats
+    penalty: Floats
+    split_information: Floats
+    goes_left: Flags  # for each cell
 
 
-def _two_way(segments: Segments, learning: LearnOptions) -> tuple[Floats, Floats, Floats, Flags]:
-    """Try every prefix of each segment's order, and a variant of each.
+def best_splits(
+    histogram: Histogram, layout: HistogramLayout, criterion: Criterion, options: LearnOptions
+) -> BestSplits:
+    """Search the histogram of some nodes, which is keyed by `node * layout.width + cell`."""
+    node, cell = np.divmod(histogram.keys, layout.width)
+    column = layout.column_of[cell]
+    nodes, columns = int(node[-1]) + 1, len(layout.columns)
+    bounds = (node * columns + column).searchsorted(np.arange(nodes * columns + 1))
+    sizes = (bounds[1:] - bounds[:-1]).reshape(nodes, columns)
 
-    The variant of a cut moves the gaps, which come last, to its left. The variant of a group of
-    categories is its last value alone.
+    figures, goes_left = np.empty((3, nodes, columns)), np.empty(len(cell), bool)
+    for is_number in set(layout.is_number.tolist()):
+        own_columns = layout.is_number == is_number
+        own_cells = own_columns[column]
+        statistics = histogram.classes
+        if not own_columns.all():
+            statistics = statistics.compress(own_cells, axis=1)
+        segments = Segments(statistics, sizes[:, own_columns].ravel(), criterion)
+        if is_number:
+            bins = cell[own_cells]
+            last_bin = bins[segments.last]
+            has_missing = last_bin == layout.gap[layout.column_of[last_bin]]
+            winners = _best_cuts(segments, bins, has_missing, options)
+        elif options.multiway:
+            winners = _branch_per_value(segments, options)
+        else:
+            winners = _best_groups(segments, options)
+        found = np.array([winners.gain, winners.penalty, winners.split_information])
+        figures[:, :, own_columns] = found.reshape(3, nodes, -1)
+        goes_left[own_cells] = winners.goes_left
+    gain, penalty, information = figures
+    by_cell = Histogram(cell, histogram.classes)
+    return BestSplits(gain, penalty, information, by_cell, goes_left, bounds)
+
+
+# Numbers
+
+
+def _best_cuts(
+    segments: Segments, bins: Ints, has_missing: Flags, options: LearnOptions
+) -> _Winners:
+    """Try the cut after each bin, with missing values on its right and then on its left."""
+    segment = segments.segment
+    left = segments.running_totals(segments.statistics)
+    gain = segments.gains(left, segment, options.min_leaf)
+    penalty = cut_penalties(segments, bins, has_missing)
+
+    missing_left = np.zeros(len(bins), bool)
+    if has_missing.any():
+        cuts, with_missing, their_gain = _missing_on_the_left(segments, left, has_missing, options)
+        better = their_gain > gain[cuts] + segments.tie[segment[cuts]]
+        cuts = cuts[better]
+        left[:, cuts], gain[cuts] = with_missing[:, better], their_gain[better]
+        missing_left[cuts] = True
+
+    merit = _merit(gain, penalty, options)
+    best = chosen = segments.argmax(merit)
+    if not options.classic:
+        chosen = _median_plausible_cuts(segments, merit, best, left.take(best, axis=1))
+
+    goes_left = np.arange(len(bins)) <= chosen[segment]
+    goes_left[segments.last[missing_left[chosen]]] = True
+    information = _binary_split_information(segments, left.take(chosen, axis=1))
+    # A column competes with its best cut, even where the median one is made.
+    return _Winners(gain[best], penalty[best], information, goes_left)
+
+
+def _missing_on_the_left(
+    segments: Segments, left: Floats, has_missing: Flags, options: LearnOptions
+) -> tuple[Ints, Floats, Floats]:
+    """The cuts in segments that have missing values; with those added, their left and gain."""
+    is_cut = has_missing[segments.segment]
+    is_cut[segments.last] = False
+    cuts = is_cut.nonzero()[0]
+    segment = segments.segment[cuts]
+    missing = segments.statistics.take(segments.last[segment], axis=1)
+    with_missing = left.take(cuts, axis=1) + missing
+    return cuts, with_missing, segments.gains(with_missing, segment, options.min_leaf)
+
+
+def _median_plausible_cuts(segments: Segments, merit: Floats, best: Ints, left: Floats) -> Ints:
+    """The median of the cuts, weighted by plausibility, which varies less than the best one.
+
+    The best one, whose `left` is given, stays where it leaves a side pure.
     """
-    of, starts, last, rank = segments.of, segments.starts, segments.last, segments.rank
-    is_number, is_gap = segments.is_number, segments.is_gap
-    size, order = segments.sizes[of], np.arange(len(of))
-    grouped = np.flatnonzero(~is_number & (size > 2))
-    if len(grouped):
-        order[grouped] = grouped[np.lexsort((segments.leaning(grouped), of[grouped]))]
-    ordered = segments.classes.take(order, axis=1)
-    left = ordered.copy()
-    left[:, starts[1:]] -= segments.totals[:, :-1]  # so that the running sum restarts
-    left.cumsum(axis=1, out=left)
-    gain = segments.gains(left, of, learning.min_leaf)
-    charge = CUT_PRICE * _cut_bits(segments) if is_number.any() else np.zeros(len(of))
-    charge[grouped] = _group_bits(size[grouped], rank[grouped] + 1)
-
-    some = np.flatnonzero(np.where(is_number, is_gap[last][of] & ~is_gap, size > 2))
-    with_gaps = left.take(some, axis=1) + ordered.take(last[of[some]], axis=1)
-    variant = np.where(is_number[some], with_gaps, ordered.take(some, axis=1))
-    variant_gain = segments.gains(variant, of[some], learning.min_leaf)
-    variant_charge = np.where(is_number[some], charge[some], np.log2(size[some]))
-    toll, tie = not learning.classic, TIE * segments.rows
-    better = variant_gain - toll * variant_charge > gain[some] - toll * charge[some] + tie[of[some]]
-    varied = np.zeros(len(of), bool)
-    varied[some[better]] = True
-    left[:, varied] = variant[:, better]
-    gain[varied], charge[varied] = variant_gain[better], variant_charge[better]
-
-    merit = gain - toll * charge
-    peak = first_best(merit, starts, of, tie)
-    best = peak if learning.classic else _steadiest(segments, merit, peak, left.take(peak, axis=1))
-    end, is_varied = rank[best][of], varied[best][of]
-    side = np.empty(len(of), bool)
-    side[order] = np.where(is_varied & ~is_number, rank == end, rank <= end)
-    side |= is_varied & is_number & is_gap
-    rows = left.take(best, axis=1).sum(axis=0)
-    return gain[peak], charge[peak], information(np.stack([rows, segments.rows - rows])), side
+    is_pure, highest = segments.criterion.is_pure, merit[best]
+    stays = is_pure(left) | is_pure(segments.totals - left) | (highest == -np.inf)
+    if stays.all():
+        return best
+    highest[stays] = np.inf  # makes every cut of those segments implausible
+    halvings = (highest[segments.segment] - merit) / tuning.PLAUSIBILITY_BITS
+    # Whole numbers, so that a running sum does not depend on the other nodes of a batch.
+    exponent = np.maximum(tuning.PLAUSIBILITY_PRECISION - halvings, -1)
+    plausibility = np.exp2(exponent).astype(np.int64)
+    running = plausibility.cumsum()
+    halfway = running[segments.last] - np.add.reduceat(plausibility, segments.first) // 2
+    return np.where(stays, best, running.searchsorted(halfway))
 
 
-def _steadiest(segments: Segments, merit: Floats, peak: Ints, left: Floats) -> Ints:
-    """The median of the plausible cuts, which moves less with the sample than the best one.
+# Categories
 
-    The best one stays where it leaves a side of one class.
+
+def _best_groups(segments: Segments, options: LearnOptions) -> _Winners:
+    """Order the values. At each place, try all the values up to it, and then its value alone."""
+    segment = segments.segment
+    places, values = np.arange(len(segment)), segments.sizes[segment]
+    order = category_order(segments)
+    ordered = segments.statistics.take(order, axis=1)
+    left = segments.running_totals(ordered)
+    gain = segments.gains(left, segment, options.min_leaf)
+    penalty = group_penalties(values, chosen=places - segments.first[segment] + 1)
+
+    alone = np.zeros(len(places), bool)
+    if segments.sizes.max() > 2:
+        lone_gain = segments.gains(ordered, segment, options.min_leaf)
+        lone_penalty = np.log2(values)
+        to_beat = _merit(gain, penalty, options) + segments.tie[segment]
+        alone = (values > 2) & (_merit(lone_gain, lone_penalty, options) > to_beat)
+        left = np.where(alone, ordered, left)
+        gain = np.where(alone, lone_gain, gain)
+        penalty = np.where(alone, lone_penalty, penalty)
+
+    best = segments.argmax(_merit(gain, penalty, options))
+    end = best[segment]
+    goes_left = np.empty(len(places), bool)
+    goes_left[order] = np.where(alone[end], places == end, places <= end)
+    information = _binary_split_information(segments, left.take(best, axis=1))
+    return _Winners(gain[best], penalty[best], information, goes_left)
+
+
+def category_order(segments: Segments) -> Ints:
+    """The cells, with each segment's sorted along the axis on which their targets differ most.
+
+    With two labels the best group is a prefix of the order of their rates (Breiman); with more
+    it nearly always is one of this order (Coppersmith). Rare values, having less evidence, are
+    drawn toward the middle.
     """
-    of, starts, top = segments.of, segments.starts, merit[peak]
-    mixed = np.minimum((left > 0).sum(axis=0), (segments.totals > left).sum(axis=0)) > 1
-    movable = segments.is_number[starts] & mixed & (top > -np.inf)
-    if not movable.any():
-        return peak
-    doubt = (merit - np.where(movable, top, np.inf)[of]) / DOUBT_BITS
-    # Whole numbers, so that a running sum does not depend on the other parts of a request.
-    odds = (np.exp2(doubt.clip(-30) + 20)).astype(np.int64)
-    running = odds.cumsum()
-    halfway = running[segments.last] - np.add.reduceat(odds, starts) // 2
-    return np.where(movable, running.searchsorted(halfway), peak)
+    criterion, segment = segments.criterion, segments.segment
+    if segments.sizes.max() <= 2:
+        return np.arange(len(segment))
+    expected = (segments.totals / segments.rows).take(segment, axis=1)
+    residuals = criterion.residuals(segments.statistics, expected)
+    points = residuals / (criterion.rows(segments.statistics) + tuning.CATEGORY_PRIOR_ROWS)
+
+    def along(axis: Floats) -> Floats:
+        return np.asarray((points * axis.take(segment, axis=1)).sum(axis=0))
+
+    most_unusual = segments.argmax((residuals * points).sum(axis=0))
+    axis = points.take(most_unusual, axis=1)
+    if len(points) > 2:  # the points of two labels lie on one line already
+        for _ in range(tuning.POWER_ITERATIONS):
+            axis = segments.sum(residuals * along(axis))
+            axis /= np.abs(axis).sum(axis=0) + tuning.TINY
+    position = -along(axis).round(tuning.TIE_DIGITS)
+    position[(segments.sizes <= 2)[segment]] = 0  # two values keep their order
+    return np.lexsort((position, segment))
 
 
-def _cut_bits(segments: Segments) -> Floats:
-    """Bits to name the cut after each cell.
-
-    The mean of two codes: one among the cuts that the part allows, and one among the whole
-    table's, under which a cut in a wide empty stretch is cheap.
-    """
-    cell, last = segments.cell, segments.last
-    top = cell[last - (segments.is_gap[last] & (segments.sizes > 1))]
-    span = np.maximum(top - cell[segments.starts], 1)[segments.of]
-    stretch = np.clip(np.append(np.diff(cell), 1), 1, span)
-    here = np.log2(np.maximum(segments.sizes - 1, 1))[segments.of]
-    before_gap = np.append(segments.is_gap[1:], False)
-    return np.asarray(
-        np.where(before_gap, here, (here + np.log2(span / stretch)) / 2) * segments.is_number
-    )
+def _branch_per_value(segments: Segments, options: LearnOptions) -> _Winners:
+    """The one multiway split of each segment."""
+    rows = segments.criterion.rows(segments.statistics)
+    gain = segments.impurity - segments.sum(segments.criterion.impurity(segments.statistics, rows))
+    smallest = np.minimum.reduceat(rows, segments.first)
+    gain[(segments.sizes == 1) | (smallest < options.min_leaf)] = -np.inf
+    information = split_information_of_runs(rows, segments.first)
+    return _Winners(gain, multiway_penalties(segments), information, np.zeros(len(rows), bool))
 
 
-def _group_bits(values: Ints, chosen: Ints) -> Floats:
-    """Bits to name a group of `chosen` out of `values`: its size, then its members."""
-    log_factorial = np.append(0, np.log2(np.arange(1, values.max(initial=1) + 1)).cumsum())
-    members = log_factorial[values] - log_factorial[chosen] - log_factorial[values - chosen]
-    size = np.log2(np.maximum(np.minimum(chosen, values - chosen), 1))
-    return np.asarray(size + members)
+# Both
+
+
+def _merit(gain: Floats, penalty: Floats, options: LearnOptions) -> Floats:
+    """What the splits of one column compete on. The textbook has no penalty."""
+    return gain if options.classic else gain - penalty
+
+
+def _binary_split_information(segments: Segments, left: Floats) -> Floats:
+    rows = segments.criterion.rows(left)
+    return split_information(np.array([rows, segments.rows - rows]))

@@ -1,4 +1,4 @@
-"""What each column says about the target on its own: gaps, gain, and signs of a leak."""
+"""What each column says about the target on its own: missing values, gain, and signs of a leak."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from id3gen.counting.histograms import Floats, HistogramSource
+from id3gen.learn import tuning
+from id3gen.learn.branches import Choice, Partition, partitions
 from id3gen.learn.candidates import Candidate
-from id3gen.learn.search import information, score
-from id3gen.learn.splits import Choice, resolve
+from id3gen.learn.criteria import Entropy, split_information
+from id3gen.learn.problem import Problem
+from id3gen.learn.search import best_splits
 from id3gen.model import Interval
 from id3gen.options import LearnOptions
-
-LEAK_ROWS = 50  # fewer can be fitted by luck
-LEAK_ERRORS = 0.05  # as a share of the errors made by always giving the commonest label
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Measure:
     name: str
     kind: str
     values: int | None  # of a category column
-    gaps: float  # as a share of the rows
+    gaps: float  # the share of the rows in which it is missing
     conditional_entropy: float
     gain: float
     gain_ratio: float
@@ -32,55 +32,66 @@ class Measure:
 
 def entropy(counts: Floats) -> float:
     """The entropy of class counts, in bits per row."""
-    return float(information(counts) / counts.sum())
+    return float(Entropy().impurity(counts) / counts.sum())
 
 
 def measures(source: HistogramSource) -> Iterator[Measure]:
     """Each column's split as ID3 makes it: a branch per value, or the best cut."""
     if not source.schema.columns:
         return
-    learning, root = LearnOptions(classic=True), Candidate(source.totals, rows=source.totals.sum())
-    root.cells = source.histograms([root])
-    scores, whole = score(root.cells, source.layout, learning), information(root.counts)
-    able = np.flatnonzero(scores.gain[0] > -np.inf).tolist()
-    resolved = resolve([Choice.scored(root, i, scores, 0) for i in able], source, learning)
-    splits = {i: branches for i, (branches, _) in zip(able, resolved, strict=True)}
-    for i, column in enumerate(source.schema.columns):
-        tests, parts = zip(*splits.get(i, [(None, root.counts)]), strict=True)
-        counts = np.array(parts).T
-        left, spread = information(counts).sum(), information(counts.sum(axis=0))
-        gain, first = max(whole - left, 0), tests[0]
-        yield Measure(
-            column.name,
-            column.kind,
-            len(column.values) if column.kind == "category" else None,
-            float(gaps(root, source, i).sum() / root.rows),
-            float(left / root.rows),
-            float(gain / root.rows),
-            float(gain / spread) if spread > 0 else 0.0,
-            first.high if isinstance(first, Interval) and first.high < np.inf else None,
-        )
+    problem = Problem.of(source, LearnOptions(classic=True))
+    root = Candidate(source.totals, rows=source.totals.sum())
+    root.histogram = source.histograms([root])
+    splits = best_splits(root.histogram, source.layout, problem.criterion, problem.options)
+    splittable = np.flatnonzero(splits.gain[0] > -np.inf).tolist()
+    choices = [Choice.from_search(root, column, splits, position=0) for column in splittable]
+    by_column = dict(zip(splittable, partitions(choices, problem), strict=True))
+    for column, anything in enumerate(source.layout.anything):
+        unsplit = Partition([(anything, root.counts)])
+        yield _column_measure(root, column, by_column.get(column, unsplit), problem)
 
 
-def gaps(node: Candidate, source: HistogramSource, column: int) -> Floats:
-    """The class counts of a node's rows that have a gap in a column."""
-    assert node.cells
-    keys, classes = source.layout.of_column(node.cells, column)
-    return np.asarray(classes @ (keys == source.layout.gap[column]))
+def _column_measure(root: Candidate, index: int, partition: Partition, problem: Problem) -> Measure:
+    column, criterion = problem.source.schema.columns[index], problem.criterion
+    counts = np.array([counts for _, counts in partition.branches]).T
+    remaining = criterion.impurity(counts).sum()
+    gain = max(criterion.impurity(root.counts) - remaining, 0)
+    divisor = split_information(criterion.rows(counts))
+    first, _ = partition.branches[0]
+    return Measure(
+        name=column.name,
+        kind=column.kind,
+        values=len(column.values) if column.kind == "category" else None,
+        gaps=float(missing_counts(root, problem.source, index).sum() / root.rows),
+        conditional_entropy=float(remaining / root.rows),
+        gain=float(gain / root.rows),
+        gain_ratio=float(gain / divisor) if divisor > 0 else 0.0,
+        cut=first.high if isinstance(first, Interval) and first.high < np.inf else None,
+    )
+
+
+def missing_counts(node: Candidate, source: HistogramSource, column: int) -> Floats:
+    """The counts of a node's rows in which a column is missing."""
+    assert node.histogram
+    keys, counts = source.layout.of_column(node.histogram, column)
+    return np.asarray(counts @ (keys == source.layout.gap[column]))
 
 
 def leaks(root: Candidate, source: HistogramSource) -> Iterator[str]:
     """A remark on the columns that predict the target almost alone."""
-    layout, baseline = source.layout, root.rows - root.counts.max()
-    if not root.cells or source.schema.rows < LEAK_ROWS or baseline < LEAK_ROWS / 5:
+    layout, minority = source.layout, root.rows - root.counts.max()
+    too_small = source.schema.rows < tuning.LEAK_ROWS or minority < tuning.LEAK_MINORITY_ROWS
+    if too_small or not root.histogram:
         return
-    keys, classes = root.cells
-    column, labels = layout.column_of[keys], classes.argmax(axis=0)
+    keys, counts = root.histogram
+    column, labels = layout.column_of[keys], counts.argmax(axis=0)
+    errors = counts.sum(axis=0) - counts.max(axis=0)
     # Each value, or each run of numbers with one label, can fit one row by itself.
-    fresh = ~layout.is_number[column] | (np.diff(labels, prepend=-1) != 0)
-    errors = np.bincount(column, classes.sum(axis=0) - classes.max(axis=0) + fresh)
-    found = np.flatnonzero(errors <= LEAK_ERRORS * baseline + root.classes)
-    for name in (layout.columns[i].name for i in found[:3]):
+    starts_rule = ~layout.is_number[column] | (np.diff(labels, prepend=-1) != 0)
+    errors[starts_rule] += 1
+    allowed = tuning.LEAK_ERROR_SHARE * minority + np.count_nonzero(root.counts)
+    leaking = np.flatnonzero(np.bincount(column, errors) <= allowed)
+    for name in (layout.columns[i].name for i in leaking[: tuning.LEAKS_NAMED]):
         yield (
             f"Possible leak: {name!r} predicts the target almost alone. If it is known only "
             "after the outcome, leave it out with --ignore."

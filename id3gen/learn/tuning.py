@@ -1,4 +1,92 @@
-"""Every constant of the learner, with its reason."""
+"""Every constant of the learner, with its reason. docs/method.md describes the stages."""
+
+# Where behaviour changes with the number of rows. A whole weight counts as so many rows, except
+# in the last three, which count the rows themselves.
+
+EXACT_FIT_ROWS = 20  # a smaller table is a worked example, too small for statistics: fit it all
+FULL_PRICE_ROWS = 40  # a smaller table has no rows to spare for proof, so its splits are cheaper
+NOISE_TEST_ROWS = 200  # from here, a tree must describe the labels in fewer bits than one leaf
+EVIDENCE_ROWS = 500  # a node this large is split only if some split saves bits
+LEAK_ROWS = 50  # in a smaller table, a column can fit the target by luck
+EXACT_BINS_ROWS = 5000  # up to here, every distinct number is a bin of its own
+FOLDS_UP_TO_ROWS = ((1000, 10), (5000, 5))  # (rows, folds): each fold costs one more training
+
+# Counting. Only BINS and LARGE_NODE_SHARE can change a tree; the others trade time and memory.
 
 BINS = 255  # the most bins of a number column in a large table; with missing, they fit a byte
-EXACT_BINS_ROWS = 5000  # up to here, every distinct number is a bin of its own
+LARGE_NODE_SHARE = 1 / 500  # of the rows: such a node keeps its histogram, and can be rearranged
+SUBTRACTION_ROWS = 2000  # in a smaller parent, counting a child is quicker than subtracting
+COUNTS_PER_REQUEST = 1 << 25  # bounds the memory that one answer from the source takes
+COUNTS_PER_SEARCH = 1 << 19  # keeps the search's arrays in the processor's cache
+
+# Searching a column for its best split.
+
+CUT_PENALTY_FACTOR = 1.25  # cuts overfit a little more than their bits account for
+PLAUSIBILITY_BITS = 3  # a cut that gains this much less than another is half as plausible
+PLAUSIBILITY_PRECISION = 20  # in binary digits: a cut a millionth as plausible does not count
+POWER_ITERATIONS = 3  # enough to order categories, which needs only a rough principal axis
+CATEGORY_PRIOR_ROWS = 1  # average rows added to each category, so that rare ones sort mid-way
+
+# Choosing among the columns, and growing.
+
+SPLIT_INFORMATION_OFFSET = 0.1  # added to the gain ratio's divisor, or it would favour slivers
+XOR_DEPTH = 3  # above this depth an even node is split without evidence: in XOR no column tells
+XOR_MAJORITY = 0.6  # a node is even if its commonest label has less than this share
+SPLIT_ERRORS = 1  # a node needs more errors than this, since mending one row proves nothing
+SPLIT_DEVIATIONS = 1.5  # it also needs this many standard deviations of a leaf's errors
+PRIOR_LEAVES = 4  # added to the leaves, so that the first levels' errors are not taken for noise
+
+# Placing a cut.
+
+WINDOW_BINS = 3  # on each side of the winning bin boundary, where the exact cut is sought
+ROUNDING_DIGITS = 6  # a rounder cut may give up at most the bits of this many digits
+WIDE_STRETCH_DIVISOR = 10  # in an empty stretch of over a tenth of the range, cut near the middle
+CUT_DIGITS = 19  # significant digits to try, which is more than a double holds
+CUT_PLACES = 15  # roundness is measured from 10^15 down to 10^-15
+DECIMAL_PRECISION = 60  # digits of decimal arithmetic, far more than any cut keeps
+FLOAT32_LIMIT = 3e38  # a little further, conversion to a 32-bit float overflows
+
+# Pruning. Costs are in wrong rows.
+
+LEAF_COST = 0.3  # of each further leaf, even in a table with no noise
+SPLIT_BIT_COST = 0.18  # of each bit that names a split: the more choice, the more luck
+IMPURITY_BIT_COST = 0.2  # of two trees with equal errors, the one with purer leaves does better
+NOISE_FACTOR = 1.2  # a split mends about FACTOR × (errors per leaf)^POWER errors by chance,
+NOISE_POWER = 0.4  # which is close to the standard deviation of a leaf's errors
+CALIBRATION_ROUNDS = 4  # that noise and the pruned tree depend on each other, and soon agree
+NOISE_TEST_BITS = 5  # chance saves this many in under one table in 32
+
+# Rearranging.
+
+REARRANGE_ROUNDS = 12  # each costs more requests, which in a database are scans
+REARRANGE_TRIES = 3  # other first tests for one node, each of which regrows its subtree
+REARRANGE_NODES = 300  # the most new nodes to grow for nothing
+NODES_PER_SAVED_LEAF = 5  # and this many more for each leaf saved, so that success goes on
+COPY_ROWS_DIVISOR = 100  # a test that under a hundredth of a subtree's rows meet is no copy
+SAME_CUT_SHARE = 0.02  # of a column's bins: cuts this close differ only by noise
+SAME_GROUP_SHARE = 2 / 3  # of a group's values, since rare values fall on either side
+
+# Fitting a budget of rules.
+
+BUDGET_LEVELS = 4  # how far down other tests are tried; a small tree has few levels
+BUDGET_TRIES = 2  # other columns for each node there, each of which grows a subtree
+BUDGET_SPLIT_FACTOR = 0.5  # the limit itself guards against overfitting, so splits cost less
+
+# Estimating accuracy.
+
+AMPLE_ROWS_PER_RULE = 500  # with this many a tree can hardly memorise, so no rows are held out
+HOLDOUT_FOLDS = 5  # other large tables hold out one fold of these, for one more training
+LUCK_DEVIATIONS = 0.5  # of its errors, which each rule is taken to have saved by chance
+
+# Warning of leaks.
+
+LEAK_MINORITY_ROWS = 10  # with fewer outside the commonest label, a column can fit them by luck
+LEAK_ERROR_SHARE = 0.05  # a leak leaves at most this share of the commonest label's errors
+LEAKS_NAMED = 3  # more would bury the summary
+
+# Tolerances, which keep rounding errors from choosing between equals.
+
+TIE = 1e-9  # gains and costs this close are equal; per row, wherever they grow with the rows
+TIE_DIGITS = 9  # the same, for figures that are rounded and then compared
+CUTOFF_TIE = 1e-12  # a rate this little under --cutoff reaches it
+TINY = 1e-300  # stands for zero in a logarithm or a divisor, and changes no other figure

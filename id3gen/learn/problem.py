@@ -1,0 +1,29 @@
+"""What every stage of the learner is given, and none changes."""
+
+from dataclasses import dataclass, replace
+
+from id3gen.counting.histograms import HistogramSource
+from id3gen.learn import tuning
+from id3gen.learn.criteria import Criterion, Entropy
+from id3gen.learn.labeller import Labeller
+from id3gen.options import LearnOptions
+
+
+@dataclass(frozen=True)
+class Problem:
+    source: HistogramSource
+    options: LearnOptions  # the user's, with the textbook's defaults where the fit is exact
+    criterion: Criterion
+    labeller: Labeller
+    exact_fit: bool  # whether to fit every row, with no allowance for noise
+    large_node_rows: float  # from which a node keeps its histogram and is shared between paths
+
+    @classmethod
+    def of(cls, source: HistogramSource, options: LearnOptions) -> "Problem":
+        rows = float(source.totals.sum())
+        exact_fit = options.classic or rows < tuning.EXACT_FIT_ROWS
+        if exact_fit:
+            splits, criterion = options.splits or "multiway", options.criterion or "gain"
+            options = replace(options, splits=splits, criterion=criterion)
+        labeller = Labeller(source.schema.target, source.totals, options)
+        return cls(source, options, Entropy(), labeller, exact_fit, rows * tuning.LARGE_NODE_SHARE)
