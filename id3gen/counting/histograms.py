@@ -1,4 +1,4 @@
-"""All that the learner knows of a table: class counts, asked of a source for many parts at once."""
+"""All that the learner knows of a table: class counts, asked for many subsets of rows at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,57 +7,37 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from id3gen.counting.bins import Bins as Bins
 from id3gen.model import Column, Condition, Region, anything
+from id3gen.schema.codes import missing_code
 from id3gen.schema.table import Schema
 
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 
-BINS = 255  # per number column of a large table
-SMALL_TABLE = 5000  # up to this many rows, every distinct number has its own bin
-
-
-def bin_limit(rows: int, classic: bool) -> int:
-    """How many distinct values a number column may have and still be counted value by value."""
-    return max(rows, 1) if classic or rows <= SMALL_TABLE else BINS
-
-
-@dataclass(frozen=True)
-class Bins:
-    """A number column's bins: bin i holds `edges[i - 1] < x <= edges[i]`.
-
-    The edges are all the distinct values (`exact`) or, past the limit, the distinct ones among
-    the values at `ranks`. Every source gives the same edges, and so the same rules.
-    """
-
-    edges: Floats
-    lowest: float
-    exact: bool
-
-    @staticmethod
-    def ranks(numbers: int) -> Ints:
-        """Positions, from 1, among the column's sorted numbers. The last is the largest."""
-        return -(-np.arange(1, BINS + 1) * numbers // BINS)
-
 
 class HistogramLayout:
-    """One run of cell numbers for all columns: each column's values or bins, then its gap."""
+    """One run of cell numbers for all columns: each column's values or bins, then missing."""
 
     def __init__(self, columns: Sequence[Column], bins: Sequence[Bins | None]) -> None:
         self.columns, self.bins = columns, bins
         self.anything = [anything(column) for column in columns]
-        pairs = zip(columns, bins, strict=True)
-        sizes = np.array([len(b.edges if b else c.values) + 1 for c, b in pairs], np.intp)
-        self.gap = np.cumsum(sizes) - 1
-        self.first = self.gap + 1 - sizes
-        self.width = int(sizes.sum())
+        self.sizes = [
+            (len(own.edges) if own else missing_code(column)) + 1
+            for column, own in zip(columns, bins, strict=True)
+        ]
+        self.width = sum(self.sizes)
+        sizes = np.array(self.sizes, np.intp)
+        self.first = np.cumsum(sizes) - sizes  # each column's first cell
+        self.missing = self.first + sizes - 1  # and its last, which counts its missing values
+        self.gap = self.missing
         self.column_of = np.repeat(np.arange(len(sizes)), sizes)
         self.is_number = np.array([column.kind == "number" for column in columns], bool)
 
     def of_column(self, cells: "Histogram", column: int) -> "Histogram":
-        """One column's share of a part's counts."""
-        own = slice(*cells.keys.searchsorted([self.first[column], self.gap[column] + 1]))
+        """One column's share of a subset's counts."""
+        own = slice(*cells.keys.searchsorted([self.first[column], self.missing[column] + 1]))
         return Histogram(cells.keys[own], cells.classes[:, own])
 
 
@@ -80,44 +60,29 @@ class Subset:
 
 
 class Window(NamedTuple):
-    """A part's rows with `low < x <= high` in one number column; a low of None is no bound."""
+    """A subset's rows with `low < x <= high` in one number column; a low of None is no bound."""
 
-    part: Subset
+    subset: Subset
     column: int
     low: float | None
     high: float
 
 
 class HistogramSource(Protocol):
-    """Rows, wherever they are. The parts of one request never overlap, and lie in one tree."""
+    """Rows, wherever they are. The subsets of one request never overlap, and lie in one tree."""
 
     schema: Schema
     layout: HistogramLayout
     totals: Floats  # rows per class
 
-    def histograms(self, parts: Sequence[Subset]) -> Histogram:
-        """Counts keyed by `position in parts * layout.width + cell`."""
+    def histograms(self, subsets: Sequence[Subset]) -> Histogram:
+        """Counts keyed by `position in subsets * layout.width + cell`."""
 
     def value_histograms(self, windows: Sequence[Window]) -> list[Histogram]:
         """For each window, counts keyed by exact value."""
 
 
-WEIGHT_STEP = 2.0**-12
-
-
-def weight_scale(rows: int, total: float, whole: bool, least: float) -> float:
-    """What to multiply weights by, before rounding them to a multiple of WEIGHT_STEP.
-
-    Whole weights count as so many rows; others are scaled to average 1. On that grid sums are
-    exact, so they do not depend on the order of the rows.
-    """
-    # A long tally has rare combinations. With none, these are amounts or survey weights, and
-    # taking each for thousands of rows would turn every accident into a rule.
-    tallied = whole and (rows < 500 or least < 10)
-    return 1.0 if tallied else float(f"{rows / total:.6g}")
-
-
-def tally(keys: Ints, weights: Floats | None, size: int) -> tuple[Ints, Floats]:
+def sum_by_key(keys: Ints, weights: Floats | None, size: int) -> tuple[Ints, Floats]:
     """The distinct keys, all below `size`, and the total weight of each."""
     if size <= 8 * len(keys):
         sums = np.bincount(keys, weights)
@@ -130,17 +95,19 @@ def tally(keys: Ints, weights: Floats | None, size: int) -> tuple[Ints, Floats]:
     return present.astype(np.intp), np.bincount(position, weights).astype(float)
 
 
-def by_class(keys: NDArray[Any], labels: Ints, sums: Floats, classes: int) -> Histogram:
-    """Counts from (key, label, sum) records that are distinct and sorted by key."""
-    fresh = np.ones(len(keys), bool)
-    fresh[1:] = keys[1:] != keys[:-1]
-    table = np.zeros((classes, np.count_nonzero(fresh)))
-    table[labels, np.cumsum(fresh) - 1] = sums
-    return Histogram(keys[fresh], table)
+def sorted_histogram(keys: NDArray[Any], labels: Ints, sums: Floats, classes: int) -> Histogram:
+    """A histogram from (key, label, sum) records that are distinct and sorted by key."""
+    starts_key = np.ones(len(keys), bool)
+    starts_key[1:] = keys[1:] != keys[:-1]
+    table = np.zeros((classes, np.count_nonzero(starts_key)))
+    table[labels, np.cumsum(starts_key) - 1] = sums
+    return Histogram(keys[starts_key], table)
 
 
-def gathered(keys: NDArray[Any], labels: Ints, weights: Floats | None, classes: int) -> Histogram:
-    """Counts from (key, label, weight) records in any order, which may repeat."""
+def histogram_of(
+    keys: NDArray[Any], labels: Ints, weights: Floats | None, classes: int
+) -> Histogram:
+    """A histogram from (key, label, weight) records in any order, which may repeat."""
     keys, position = np.unique(keys, return_inverse=True)
     sums = np.bincount(labels.astype(np.intp) * len(keys) + position, weights, classes * len(keys))
     return Histogram(keys, sums.reshape(classes, -1).astype(float))

@@ -1,128 +1,204 @@
-"""Answering count requests by GROUP BY: one scan for each, however many parts and columns."""
+"""Histograms by GROUP BY: one scan for each request, however many subsets and columns it has."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from math import inf
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from id3gen.counting.bins import bin_limit
 from id3gen.counting.histograms import (
-    WEIGHT_STEP,
     Floats,
     Histogram,
     HistogramLayout,
     Ints,
     Subset,
     Window,
-    gathered,
+    histogram_of,
 )
-from id3gen.counting.sql_cells import Coding, Packs, positions
-from id3gen.counting.sql_routes import Path, route, tests_of
+from id3gen.counting.packing import key_count
+from id3gen.counting.sql_bins import find_bins
+from id3gen.counting.sql_cells import Grouping, pack_groupings, pack_views, positions, unpack_groups
+from id3gen.counting.sql_routes import NumberedPath, conditions_of, route
 from id3gen.engines.predicates import Predicates
 from id3gen.engines.scans import CHANGED, Engine, numbers
 from id3gen.errors import Id3genError
 from id3gen.model import Interval
-from id3gen.schema.sql_fields import Field
-from id3gen.schema.table import Schema
+from id3gen.options import ReadOptions
+from id3gen.schema.profile import Labels
+from id3gen.schema.reader import DecidedTable, PairCounts, decide_table, split_labels
+from id3gen.schema.sql_column import SqlColumn
+from id3gen.schema.sql_profile import SqlProfile, label_sql
+from id3gen.schema.sql_scans import summarise_weights
+from id3gen.schema.weights import WEIGHT_STEP, steps_in_sql
+from id3gen.sources.database import Relation
 
 PACKED_GROUPS = 1 << 15  # per pack; an engine's hash table slows down past about this many
-ROWS_PER_GROUP = 100
+ROWS_PER_GROUP = 100  # with fewer, fetching a pack's groups costs more than packing saves
+
+
+def open_table(
+    engine: Engine, relation: Relation, reading: ReadOptions, classic: bool
+) -> "SqlSource":
+    """Read a table where it is, and find its bins."""
+    table = decide_table(SqlProfile.of(engine, relation, reading), reading)
+    layout = _layout(engine, table, bin_limit(table.schema.rows, classic))
+    return SqlSource(engine, split_labels(table, _pair_counts(engine, table, layout)), layout)
 
 
 class SqlSource:
-    """A source of counts whose rows stay in an engine."""
+    """A source of histograms whose rows stay in an engine.
+
+    Its queries read the typed rows: a label's position `y`, a weight `w`, and columns x0, x1, ….
+    """
 
     def __init__(
-        self,
-        engine: Engine,
-        rows: str,
-        fields: Sequence[Field],
-        schema: Schema,
-        layout: HistogramLayout,
-        label: str,
-        weighed: str | Sequence[int],
+        self, engine: Engine, table: DecidedTable[SqlColumn], layout: HistogramLayout
     ) -> None:
-        """`weighed` is SQL for a row's weight in steps or, without weights, the rows per label."""
-        self.engine, self.schema, self.layout = engine, schema, layout
-        self.classes = len(schema.target.labels)
-        described = enumerate(zip(fields, schema.columns, layout.bins, strict=True))
-        self.codings = [Coding(engine, f"x{i}", *facts) for i, facts in described]
+        self.engine, self.schema, self.layout = engine, table.schema, layout
+        self.classes = max(table.labels.index.values()) + 1
+        self.groupings = _groupings(engine, table, layout)
         self.predicates = Predicates(
             replace(engine.dialect, nan=None),  # the typed rows have NULL for it
-            (coding.as_stored() for coding in self.codings),
-            {coding.column.name: coding.name for coding in self.codings},
+            (grouping.as_stored() for grouping in self.groupings),
+            {grouping.column.name: grouping.name for grouping in self.groupings},
             typed=True,
             exact=True,
         )
-        steps = weighed if isinstance(weighed, str) else None
-        values = "".join(f", {coding.value} AS {coding.name}" for coding in self.codings)
-        self.rows = f"(SELECT {label} AS y, {steps or 1} AS w{values} FROM {rows}) AS typed"
-        self.sum, self.unit = ("SUM(w)", WEIGHT_STEP) if steps else ("COUNT(*)", 1.0)
-        self.totals = self._weights() if steps else np.array(weighed, float)
+        self.rows = _typed_rows(engine, table, self.groupings)
+        if table.weight:
+            self.sum, self.unit = "SUM(w)", WEIGHT_STEP
+            labels, sums = engine.run(f"SELECT y, SUM(w) FROM {self.rows} GROUP BY y")
+        else:
+            self.sum, self.unit = "COUNT(*)", 1.0
+            labels = [table.labels.index[text] for text in table.target_counts]
+            sums = list(table.target_counts.values())
+        units = np.bincount(np.asarray(labels, int), numbers(sums), self.classes)
+        self.totals: Floats = np.asarray(units * self.unit, float)
 
-    def histograms(self, parts: Sequence[Subset]) -> Histogram:
-        expected = np.array([part.counts.sum() for part in parts])
-        groups = self.schema.rows * expected.sum() / self.totals.sum() / ROWS_PER_GROUP
-        packs = Packs(self.codings, min(groups, PACKED_GROUPS) / len(parts) / self.classes)
-        rows = self._routed([[(tests_of(part), i) for i, part in enumerate(parts)]])
-        owner = self.engine.grammar.long.format(f"p0 * {self.classes} + y")
-        views, once = packs.views(), {"s": f"{owner} * {packs.width}", "w": "w"}
-        by = ", ".join(["s + k", *list(views)[1:]])  # one whole number is the quickest key
-        result = dict(
-            zip([*views, "w"], self.engine.scan(rows, views, by, self.sum, once), strict=True)
-        )
-        owners, keys = np.divmod(np.asarray(result["k"], np.int64), packs.width)
-        (owners, labels), sums = np.divmod(owners, self.classes), numbers(result["w"])
-        reached = np.bincount(owners, sums, len(parts)) * self.unit / len(packs.packs)
+    def histograms(self, subsets: Sequence[Subset]) -> Histogram:
+        expected = np.array([subset.counts.sum() for subset in subsets])
+        rows_asked = self.schema.rows * expected.sum() / self.totals.sum()
+        groups = min(rows_asked / ROWS_PER_GROUP, PACKED_GROUPS)
+        packs = pack_groupings(self.groupings, groups / len(subsets) / self.classes)
+        result = self._scan(subsets, pack_views(self.groupings, packs), key_count(packs))
+        owners, keys = np.divmod(np.asarray(result["k"], np.int64), key_count(packs))
+        owners, labels = np.divmod(owners, self.classes)
+        sums = numbers(result["w"])
+        reached = np.bincount(owners, sums, len(subsets)) * self.unit / len(packs)
         if not np.allclose(reached, expected, rtol=1e-12, atol=0):
             raise Id3genError(CHANGED)
-        found = [(at, self.layout.first[i] + cells) for i, at, cells in packs.unpack(keys, result)]
+        found = [
+            (at, self.layout.first[column] + cells)
+            for column, at, cells in unpack_groups(self.groupings, packs, keys, result)
+        ]
         at, cells = map(np.concatenate, zip(*found, strict=True))
-        return self._counts(owners[at] * self.layout.width + cells, labels[at], sums[at])
+        return self._histogram(owners[at] * self.layout.width + cells, labels[at], sums[at])
 
     def value_histograms(self, windows: Sequence[Window]) -> list[Histogram]:
-        # A part's windows may overlap, so its first, second, … are routed apart.
-        layers: dict[int, list[Path]] = defaultdict(list)
-        turns: Counter[Subset] = Counter()
-        for i, (part, column, low, high) in enumerate(windows):
-            inside = Interval(self.schema.columns[column].name, -inf if low is None else low, high)
-            layers[turns[part]].append(([*tests_of(part), inside], i))
-            turns[part] += 1
+        layers = self._layers(windows)
         views = {
-            "k": [f"p{n}" for n in layers],
-            "v": [self._value(f"p{n}", paths, windows) for n, paths in layers.items()],
+            "k": [f"p{n}" for n in range(len(layers))],
+            "v": [self._value(f"p{n}", paths, windows) for n, paths in enumerate(layers)],
         }
-        rows, once = self._routed(list(layers.values())), {"y": "y", "w": "w"}
         needs = "k" if len(layers) > 1 else "j"  # an idle test would route each row again
-        result = self.engine.scan(rows, views, "k, v, y", self.sum, once, needs=needs)
-        owners, labels = (np.asarray(column, int) for column in result[::2])
-        values, sums = map(numbers, result[1::2])
-        runs = zip(windows, positions(owners, range(len(windows))), strict=True)
-        above = (at[values[at] != window.low] for window, at in runs)  # SQL has no > -inf
-        return [self._counts(values[at], labels[at], sums[at]) for at in above]
+        owners, values, labels, sums = self.engine.scan(
+            self._routed(layers), views, "k, v, y", self.sum, {"y": "y", "w": "w"}, needs=needs
+        )
+        owners, labels = np.asarray(owners, int), np.asarray(labels, int)
+        values, sums = numbers(values), numbers(sums)
+        histograms = []
+        for window, groups in zip(windows, positions(owners, range(len(windows))), strict=True):
+            above = groups[values[groups] != window.low]  # SQL has no > -inf
+            histograms.append(self._histogram(values[above], labels[above], sums[above]))
+        return histograms
 
-    def _value(self, number: str, paths: Sequence[Path], windows: Sequence[Window]) -> str:
-        """A row's value in the column of the window that it lies in."""
+    def _scan(
+        self, subsets: Sequence[Subset], views: dict[str, list[str]], keys: int
+    ) -> dict[str, Any]:
+        """Sum the weight `w` by the views. The result's `k` also holds the subset and the label."""
+        paths = [NumberedPath(conditions_of(subset), i) for i, subset in enumerate(subsets)]
+        owner = self.engine.grammar.long.format(f"p0 * {self.classes} + y")
+        once = {"s": f"{owner} * {keys}", "w": "w"}
+        by = ", ".join(["s + k", *list(views)[1:]])  # one whole number is the quickest key
+        result = self.engine.scan(self._routed([paths]), views, by, self.sum, once)
+        return dict(zip([*views, "w"], result, strict=True))
+
+    def _layers(self, windows: Sequence[Window]) -> list[list[NumberedPath]]:
+        """A subset's windows may overlap, so its first, second, … are routed in separate layers."""
+        layers: dict[int, list[NumberedPath]] = defaultdict(list)
+        earlier: Counter[Subset] = Counter()
+        for i, (subset, column, low, high) in enumerate(windows):
+            inside = Interval(self.schema.columns[column].name, -inf if low is None else low, high)
+            layers[earlier[subset]].append(NumberedPath([*conditions_of(subset), inside], i))
+            earlier[subset] += 1
+        return list(layers.values())
+
+    def _value(self, number: str, paths: Sequence[NumberedPath], windows: Sequence[Window]) -> str:
+        """SQL for a row's value in the column of the window that it lies in."""
         asked = defaultdict(list)
-        for _, i in paths:
-            asked[self.codings[windows[i].column].name].append(str(i))
+        for path in paths:
+            asked[self.groupings[windows[path.number].column].name].append(str(path.number))
         arms = (f"WHEN {number} IN ({', '.join(some)}) THEN {name}" for name, some in asked.items())
         return f"CASE {' '.join(arms)} END"
 
-    def _routed(self, layers: Sequence[Sequence[Path]]) -> str:
+    def _routed(self, layers: Sequence[Sequence[NumberedPath]]) -> str:
         """The rows that lie on some path, with the path's number in each layer as p0, p1, …."""
         routes = (route(paths, self.predicates, self.engine.grammar.depth) for paths in layers)
         added = ", ".join(f"{sql} AS p{n}" for n, sql in enumerate(routes))
         reached = " OR ".join(f"p{n} IS NOT NULL" for n in range(len(layers)))
         return f"(SELECT typed.*, {added} FROM {self.rows}) AS routed WHERE {reached}"
 
-    def _weights(self) -> Floats:
-        labels, sums = self.engine.run(f"SELECT y, SUM(w) FROM {self.rows} GROUP BY y")
-        steps = np.bincount(np.asarray(labels, int), numbers(sums), self.classes)
-        return np.asarray(steps * self.unit, float)
+    def _histogram(self, keys: NDArray[Any], labels: Ints, sums: Floats) -> Histogram:
+        return histogram_of(keys, labels, sums * self.unit, self.classes)
 
-    def _counts(self, keys: NDArray[Any], labels: Ints, sums: Floats) -> Histogram:
-        return gathered(keys, labels, sums * self.unit, self.classes)
+
+def _layout(engine: Engine, table: DecidedTable[SqlColumn], limit: int) -> HistogramLayout:
+    numeric = {i: (c.number, c.summary) for i, c in enumerate(table.columns) if c.summary}
+    found = find_bins(engine, table.labels.target.rows, list(numeric.values()), limit)
+    bins = dict(zip(numeric, found, strict=True))
+    return HistogramLayout(table.schema.columns, [bins.get(i) for i in range(len(table.columns))])
+
+
+def _groupings(
+    engine: Engine, table: DecidedTable[SqlColumn], layout: HistogramLayout
+) -> list[Grouping]:
+    groupings = []
+    for i, (column, stored) in enumerate(zip(layout.columns, table.columns, strict=True)):
+        if bins := layout.bins[i]:
+            groupings.append(Grouping.of_numbers(engine, f"x{i}", column, stored, bins))
+        else:
+            groupings.append(Grouping.of_categories(engine, f"x{i}", column, stored))
+    return groupings
+
+
+def _typed_rows(
+    engine: Engine, table: DecidedTable[SqlColumn], groupings: Sequence[Grouping]
+) -> str:
+    rows, steps = table.labels.target.rows, "1"
+    if table.weight:
+        weight = table.weight.number
+        steps = steps_in_sql(engine, weight, summarise_weights(engine, rows, weight))
+    values = "".join(f", {grouping.value} AS {grouping.name}" for grouping in groupings)
+    label = label_sql(engine, table.labels)
+    return f"(SELECT {label} AS y, {steps} AS w{values} FROM {rows}) AS typed"
+
+
+def _pair_counts(
+    engine: Engine, table: DecidedTable[SqlColumn], layout: HistogramLayout
+) -> PairCounts:
+    """One scan answers for all pairs, by taking each of the target's texts for a label."""
+    index = {text: i for i, text in enumerate(table.target_counts)}
+
+    @cache
+    def by_column() -> list[Floats]:
+        by_text = replace(table, labels=Labels(table.labels.target, index), weight=None)
+        source = SqlSource(engine, by_text, layout)
+        histogram = source.histograms([Subset(source.totals)])
+        return [layout.of_column(histogram, i).classes for i in range(len(layout.columns))]
+
+    return lambda one, other: (counts[[index[one], index[other]]] for counts in by_column())

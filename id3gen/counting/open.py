@@ -23,12 +23,13 @@ TOO_LARGE = "The table is too large for memory, so it was counted in place, as b
 def open_source(
     data: Any, reading: ReadOptions, *, classic: bool = False, in_database: bool = False
 ) -> Iterator[HistogramSource]:
-    """The counts of any training data, for as long as the block lasts."""
+    """The histograms of any training data, for as long as the block lasts."""
     asked = in_database or hasattr(type(data), "sparkSession")
     if not asked and _fits(data, reading):
         yield MemorySource(read_table(data, reading), classic)
         return
-    from id3gen.schema.sql_profile import open_table
+    # Imported only here, so that a small run starts quickly.
+    from id3gen.counting.in_database import open_table
     from id3gen.sources.in_place import place_of
 
     with place_of(data, reading) as (engine, rows):

@@ -1,67 +1,63 @@
-"""A table's rows as keys, laid out so that one gather and one bincount serve every column."""
+"""Counting several columns under one key.
 
-from collections.abc import Sequence
+Counting costs about the same for each key, in memory and in SQL, and taking a key apart afterwards
+is cheap. So columns with few cells share a key, whose digits are their cells.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from math import prod
 
 import numpy as np
 
-from id3gen.counting.histograms import Floats, HistogramLayout, Ints, tally
-from id3gen.schema.table import Cells
-
-PACK_ROWS = 50_000  # in a smaller table, unpacking costs more than packing saves
-PACK_KEYS = 4096  # the combinations in one pack, few enough to stay in the processor's cache
+from id3gen.counting.histograms import Ints
 
 
-class Keys:
-    """Each row has one key for each pack of columns, which stands for its cells there and label.
+@dataclass(frozen=True)
+class Pack:
+    """Columns that share the keys from `start` up to `stop`."""
 
-    Counting costs the same for each key, so columns with few values share one.
+    columns: tuple[int, ...]
+    sizes: tuple[int, ...]  # the number of cells in each
+    start: int
+
+    @property
+    def stop(self) -> int:
+        return self.start + prod(self.sizes)
+
+    @property
+    def strides(self) -> list[int]:
+        """What each column's cell is multiplied by in a key."""
+        return [prod(self.sizes[i + 1 :]) for i in range(len(self.sizes))]
+
+    def cells(self, keys: Ints) -> Sequence[Ints]:
+        """For each column, its cell in each key."""
+        return np.unravel_index(keys - self.start, self.sizes)
+
+
+def pack_columns(sizes: Sequence[int], most: float, alone: Collection[int] = ()) -> list[Pack]:
+    """Group columns, smallest first, into packs of at most so many keys.
+
+    A column that is larger than that, or is listed in `alone`, gets a pack to itself. Packs are in
+    the order of their first columns, so where nothing is packed the keys are the layout's cells.
+
+    >>> [pack.columns for pack in pack_columns([3, 200, 4, 5], most=20)]
+    [(0, 2), (1,), (3,)]
     """
-
-    def __init__(self, layout: HistogramLayout, classes: int, rows: int) -> None:
-        self.classes, self.sizes = classes, (layout.gap + 1 - layout.first).tolist()
-        self.packs = _packs(self.sizes, PACK_KEYS // classes if rows >= PACK_ROWS else 0)
-        shapes = [[self.sizes[column] for column in pack] for pack in self.packs]
-        self.starts = np.cumsum([0, *map(prod, shapes)])
-        self.span, self.width = int(self.starts[-1]) * classes, layout.width
-        self.matrix = np.empty((rows, len(self.packs)), np.min_scalar_type(self.span))
-        # The cells in each combination; -1 pads those of short packs.
-        self.cells = np.full((self.starts[-1], max(map(len, shapes), default=1)), -1)
-        for pack, shape, start in zip(self.packs, shapes, self.starts, strict=False):
-            codes = np.indices(shape).reshape(len(shape), -1).T
-            self.cells[start : start + len(codes), : len(pack)] = codes + layout.first[pack]
-
-    def fill(self, rows: slice, codes: Sequence[Cells], labels: Cells) -> None:
-        block = np.zeros(self.matrix[rows].shape[::-1], self.matrix.dtype)
-        for keys, pack in zip(block, self.packs, strict=True):
-            for column in pack:
-                keys *= self.sizes[column]
-                np.add(keys, codes[column][rows], out=keys, casting="unsafe")
-        block += self.starts[:-1, None].astype(block.dtype)
-        block *= self.classes
-        block += labels[rows].astype(block.dtype)
-        self.matrix[rows] = block.T
-
-    def unpack(self, keys: Ints, sums: Floats, parts: int) -> tuple[Ints, Floats]:
-        """Sums by `part * span + key`, as sums by `(part * width + cell) * classes + label`."""
-        if self.cells.shape[1] == 1:
-            return keys, sums
-        part, key = np.divmod(keys, self.span)
-        cells = self.cells.take(key // self.classes, axis=0)
-        plain = (cells + (part * self.width)[:, None]) * self.classes + key[:, None] % self.classes
-        real = cells.ravel() >= 0
-        sums = sums.repeat(cells.shape[1]).compress(real)
-        return tally(plain.ravel().compress(real), sums, parts * self.width * self.classes)
-
-
-def _packs(sizes: list[int], most: int) -> list[list[int]]:
-    """Each column joins the latest pack of small columns, if that has room for it."""
-    packs: list[list[int]] = []
-    latest: list[int] = []
-    for column, size in enumerate(sizes):
-        if latest and size * prod(sizes[each] for each in latest) <= most:
-            latest.append(column)
+    groups: list[list[int]] = []
+    keys = 1  # in the last group
+    for column in sorted(set(range(len(sizes))) - set(alone), key=lambda i: (sizes[i], i)):
+        if groups and keys * sizes[column] <= most:
+            groups[-1].append(column)
+            keys *= sizes[column]
         else:
-            packs.append([column])
-            latest = packs[-1] if size * size <= most else latest
+            groups.append([column])
+            keys = sizes[column]
+    packs: list[Pack] = []
+    for group in sorted(groups + [[column] for column in alone]):
+        packs.append(Pack(tuple(group), tuple(sizes[i] for i in group), key_count(packs)))
     return packs
+
+
+def key_count(packs: Sequence[Pack]) -> int:
+    return packs[-1].stop if packs else 0

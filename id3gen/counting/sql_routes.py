@@ -4,52 +4,63 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
 from itertools import count
+from typing import NamedTuple
 
 from id3gen.counting.histograms import Subset
 from id3gen.engines.predicates import Predicates
 from id3gen.model import Condition, Region, narrow
 
-Path = tuple[Sequence[Condition], int]  # the tests that lead to some rows, and their number
+
+class NumberedPath(NamedTuple):
+    conditions: Sequence[Condition]  # from the root down
+    number: int  # that its rows get
 
 
-def tests_of(part: Subset) -> list[Condition]:
-    tests = []
-    while part.parent is not None and part.condition is not None:
-        tests.append(part.condition)
-        part = part.parent
-    return tests[::-1]
+def conditions_of(subset: Subset) -> list[Condition]:
+    conditions = []
+    while subset.parent is not None and subset.condition is not None:
+        conditions.append(subset.condition)
+        subset = subset.parent
+    return conditions[::-1]
 
 
-def route(paths: Sequence[Path], predicates: Predicates, depth: int) -> str:
-    """The number of a row's path, or NULL. Paths share their tests for `depth` forks."""
+def route(paths: Sequence[NumberedPath], predicates: Predicates, depth: int) -> str:
+    """SQL for the number of a row's path, or NULL. Paths share conditions for `depth` forks."""
 
     def case(arms: Sequence[tuple[Region, object]]) -> str:
+        first_region, first_result = arms[0]
+        if not first_region:
+            return str(first_result)
         tests = (f"WHEN {predicates.region(region)} THEN {result}" for region, result in arms)
-        return f"CASE {' '.join(tests)} END" if arms[0][0] else str(arms[0][1])
+        return f"CASE {' '.join(tests)} END"
 
-    if len(paths) == 1 or not depth:
-        return case([(_merged(tests), number) for tests, number in paths])
-    fork = next(i for i in count() if len({tests[i] for tests, _ in paths}) > 1)
-    shared, branches = _merged(paths[0][0][:fork]), defaultdict(list)
-    for tests, number in paths:
-        branches[tests[fork]].append((tests[fork + 1 :], number))
+    if len(paths) == 1 or depth == 0:
+        return case([(_region(path.conditions), path.number) for path in paths])
+    fork = next(i for i in count() if len({path.conditions[i] for path in paths}) > 1)
+    branches = defaultdict(list)
+    for conditions, number in paths:
+        branches[conditions[fork]].append(NumberedPath(conditions[fork + 1 :], number))
+    below = {condition: route(rest, predicates, depth - 1) for condition, rest in branches.items()}
     cases = [
-        case([({test.column: test}, route(branches[test], predicates, depth - 1)) for test in some])
-        for some in _exclusive(list(branches))
+        case([({condition.column: condition}, below[condition]) for condition in group])
+        for group in _disjoint_groups(list(branches))
     ]
-    return case([(shared, f"COALESCE({', '.join(cases)})" if cases[1:] else cases[0])])
+    chosen = cases[0] if len(cases) == 1 else f"COALESCE({', '.join(cases)})"
+    return case([(_region(paths[0].conditions[:fork]), chosen)])
 
 
-def _merged(tests: Sequence[Condition]) -> Region:
-    return reduce(narrow, tests, {})
+def _region(conditions: Sequence[Condition]) -> Region:
+    return reduce(narrow, conditions, {})
 
 
-def _exclusive(tests: Sequence[Condition]) -> list[list[Condition]]:
-    """Sets of tests that one CASE can hold. Those of rival splits of a node may overlap."""
-    sets: list[list[Condition]] = []
-    for test in tests:
-        apart = (s for s in sets if all(t.column == test.column and not t & test for t in s))
-        if (home := next(apart, None)) is None:
-            sets.append(home := [])
-        home.append(test)
-    return sets
+def _disjoint_groups(conditions: Sequence[Condition]) -> list[list[Condition]]:
+    """Groups of conditions that one CASE can hold. Those of rival splits of a node may overlap."""
+    groups: list[list[Condition]] = []
+    for condition in conditions:
+        for group in groups:
+            if all(other.column == condition.column and not other & condition for other in group):
+                group.append(condition)
+                break
+        else:
+            groups.append([condition])
+    return groups

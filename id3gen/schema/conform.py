@@ -1,4 +1,4 @@
-"""A table's cells as the values of known columns: for scoring, and for training once judged."""
+"""A table's cells as the values of known columns: for scoring, and for training."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from id3gen.errors import Id3genError, unknown_name
 from id3gen.model import Column, NewValue, Target
 from id3gen.model.cells import Mark, cell_reader, is_plain, parse_number, settle_mark, text_of
+from id3gen.schema.codes import codes_of
 from id3gen.schema.kinds import stray_error
 from id3gen.schema.table import Cells
 from id3gen.schema.target import labelled
@@ -54,6 +55,7 @@ def locate(sheet: Sheet, names: Sequence[str]) -> list[str]:
 
 
 def _conform(sheet: Sheet, trained: Column, source: str) -> tuple[Cells, bool]:
+    """One column's cells, and whether generated code would read any of them otherwise."""
     cells = sheet.cells[source]
     exact = {"", *trained.missing, *chain.from_iterable(trained.spellings.values())}
     column = replace(trained, missing=(*trained.missing, *sheet.missing))
@@ -86,8 +88,7 @@ def cells_of(column: Column, texts: Sequence[str], codes: NDArray[Any], offset: 
     """A column's cells, from its distinct texts and each row's index into them."""
     values = list(map(cell_reader(column), texts))
     if column.kind == "category":
-        index: dict[object, int] = {value: i for i, value in enumerate((*column.values, None))}
-        return recode([index.get(value, len(index)) for value in values], codes)
+        return recode(codes_of(column, values), codes)
     if strays := [value.text for value in values if isinstance(value, NewValue)]:
         row = first_row(texts, codes, strays)
         if row is not None:
@@ -95,21 +96,31 @@ def cells_of(column: Column, texts: Sequence[str], codes: NDArray[Any], offset: 
     return np.array([None if isinstance(v, NewValue) else v for v in values], float).take(codes)
 
 
+def rows_holding(
+    texts: Sequence[str], codes: NDArray[Any], sought: Collection[str]
+) -> NDArray[np.bool_]:
+    """For each row, whether it holds one of some texts."""
+    wanted = set(sought)
+    return np.array([text in wanted for text in texts]).take(codes)
+
+
 def first_row(texts: Sequence[str], codes: NDArray[Any], sought: Collection[str]) -> int | None:
     """The first row, counted from 1, that holds one of some texts."""
-    wanted = set(sought)
-    rows = np.flatnonzero(np.array([text in wanted for text in texts]).take(codes))
+    rows = np.flatnonzero(rows_holding(texts, codes, sought))
     return int(rows[0]) + 1 if len(rows) else None
 
 
 def conform_labels(sheet: Sheet, target: Target) -> Cells:
-    """Each row's label, coded as a category is: then a gap, then a label new to the model."""
+    """Each row's label, coded as a category is: the model's labels, then missing, then new."""
     texts, codes = encode(sheet.cells[locate(sheet, [target.name])[0]])
     names = tuple(map(text_of, target.labels))
-    gaps = set(texts) - set(labelled([*texts, *names], sheet.missing))
-    if not isinstance(target.labels[0], str):  # 2.50 is the label 2.5
-        texts = [
-            t if t in gaps or (n := parse_number(t)) is None or abs(n) >= 1e15 else text_of(n)
-            for t in texts
-        ]
-    return cells_of(Column(target.name, "category", names, missing=tuple(gaps)), texts, codes)
+    missing = set(texts) - set(labelled([*texts, *names], sheet.missing))
+    if not isinstance(target.labels[0], str):
+        texts = [text if text in missing else _as_number_label(text) for text in texts]
+    return cells_of(Column(target.name, "category", names, missing=tuple(missing)), texts, codes)
+
+
+def _as_number_label(text: str) -> str:
+    """Spell a number as a label is spelt, so that 2.50 is the label 2.5."""
+    number = parse_number(text)
+    return text if number is None or abs(number) >= 1e15 else text_of(number)

@@ -1,215 +1,234 @@
 """What kind of column this is, and what its values are.
 
-Every decision here follows from a column's distinct values and their counts, never from rows or
-their order, so GROUP BY queries could supply the same facts and get the same answer.
+Every decision here follows from a column's profile, and never from its rows or their order.
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from id3gen.errors import Id3genError
 from id3gen.model import Column
-from id3gen.model.cells import (
-    GAPS,
-    NUMBER_GAPS,
-    Mark,
-    fold,
-    is_number,
-    is_plain,
-    parse_number,
-    settle_mark,
-)
+from id3gen.model.cells import Mark, fold, is_number, is_plain, parse_number, settle_mark
 from id3gen.model.columns import TRUTH_SPELLINGS
 from id3gen.schema import left_out
-from id3gen.schema.left_out import Reason, Spread
+from id3gen.schema.left_out import Reason
+from id3gen.schema.missing import missing_spellings, presence
+from id3gen.schema.profile import ColumnSpec, NumberSummary, PlainNumbers, TextCounts
 from id3gen.schema.spellings import differ, group_spellings
 from id3gen.sources import limits
 
 FEW_NUMBERS = 20  # up to this many, numbers mixed with words are categories
 CODE = re.compile(r"0\d+|\d{16,}")  # as a double it would lose its zeros or its last digits
-MEASURED = re.compile(r"-?[\d.,]+ ?[^\W\d]{1,6}")  # 12 kg
+WITH_UNIT = re.compile(r"-?[\d.,]+ ?[^\W\d]{1,6}")  # 12 kg
 
 
 @dataclass(frozen=True)
-class Tally:
-    """A column's distinct texts."""
+class Decision:
+    """How to read one column, or why to leave it out, or both."""
 
-    counts: Mapping[str, int]
-    by_label: Callable[[Sequence[str]], NDArray[Any]]  # texts × labels; asked for rarely
-    row_of: Callable[[Collection[str]], int | None]  # where one of some texts first occurs
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the user, the source and the rest of the table say of a column."""
-
-    name: str
-    kind: Literal["category", "number"] | None = None
-    wanted: bool = False  # named in an option, so no guess leaves it out
-    dates: bool = False  # whether dates may serve as categories
-    first: bool = False
-    missing: tuple[str, ...] = ()
-    decimal: Mark | None = "."  # for cells that could go either way; None to refuse them
-
-
-@dataclass(frozen=True)
-class Verdict:
     column: Column | None
     reason: Reason | None = None  # to leave it out
     note: str | None = None
 
 
-def judge_numbers(spread: Spread, hints: Hints) -> Verdict | None:
-    """The verdict on a column of numbers, or None if they are codes, to be judged by tally."""
-    column = Column(hints.name, "number", missing=hints.missing, has_missing=spread.gaps > 0)
-    if hints.kind == "number":
-        return Verdict(column)
-    flags = spread.whole and spread.low >= 0 and spread.high <= 1
-    if hints.kind == "category" or flags:
+def decide_by_numbers(numbers: PlainNumbers[Any], spec: ColumnSpec) -> Decision | None:
+    """Decide on a column of plain numbers, or give None if that takes its texts."""
+    summary = numbers.summary
+    may_be_long_codes = summary.high >= 1e15 and not numbers.is_floating and spec.kind != "number"
+    if not summary.rows or may_be_long_codes:
         return None
-    reason = None if hints.wanted else left_out.among_numbers(hints.name, spread, hints.first)
-    if reason is None and left_out.are_codes(hints.name, spread):
+    decision = _decide_by_summary(summary, spec)
+    if decision is None:
         return None
-    return Verdict(column, reason)
+    return _with_notation(decision, numbers.missing, "," if numbers.comma else ".", numbers.comma)
 
 
-def judge(tally: Tally, hints: Hints) -> Verdict:
-    """The verdict on any column."""
-    texts = list(tally.counts)
-    limits.check("characters in a cell", max(map(len, texts), default=0), f"Column {hints.name!r}")
-    if are_too_many(texts, hints):
-        return Verdict(None, left_out.TOO_MANY)
-    keys = {text: fold(text) for text in texts}
-    own_gaps = set(map(fold, hints.missing))
-    filled = [text for text, key in keys.items() if key not in NUMBER_GAPS and key not in own_gaps]
-    words = {text for text in filled if not is_number(text)}
-    if hints.kind == "number" or (hints.kind is None and _are_numbers(tally, filled, words, hints)):
-        verdict = _number_column(tally, filled, hints)
-        if verdict is not None:
-            return verdict
-    typed = bool(filled) and (not words or {keys[text] for text in filled} <= {"true", "false"})
-    gaps = (NUMBER_GAPS if typed else GAPS) | own_gaps
-    return _category_column(tally, [text for text in texts if keys[text] not in gaps], hints)
+def decide_by_texts(texts: TextCounts[Any] | None, spec: ColumnSpec) -> Decision:
+    """Decide on any column. Its texts are None if they were too many to list."""
+    if texts is None:
+        return _too_many(spec)
+    if not texts.is_sample:
+        return _decide_kind(texts, spec)
+    # Examples show how numbers are written, but not whether they are IDs: see `confirm_sample`.
+    decision = _decide_kind(texts, replace(spec, requested=True))
+    if decision.column and decision.column.kind == "number":
+        return decision
+    return _too_many(spec)
 
 
-def are_too_many(texts: Sequence[str], hints: Hints) -> bool:
+def confirm_sample(decision: Decision, summary: NumberSummary, spec: ColumnSpec) -> Decision:
+    """Complete a decision that was made from examples, given a summary of all the numbers."""
+    whole_column = _decide_by_summary(summary, spec)
+    if whole_column is None:
+        return _too_many(spec)
+    return replace(decision, reason=whole_column.reason)
+
+
+def are_too_many(texts: Sequence[str], spec: ColumnSpec) -> bool:
     """Whether distinct texts are plainly past the limit, which spares folding a million names."""
-    crowded = len(texts) > limits.LIMITS["values in a column"]
-    return crowded and not hints.wanted and not any(map(is_number, texts[:: len(texts) // 500]))
+    if spec.requested or len(texts) <= limits.LIMITS["values in a column"]:
+        return False
+    return not any(map(is_number, texts[:: len(texts) // 500]))
 
 
-def _are_numbers(tally: Tally, filled: Sequence[str], words: set[str], hints: Hints) -> bool:
-    """Whether texts are numbers, but for a few stray words that the user must explain."""
-    numbers = [text.strip() for text in filled if text not in words]
-    if not numbers or _are_padded_codes(numbers, tally):
+def _too_many(spec: ColumnSpec) -> Decision:
+    if spec.requested:
+        raise Id3genError(f"Cannot use column {spec.name!r}: {left_out.TOO_MANY.text}.")
+    return Decision(None, left_out.TOO_MANY)
+
+
+def _decide_kind(texts: TextCounts[Any], spec: ColumnSpec) -> Decision:
+    """Try each kind in turn. Any column can be categories, so they come last."""
+    distinct = list(texts.counts)
+    longest = max(map(len, distinct), default=0)
+    limits.check("characters in a cell", longest, f"Column {spec.name!r}")
+    if are_too_many(distinct, spec):
+        return _too_many(spec)
+    present = presence(distinct, spec.missing)
+    if _are_numbers(texts.counts, present.certain, spec):
+        decision = _number_column(texts, present.certain, spec)
+        if decision is not None:
+            return decision
+    return _category_column(texts, present.as_categories(), spec)
+
+
+def _are_numbers(counts: Mapping[str, int], present: Sequence[str], spec: ColumnSpec) -> bool:
+    """Whether texts are numbers, apart from a few stray words that the user must explain."""
+    if spec.kind is not None:
+        return spec.kind == "number"
+    words = {text for text in present if not is_number(text)}
+    numbers = [text.strip() for text in present if text not in words]
+    if not numbers or _are_padded_codes(numbers, counts):
         return False
     if not words:
         return True
-    if len(numbers) <= max(FEW_NUMBERS, len(words)) or left_out.names_a_code(hints.name):
+    if len(numbers) <= max(FEW_NUMBERS, len(words)) or left_out.names_a_code(spec.name):
         return False
-    rows = sum(tally.counts[text] for text in filled)
-    return len(words) <= 10 or sum(tally.counts[word] for word in words) * 20 <= rows
+    rows = sum(counts[text] for text in present)
+    return len(words) <= 10 or sum(counts[word] for word in words) * 20 <= rows
 
 
-def _are_padded_codes(numbers: Sequence[str], tally: Tally) -> bool:
+def _are_padded_codes(numbers: Sequence[str], counts: Mapping[str, int]) -> bool:
     """Whether digits are codes, such as 007, and not amounts that an export padded with zeros."""
     if not all(map(str.isdecimal, numbers)) or not any(map(CODE.fullmatch, numbers)):
         return False
     # Counts and amounts pile up at zero, which codes do not.
-    (commonest, rows), *others = sorted(tally.counts.items(), key=lambda pair: -pair[1])[:2]
+    (commonest, rows), *others = sorted(counts.items(), key=lambda pair: -pair[1])[:2]
     piled = re.fullmatch(r" *0+ *", commonest) and all(rows > 3 * n for _, n in others)
     distinct = len({text.lstrip("0") for text in numbers})
     return not (piled and FEW_NUMBERS < distinct == len(numbers) and max(map(len, numbers)) < 16)
 
 
-def _number_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdict | None:
-    mark = settle_mark(hints.name, filled, hints.decimal)
-    numbers = {text: parse_number(text, mark) for text in filled}
+def _number_column(
+    texts: TextCounts[Any], present: Sequence[str], spec: ColumnSpec
+) -> Decision | None:
+    mark = settle_mark(spec.name, present, spec.decimal)
+    numbers = {text: parse_number(text, mark) for text in present}
     if strays := [text for text, number in numbers.items() if number is None]:
-        raise stray_error(hints.name, strays, tally.row_of(strays), training=True)
-    values = np.array(list(numbers.values()), float)
-    rows = sum(tally.counts[text] for text in filled)
-    spread = replace(Spread.of(values), rows=rows, gaps=sum(tally.counts.values()) - rows)
-    odd = [text for text in filled if not is_plain(text, mark)]
-    # 0% and 100% are measurements, although they equal 0 and 1.
-    verdict = judge_numbers(
-        spread, replace(hints, kind="number") if odd and spread.distinct() == 2 else hints
+        row = texts.first_row(strays)
+        raise stray_error(spec.name, strays, row, may_be_codes=not spec.is_weight)
+    rows = sum(texts.counts[text] for text in present)
+    summary = NumberSummary.of(np.array(list(numbers.values()), float))
+    summary = replace(summary, rows=rows, missing=sum(texts.counts.values()) - rows)
+    decorated = [text for text in present if not is_plain(text, mark)]
+    if decorated and summary.distinct() == 2:
+        spec = replace(spec, kind="number")  # 0% and 100% are measurements, though they are 0 and 1
+    decision = _decide_by_summary(summary, spec)
+    if decision is None:
+        return None
+    example = min(decorated, default=None)
+    return _with_notation(decision, texts.counts.keys() - present, mark, example)
+
+
+def _decide_by_summary(summary: NumberSummary, spec: ColumnSpec) -> Decision | None:
+    """Decide on a column of numbers, or give None if they are flags or codes."""
+    column = Column(spec.name, "number", missing=spec.missing, has_missing=summary.missing > 0)
+    if spec.kind == "number":
+        return Decision(column)
+    are_flags = summary.whole and summary.low >= 0 and summary.high <= 1
+    if spec.kind == "category" or are_flags:
+        return None
+    reason = None if spec.requested else left_out.among_numbers(spec.name, summary, spec.is_first)
+    if reason is None and left_out.are_codes(spec.name, summary):
+        return None
+    return Decision(column, reason)
+
+
+def _with_notation(
+    decision: Decision, missing: Collection[str], mark: Mark, decorated: str | None
+) -> Decision:
+    """Record how numbers were written. `decorated` is a cell that is no plain number."""
+    column, note = decision.column, None
+    assert column is not None
+    if decorated:
+        note = (
+            f"Column {column.name!r} has cells such as {decorated!r}, read as "
+            f"{parse_number(decorated, mark):.15g}. Generated code needs plain numbers there."
+        )
+    column = replace(column, missing=missing_spellings(missing, column.missing), decimal=mark)
+    return Decision(column, decision.reason, note)
+
+
+def _category_column(texts: TextCounts[Any], present: Sequence[str], spec: ColumnSpec) -> Decision:
+    counts = {text: texts.counts[text] for text in present}
+    if not spec.allows_dates and left_out.are_dates(present):
+        return Decision(None, left_out.DATES)
+    if not spec.requested and len(counts) > limits.LIMITS["values in a column"]:
+        return _too_many(spec)
+    limits.check("values in a column", len(counts), f"Column {spec.name!r}")
+    values = _category_values(texts, counts)
+    others = {value: tuple(t for t in group if t != value) for value, group in values.items()}
+    column = Column(
+        spec.name,
+        "category",
+        tuple(values),
+        {value: spellings for value, spellings in others.items() if spellings},
+        missing_spellings(texts.counts.keys() - present, spec.missing),
+        has_missing=len(counts) < len(texts.counts),
     )
-    return as_spelt(verdict, tally.counts.keys() - filled, mark, min(odd, default=None))
+    if spec.requested:
+        return Decision(column)
+    reason = left_out.among_categories(column, sum(counts.values()))
+    if len(column.values) > FEW_NUMBERS and all(map(WITH_UNIT.fullmatch, column.values)):
+        advice = f"cells such as {column.values[0]!r} are numbers only without their unit"
+        if reason and reason.doubtful:
+            reason = replace(reason, text=advice)
+        return Decision(column, reason, f"Column {column.name!r} is read as categories: {advice}.")
+    return Decision(column, reason)
 
 
-def as_spelt(
-    verdict: Verdict | None, gaps: Collection[str], mark: Mark, odd: str | None
-) -> Verdict | None:
-    """A verdict on numbers, with how they were written. `odd` is a cell that is no plain number."""
-    if verdict is None or (column := verdict.column) is None:
-        return verdict
-    note = odd and (
-        f"Column {column.name!r} has cells such as {odd!r}, read as "
-        f"{parse_number(odd, mark):.15g}. Generated code needs plain numbers there."
-    )
-    missing = _spellings_of_gap(gaps, column.missing)
-    return Verdict(replace(column, missing=missing, decimal=mark), verdict.reason, note)
-
-
-def _spellings_of_gap(seen: Collection[str], given: Collection[str]) -> tuple[str, ...]:
-    return tuple(sorted({*seen, *given} - {""}))
-
-
-def _category_column(tally: Tally, filled: Sequence[str], hints: Hints) -> Verdict:
-    counts = {text: tally.counts[text] for text in filled}
-    if not hints.dates and left_out.are_dates(filled):
-        return Verdict(None, left_out.DATES)
-    if not hints.wanted and len(counts) > limits.LIMITS["values in a column"]:
-        return Verdict(None, left_out.TOO_MANY)
-    limits.check("values in a column", len(counts), f"Column {hints.name!r}")
+def _category_values(texts: TextCounts[Any], counts: Mapping[str, int]) -> dict[str, list[str]]:
+    """Each value of a category column, with all its spellings."""
 
     def apart(one: str, other: str) -> bool:
-        table = tally.by_label([one, other])
+        table = texts.by_label([one, other])
         # Where a pair is the whole column, merging it would leave nothing to learn from.
         return differ(table) or (len(counts) == 2 and not table.all(axis=0).any())
 
     values = group_spellings(counts, apart)
-    if len(values) == 1 and (truth := fold(only := next(iter(values)))) in TRUTH_SPELLINGS:
-        values[only] = sorted({*values[only], *TRUTH_SPELLINGS[truth]})
-    others = {value: tuple(t for t in texts if t != value) for value, texts in values.items()}
-    column = Column(
-        hints.name,
-        "category",
-        tuple(values),
-        {value: texts for value, texts in others.items() if texts},
-        _spellings_of_gap(tally.counts.keys() - filled, hints.missing),
-        has_missing=len(counts) < len(tally.counts),
-    )
-    if hints.wanted:
-        return Verdict(column)
-    reason = left_out.among_categories(column, sum(counts.values()))
-    note = None
-    if len(column.values) > FEW_NUMBERS and all(map(MEASURED.fullmatch, column.values)):
-        advice = f"cells such as {column.values[0]!r} are numbers only without their unit"
-        note = f"Column {column.name!r} is read as categories: {advice}."
-        if reason and reason.doubtful:
-            reason = replace(reason, text=advice)
-    return Verdict(column, reason, note)
+    if len(values) == 1:
+        [only] = values
+        values[only] = sorted({*values[only], *TRUTH_SPELLINGS.get(fold(only), ())})
+    return values
 
 
 def stray_error(
-    name: str, words: Collection[str], row: int | None, training: bool = False
+    name: str, words: Collection[str], row: int | None, may_be_codes: bool = False
 ) -> Id3genError:
+    """The error for texts in a number column that are neither numbers nor missing."""
     shown = ", ".join(repr(word[:40]) for word in sorted(words)[:3])
     where = "" if row is None else f" (first in data row {row})"
     if all(map(is_number, words)):
-        return Id3genError(
-            f"Column {name!r} mixes decimal marks: {shown}{where}. Use one mark throughout"
-            + (f", or give --categorical {name!r} if the numbers are codes." if training else ".")
+        message = f"Column {name!r} mixes decimal marks: {shown}{where}. Use one mark throughout"
+        alternative = f", or give --categorical {name!r} if the numbers are codes"
+    else:
+        message = (
+            f"Column {name!r} holds numbers, but also {shown}{where}. "
+            f"Correct that, or give --missing {min(words)[:40]!r} if it means a missing value"
         )
-    return Id3genError(
-        f"Column {name!r} holds numbers, but also {shown}{where}. "
-        f"Correct that, or give --missing {min(words)[:40]!r} if it means a gap"
-        + (f", or --categorical {name!r} if the numbers are codes." if training else ".")
-    )
+        alternative = f", or --categorical {name!r} if the numbers are codes"
+    return Id3genError(f"{message}{alternative}." if may_be_codes else f"{message}.")

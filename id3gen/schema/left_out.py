@@ -1,17 +1,13 @@
 """Columns that rules should not test: IDs, names, free text, dates and constants."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from id3gen.model import Column
 from id3gen.model.cells import fold
+from id3gen.schema.profile import NumberSummary
 from id3gen.sources.limits import LIMITS
 
 MANY_VALUES = 20
@@ -56,27 +52,6 @@ TOO_MANY = Reason(
 )
 
 
-@dataclass(frozen=True)
-class Spread:
-    """A summary of a column of numbers."""
-
-    rows: int  # with a number
-    gaps: int
-    low: float
-    high: float
-    whole: bool
-    distinct: Callable[[], int]  # costs a sort, so it is asked for rarely
-
-    @classmethod
-    def of(cls, values: NDArray[Any]) -> "Spread":
-        gaps = int(np.count_nonzero(np.isnan(values)))
-        low = float(np.fmin.reduce(values, initial=np.inf))
-        high = float(np.fmax.reduce(values, initial=-np.inf))
-        whole = not any((np.floor(part) < part).any() for part in (values[:100], values))
-        distinct = cache(lambda: len(np.unique(values[~np.isnan(values)])))
-        return cls(len(values) - gaps, gaps, low, high, whole, distinct)
-
-
 def _words(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+", fold(spaced)))
@@ -87,14 +62,14 @@ def names_a_code(name: str) -> bool:
     return bool(_ID.fullmatch(words := _words(name)) or _CODE.fullmatch(words))
 
 
-def are_codes(name: str, spread: Spread) -> bool:
+def are_codes(name: str, summary: NumberSummary) -> bool:
     """Whether whole numbers are labels for things, by their name or by their one great length."""
-    account = spread.low >= 1e6 and _ACCOUNT.search(_words(name))
-    return spread.whole and bool(account or names_a_code(name) or _one_length(spread, 12))
+    account = summary.low >= 1e6 and _ACCOUNT.search(_words(name))
+    return summary.whole and bool(account or names_a_code(name) or _one_length(summary, 12))
 
 
-def _one_length(spread: Spread, digits: int) -> bool:
-    low, high = spread.low, spread.high
+def _one_length(summary: NumberSummary, digits: int) -> bool:
+    low, high = summary.low, summary.high
     return 10 ** (digits - 1) <= low < 1e15 and len(f"{low:.0f}") == len(f"{high:.0f}")
 
 
@@ -104,38 +79,44 @@ def are_dates(texts: Sequence[str]) -> bool:
     return bool(texts) and next(islice(misses, len(texts) // 10, None), None) is None
 
 
-def among_numbers(name: str, spread: Spread, first: bool) -> Reason | None:
-    words, rows = _words(name), spread.rows
+def among_numbers(name: str, summary: NumberSummary, first: bool) -> Reason | None:
+    """The reason to leave out a column of numbers, if there is one."""
+    words, rows = _words(name), summary.rows
     if not rows:
         return EMPTY
-    if spread.low == spread.high:
-        return None if spread.gaps else CONSTANT
-    days = spread.whole and all(_DAY.fullmatch(f"{end:.0f}") for end in (spread.low, spread.high))
-    if days or (_TIME.fullmatch(words) and spread.low > 10_000):  # 20240131; days or seconds
+    if summary.low == summary.high:
+        return None if summary.missing else CONSTANT
+    days = summary.whole and all(
+        _DAY.fullmatch(f"{end:.0f}") for end in (summary.low, summary.high)
+    )
+    if days or (_TIME.fullmatch(words) and summary.low > 10_000):  # 20240131; days or seconds
         return DATES
-    if not spread.whole or spread.high - spread.low + 1 < rows:  # too narrow to be all distinct
+    if not summary.whole or summary.high - summary.low + 1 < rows:  # too narrow to be all distinct
         return None
-    if (_ID.fullmatch(words) or _SERIAL.fullmatch(words)) and spread.distinct() == rows:
-        return Reason(AN_ID.text, not _ID.fullmatch(words), "--numeric")
+    if (_ID.fullmatch(words) or _SERIAL.fullmatch(words)) and summary.distinct() == rows:
+        return Reason(AN_ID.text, doubtful=not _ID.fullmatch(words), flag="--numeric")
     # A measurement can be all distinct too, so a column without such a name needs more signs.
     variable = re.fullmatch(r"[a-z] ?\d*", words)
-    counts_rows = first and not variable and spread.low in (0, 1) and spread.high <= rows
-    one_length = _one_length(spread, 10)
-    if rows >= MANY_VALUES and (counts_rows or one_length) and spread.distinct() == rows:
-        return Reason(AN_ID.text, True, "--numeric")
+    counts_rows = first and not variable and summary.low in (0, 1) and summary.high <= rows
+    one_length = _one_length(summary, 10)
+    if rows >= MANY_VALUES and (counts_rows or one_length) and summary.distinct() == rows:
+        return Reason(AN_ID.text, doubtful=True, flag="--numeric")
     return None
 
 
 def among_categories(column: Column, rows: int) -> Reason | None:
-    """`rows` counts those that have a value."""
+    """The reason to leave out a column of categories. `rows` counts those that have a value."""
     distinct, words = len(column.values), _words(column.name)
-    if distinct <= 1:
-        return EMPTY if not distinct else None if column.has_missing else CONSTANT
+    if distinct == 0:
+        return EMPTY
+    if distinct == 1:
+        return None if column.has_missing else CONSTANT
     scattered = distinct > MANY_VALUES and distinct * 2 > rows
     if (scattered or distinct == rows) and (_ID.fullmatch(words) or _NAME.fullmatch(words)):
         return AN_ID if _ID.fullmatch(words) else Reason("it holds names")
     if distinct > MANY_VALUES and sum(v.count(" ") for v in column.values) > 8 * distinct:
         return Reason("it holds free text", doubtful=True)
     if scattered or distinct == rows > 10:
-        return Reason(f"it has {distinct:,} values in {rows:,} rows, like an ID or free text", True)
+        text = f"it has {distinct:,} values in {rows:,} rows, like an ID or free text"
+        return Reason(text, doubtful=True)
     return None

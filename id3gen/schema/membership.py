@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from id3gen.model import Column, Condition, Interval
+from id3gen.schema.codes import accepted_codes
 from id3gen.schema.table import Cells
 
 
 def meets(condition: Condition, column: Column, cells: Cells) -> NDArray[np.bool_]:
     if isinstance(condition, Interval):
         return _within(condition, cells)
-    known = map(condition.values.__contains__, column.values)
-    chosen = np.array([*known, condition.missing, condition.new])
+    chosen = np.array(accepted_codes(condition, column))
     if len(cells) < 20_000 or len(chosen) > 32:
         return chosen.take(cells)
     # Testing one bit of a mask is several times quicker than a lookup, which widens each code.

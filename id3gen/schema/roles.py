@@ -1,43 +1,39 @@
-"""The role that the options give each column, and the schema that results from the verdicts."""
+"""The role that the options give each column: target, weight, feature or none."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from id3gen.errors import Id3genError
-from id3gen.model import Target
 from id3gen.options import ReadOptions
 from id3gen.schema.conform import usual_mark
-from id3gen.schema.kinds import Hints, Verdict
-from id3gen.schema.table import Schema
+from id3gen.schema.profile import ColumnSpec
 from id3gen.sources.column_names import find, find_all
 from id3gen.sources.sheet import Sheet
 
 
 @dataclass(frozen=True)
-class Plan:
+class Roles:
     target: str
-    assumed: bool
-    classes: bool  # whether the target is known to be a category, however many numbers it holds
-    weight: str | None
-    hints: tuple[Hints, ...]  # one for each column that may be learnt from
+    target_assumed: bool
+    target_is_category: bool  # however many different numbers it holds
+    weight: ColumnSpec | None
+    features: tuple[ColumnSpec, ...]  # the columns that may be learnt from
 
 
-def make_plan(sheet: Sheet, reading: ReadOptions, is_blank: Callable[[str], bool]) -> Plan:
-    """Resolve the options against a sheet's names. None of its rows is looked at."""
+def assign_roles(sheet: Sheet, options: ReadOptions, blank_share: Callable[[str], float]) -> Roles:
+    """Resolve the options against a table's names."""
     names = sheet.cells.column_names
-    only, ignore, categorical, numeric = (
-        find_all(option, names)
-        for option in (reading.columns, reading.ignore, reading.categorical, reading.numeric)
-    )
+    only, ignore = find_all(options.columns, names), find_all(options.ignore, names)
+    categorical, numeric = find_all(options.categorical, names), find_all(options.numeric, names)
     if both := categorical & numeric:
         raise Id3genError(f"{min(both)!r} is given to both --categorical and --numeric. Pick one.")
-    weight = None if reading.weight is None else find(reading.weight, names)
-    if reading.target is None:
-        spare = (name for name in reversed(names) if name != weight and name not in ignore)
-        # A separator at the end of each line, or a remark in the margin, makes a nameless column.
-        target = next((n for n in spare if not (n.startswith("Unnamed: ") and is_blank(n))), None)
+    weight = None if options.weight is None else find(options.weight, names)
+    spare = [name for name in names if name != weight and name not in ignore]
+    if options.target is None:
+        target = _last_real_column(spare, blank_share)
     else:
-        target = find(reading.target, names)
+        target = find(options.target, names)
     if target is None or target == weight:
         raise Id3genError("No column is left to predict. Name one with --target.")
     if len(names) == 1:
@@ -45,35 +41,40 @@ def make_plan(sheet: Sheet, reading: ReadOptions, is_blank: Callable[[str], bool
             f"The table has only one column, {target[:60]!r}, so there is nothing to learn from. "
             "Separate columns with commas, semicolons or tabs."
         )
-    declared = (sheet.categories | categorical) - numeric
-    hints = tuple(
-        Hints(
+    categories = (sheet.categories | categorical) - numeric
+    decimal = sheet.decimal or ("." if usual_mark(sheet) == "." else None)
+    features = tuple(
+        ColumnSpec(
             name,
-            kind="number" if name in numeric else "category" if name in declared else None,
-            wanted=name in only or name in categorical or name in numeric,
-            dates=name in categorical,
-            first=name == names[0],
+            kind=_stated_kind(name, numeric, categories),
+            requested=name in only or name in categorical or name in numeric,
+            allows_dates=name in categorical,
+            is_first=name == names[0],
             missing=sheet.missing,
-            decimal=sheet.decimal or ("." if usual_mark(sheet) == "." else None),
+            decimal=decimal,
         )
-        for name in names
-        if name not in (target, weight) and name not in ignore and (name in only or not only)
+        for name in spare
+        if name != target and (name in only or not only)
     )
-    return Plan(target, reading.target is None, target in declared, weight, hints)
+    weight_spec = None
+    if weight is not None:
+        weight_spec = ColumnSpec(
+            weight, "number", requested=True, is_weight=True, missing=sheet.missing, decimal=decimal
+        )
+    return Roles(target, options.target is None, target in categories, weight_spec, features)
 
 
-def make_schema(
-    plan: Plan, target: Target, rows: int, verdicts: Sequence[Verdict], notes: Sequence[str]
-) -> Schema:
-    lenient = all(verdict.reason for verdict in verdicts)
-    columns, left_out, lines = [], {}, list(notes)
-    for hints, verdict in zip(plan.hints, verdicts, strict=True):
-        reason = verdict.reason
-        if reason and not (lenient and reason.doubtful):
-            left_out[hints.name] = reason.text
-            remedy = f" ({reason.flag} keeps it)" if reason.flag else ""
-            lines.append(f"Left out {hints.name!r}: {reason.text}{remedy}.")
-        elif verdict.column:
-            columns.append(verdict.column)
-            lines.extend([verdict.note] if verdict.note else [])
-    return Schema(target, tuple(columns), rows, left_out, tuple(lines), plan.assumed)
+def _last_real_column(names: Sequence[str], blank_share: Callable[[str], float]) -> str | None:
+    """A separator at the end of each line, or a remark in the margin, makes no real column."""
+    for name in reversed(names):
+        if not (name.startswith("Unnamed: ") and blank_share(name) > 0.5):
+            return name
+    return None
+
+
+def _stated_kind(
+    name: str, numbers: Collection[str], categories: Collection[str]
+) -> Literal["category", "number"] | None:
+    if name in numbers:
+        return "number"
+    return "category" if name in categories else None

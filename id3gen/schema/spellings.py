@@ -32,13 +32,17 @@ def separated(columns: Iterable[tuple[NDArray[Any], bool]], tries: int) -> bool:
     for counts, ordered in columns:
         views = [counts]
         if ordered:  # numbers are compared in halves, and in finer bands
-            running = counts.sum(axis=0).cumsum()
-            ranks = (np.arange(bands) * running[-1] // bands for bands in (2, 6))
-            starts = (np.unique(running.searchsorted(at, "right")) for at in ranks)
-            views = [np.add.reduceat(counts, at, axis=1) for at in starts]
+            views = [_in_bands(counts, bands) for bands in (2, 6)]
         if any(differ(view, tries) for view in views):
             return True
     return False
+
+
+def _in_bands(counts: NDArray[Any], bands: int) -> NDArray[Any]:
+    """Merge the counts of ascending values into bands that hold about equally many rows."""
+    running = counts.sum(axis=0).cumsum()
+    ranks = np.arange(bands) * running[-1] // bands
+    return np.add.reduceat(counts, np.unique(running.searchsorted(ranks, "right")), axis=1)
 
 
 def group_spellings(

@@ -1,147 +1,244 @@
-"""`read.typed.read_table` for rows that stay where they are: the same decisions, from counts."""
+"""The profile of a table whose rows stay in an engine."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from id3gen.counting.histograms import WEIGHT_STEP, HistogramLayout, Subset, bin_limit, weight_scale
-from id3gen.counting.in_database import SqlSource
-from id3gen.engines.scans import Engine, double, numbers
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from id3gen.engines.scans import CHANGED, Engine
 from id3gen.errors import Id3genError
-from id3gen.model import Target
+from id3gen.model import Column
+from id3gen.model.cells import parse_number
 from id3gen.options import ReadOptions
-from id3gen.schema.kinds import Hints
-from id3gen.schema.memory_profile import label_type, skip_notes
-from id3gen.schema.roles import Plan, make_plan, make_schema
-from id3gen.schema.spellings import separated
-from id3gen.schema.sql_facts import Search, Seen, settle, spreads, tallies
-from id3gen.schema.sql_fields import Field, examine
-from id3gen.schema.table import Schema
-from id3gen.schema.target import check_classes, group_labels, labelled
+from id3gen.schema.profile import (
+    ColumnSpec,
+    FoundRows,
+    Labels,
+    NumberSummary,
+    PlainNumbers,
+    Selection,
+    TextCounts,
+    WeightCounts,
+)
+from id3gen.schema.sql_column import SqlColumn, number_literal
+from id3gen.schema.sql_scans import (
+    GroupCounts,
+    count_texts,
+    one_row,
+    sample_texts,
+    summarise_numbers,
+)
+from id3gen.sources.arrow import is_text
 from id3gen.sources.database import Relation
-from id3gen.sources.limits import LIMITS
+from id3gen.sources.sheet import Sheet
 
-WEIGHED, WEIGHTLESS, BAD = range(3)
+POSITIVE, ZERO, INVALID = range(3)  # what a row's weight can be
 
 
-def open_table(
-    engine: Engine, relation: Relation, reading: ReadOptions, classic: bool
-) -> SqlSource:
-    head = relation.head
-    head = replace(head, decimal=reading.decimal or head.decimal, missing=tuple(reading.missing))
-    sql = {name: f"c{i}" for i, name in enumerate(head.cells.column_names)}
-    renamed = ", ".join(map("{} AS {}".format, relation.fields, sql.values()))
-    rows = f"(SELECT {renamed} FROM {relation.sql}) AS source"
+@dataclass(frozen=True)
+class SqlProfile:
+    """Implements `Profile` with GROUP BY."""
 
-    def field(hints: Hints) -> Field:
-        return Field(sql[hints.name], head.cells[hints.name].type, hints)
+    engine: Engine
+    sheet: Sheet  # without rows
+    source: str  # all rows, with the columns named c0, c1, …
+    kept: str | None = None  # the test that a row must pass, if some are skipped
 
-    plan = make_plan(
-        head, reading, lambda n: not engine.run(f"SELECT COUNT({sql[n]}) FROM {rows}")[0][0]
+    @classmethod
+    def of(cls, engine: Engine, relation: Relation, options: ReadOptions) -> "SqlProfile":
+        head = relation.head
+        head = replace(head, decimal=options.decimal or head.decimal, missing=(*options.missing,))
+        renamed = ", ".join(f"{field} AS c{i}" for i, field in enumerate(relation.fields))
+        return cls(engine, head, f"(SELECT {renamed} FROM {relation.sql}) AS source")
+
+    @cached_property
+    def rows(self) -> str:
+        if self.kept is None:
+            return self.source
+        return f"(SELECT * FROM {self.source} WHERE {self.kept}) AS kept"
+
+    @cached_property
+    def columns(self) -> dict[str, SqlColumn]:
+        fields = enumerate(self.sheet.cells.schema)
+        return {field.name: SqlColumn(self.rows, f"c{i}", field.type) for i, field in fields}
+
+    def blank_share(self, name: str) -> float:
+        column = self.columns[name]
+        if column.is_numeric:
+            filled = column.typed_number(self.engine)
+        else:
+            text = self.engine.dialect.text.format(c=column.sql)
+            filled = f"NULLIF(LENGTH(TRIM({text})), 0)"
+        rows, present = one_row(self.engine, f"COUNT(*), COUNT({filled})", self.rows)
+        return (rows - present) / max(rows, 1)
+
+    def target_counts(self, name: str) -> TextCounts[SqlColumn] | None:
+        column = self.columns[name]
+        [found] = count_texts(self.engine, self.rows, [self._text(column)], expect_few=True)
+        return None if found is None else self._text_counts(column, found)
+
+    def repeated_header(self, target: SqlColumn, name: str) -> FoundRows:
+        columns, header = self.columns.values(), self.sheet.header
+        # A header among the rows would have made every column text.
+        if len(header) != len(columns) or not all(is_text(column.type) for column in columns):
+            return FoundRows(0, None)
+        tests = []
+        for column, title in zip(columns, header, strict=True):
+            found = column.look_up(self.engine, {title: 1, f"\ufeff{title}": 1}, 0)
+            tests.append(f"{found} = 1" if title else f"({found} = 1 OR {column.sql} IS NULL)")
+        test = _all_of(tests)
+        [total] = one_row(self.engine, "COUNT(*)", f"{self.rows} WHERE {test}")
+        return FoundRows(int(total), self._first_row(test) if total else None)
+
+    def weight_counts(
+        self, target: SqlColumn, texts: Collection[str], weight: SqlColumn
+    ) -> WeightCounts:
+        state = _weight_state(weight)
+        [found] = count_texts(self.engine, self.rows, [self._text(target)], state, expect_few=True)
+        if found is None:
+            raise Id3genError(CHANGED)
+        labelled = {text: n for text, n in _by_reader_text(target, found).items() if text in texts}
+        total = sum(labelled.values(), Counter[int]())
+        first = None
+        if total[INVALID]:
+            first = self._first_row(f"{self._holds(target, texts)} AND {state} = {INVALID}")
+        positive = {text: rows[POSITIVE] for text, rows in labelled.items() if rows[POSITIVE]}
+        return WeightCounts(positive, total[ZERO], FoundRows(total[INVALID], first))
+
+    def select(
+        self, target: SqlColumn, texts: Collection[str], weight: SqlColumn | None
+    ) -> Selection[SqlColumn]:
+        test = self._holds(target, texts)
+        if weight:
+            test += f" AND {weight.number} > 0"
+        profile = replace(self, kept=test)
+        kept_weight = replace(weight, rows=profile.rows) if weight else None
+        return Selection(profile, replace(target, rows=profile.rows), kept_weight)
+
+    def plain_numbers(self, specs: Sequence[ColumnSpec]) -> list[PlainNumbers[SqlColumn] | None]:
+        names = [spec.name for spec in specs if self.columns[spec.name].is_numeric]
+        columns = [self.columns[name] for name in names]
+        measured = self._measure([(column, column.typed_number(self.engine)) for column in columns])
+        found = {
+            name: PlainNumbers(column, self.summary(column), pa.types.is_floating(column.type))
+            for name, column in zip(names, measured, strict=True)
+        }
+        return [found.get(spec.name) for spec in specs]
+
+    def text_counts(
+        self, specs: Sequence[ColumnSpec], labels: Labels[SqlColumn] | None
+    ) -> list[TextCounts[SqlColumn] | None]:
+        columns = [self.columns[spec.name] for spec in specs]
+        label = label_sql(self.engine, labels) if labels else "0"
+        listed = count_texts(self.engine, self.rows, list(map(self._text, columns)), label)
+        found = [
+            None if counts is None else self._text_counts(column, counts)
+            for column, counts in zip(columns, listed, strict=True)
+        ]
+        # Texts that are too many to be categories may still be numbers.
+        crowded = [i for i, s in enumerate(specs) if found[i] is None and s.kind != "category"]
+        fields = [columns[i].sql for i in crowded]
+        samples = sample_texts(self.engine, self.rows, fields, self.sheet.decimal or ".")
+        for i, (words, examples) in zip(crowded, samples, strict=True):
+            column = replace(columns[i], examples=tuple(examples))
+            found[i] = replace(self._text_counts(column, words | examples), is_sample=True)
+        return found
+
+    def convert(self, columns: Sequence[tuple[Column, SqlColumn]]) -> list[SqlColumn]:
+        numbers, mark = [], self.sheet.decimal or "."
+        for column, stored in columns:
+            if column.kind == "number" and stored.is_numeric:
+                numbers.append((stored, stored.typed_number(self.engine)))
+            elif column.kind == "number":
+                numbers.append((stored, stored.parsed_number(self.engine, column, mark)))
+        measured = {stored.sql: stored for stored in self._measure(numbers)}
+        return [measured.get(stored.sql, stored) for _, stored in columns]
+
+    def summary(self, numbers: SqlColumn) -> NumberSummary:
+        assert numbers.summary is not None
+        return numbers.summary
+
+    def _measure(self, columns: Sequence[tuple[SqlColumn, str]]) -> list[SqlColumn]:
+        """Make number columns, given the SQL for each one's value."""
+        values = [self._without_sentinels(value) for _, value in columns]
+        summaries = summarise_numbers(self.engine, self.rows, values)
+        measured = []
+        for (column, _), value, summary in zip(columns, values, summaries, strict=True):
+            needs_guards = summary.missing or not column.is_numeric
+            number = value if needs_guards else self.engine.dialect.double.format(c=column.sql)
+            measured.append(replace(column, number=number, summary=summary))
+        return measured
+
+    def _without_sentinels(self, value: str) -> str:
+        """Make NULL of any number, such as -999, that stands for a missing value."""
+        for sentinel in map(parse_number, self.sheet.missing):
+            if sentinel is not None:
+                value = f"NULLIF({value}, {number_literal(self.engine, sentinel)})"
+        return value
+
+    def _text(self, column: SqlColumn) -> str:
+        return self.engine.text(column.sql)
+
+    def _text_counts(self, column: SqlColumn, found: GroupCounts) -> TextCounts[SqlColumn]:
+        column = replace(column, texts=tuple(found))
+        merged = _by_reader_text(column, found)
+
+        def by_label(texts: Sequence[str]) -> NDArray[Any]:
+            labels = sorted({label for text in texts for label in merged[text]})
+            return np.array([[merged[text][label] for label in labels] for text in texts])
+
+        def first_row(texts: Collection[str]) -> int | None:
+            sought = set(texts)
+            results = {text: 1 for text in column.texts if column.reader_text(text) in sought}
+            return self._first_row(f"{column.look_up(self.engine, results, 0)} = 1")
+
+        counts = {text: rows.total() for text, rows in merged.items()}
+        return TextCounts(column, counts, by_label, first_row)
+
+    def _holds(self, target: SqlColumn, texts: Collection[str]) -> str:
+        """The test for some of the target's texts. It lists the others, which are usually fewer."""
+        others = {text: 0 for text in target.texts if target.reader_text(text) not in texts}
+        return f"{target.sql} IS NOT NULL AND {target.look_up(self.engine, others, 1)} = 1"
+
+    def _first_row(self, test: str) -> int | None:
+        """The first kept row that passes a test. A file's rows have an order; a database's none."""
+        if self.sheet.dialect is not None:
+            return None
+        numbered = f"(SELECT *, row_number() OVER () AS n FROM {self.source}) AS numbered"
+        [row] = one_row(self.engine, "MIN(n)", f"{numbered} WHERE {test} AND {self.kept or 'TRUE'}")
+        return int(row)
+
+
+def label_sql(engine: Engine, labels: Labels[SqlColumn]) -> str:
+    """SQL for the position of a row's label."""
+    target = labels.target
+    codes = {text: labels.index.get(target.reader_text(text), 0) for text in target.texts}
+    return target.look_up(engine, {text: code for text, code in codes.items() if code}, 0)
+
+
+def _weight_state(weight: SqlColumn) -> str:
+    value = weight.number
+    return (
+        f"CASE WHEN {value} = 0 THEN {ZERO} WHEN {value} > 0 AND {value} < 1e308 THEN {POSITIVE}"
+        f" ELSE {INVALID} END"
     )
-    target = field(Hints(plan.target, missing=head.missing))
-    mark = head.decimal or "."
-    weight = (
-        field(Hints(plan.weight, "number", missing=head.missing, decimal=mark))
-        if plan.weight
-        else None
-    )
-    rows, target.seen, skipped = _rows_to_learn(engine, rows, plan, target, weight)
-    counts, kind = target.tally(target.seen).counts, label_type(head, plan.target)
-    check_classes(plan.target, counts, plan.classes)
-    groups = group_labels(counts, lambda one, other: False, kind)
-    fields = {hints.name: field(hints) for hints in plan.hints}
-    examine(engine, rows, list(fields.values()), _label(engine, target, groups.values()))
-    verdicts = [each.verdict for each in fields.values() if each.verdict]
-    labels, notes = Target(plan.target, tuple(groups)), (*head.notes, *skipped)
-    schema = make_schema(plan, labels, sum(counts.values()), verdicts, notes)
-    used = [fields[column.name] for column in schema.columns]
-    layout = _layout(engine, rows, used, schema, classic)
-
-    def counted(groups: Mapping[Any, Sequence[str]], steps: str | None = None) -> SqlSource:
-        final = replace(schema, target=Target(plan.target, tuple(groups)), dialect=head.dialect)
-        totals = [sum(counts[text] for text in group) for group in groups.values()]
-        label = _label(engine, target, groups.values())
-        return SqlSource(engine, rows, used, final, layout, label, steps or totals)
-
-    if len(groups) < len(counts) and used:
-        groups = group_labels(counts, _told_apart(counted({text: [text] for text in counts})), kind)
-    return counted(groups, _steps(engine, rows, weight.value) if weight else None)
 
 
-def _label(engine: Engine, target: Field, groups: Iterable[Sequence[str]]) -> str:
-    index = {text: i for i, group in enumerate(groups) for text in group}
-    codes = {stored: index[target.spelt(stored)] for stored in target.seen or ()}
-    return target.coded(engine, {text: code for text, code in codes.items() if code}, 0)
+def _by_reader_text(column: SqlColumn, found: GroupCounts) -> GroupCounts:
+    merged: GroupCounts = defaultdict(Counter)
+    for text, rows in found.items():
+        merged[column.reader_text(text)].update(rows)
+    return merged
 
 
-def _layout(
-    engine: Engine, rows: str, fields: Sequence[Field], schema: Schema, classic: bool
-) -> HistogramLayout:
-    limit = bin_limit(schema.rows, classic)
-    searches = [
-        Search(field.value, field.spread, limit) if field.spread and c.kind == "number" else None
-        for field, c in zip(fields, schema.columns, strict=True)
-    ]
-    settle(engine, rows, [search for search in searches if search])
-    return HistogramLayout(
-        schema.columns, [search.bins() if search else None for search in searches]
-    )
-
-
-def _told_apart(source: SqlSource) -> Callable[[str, str], bool]:
-    """Whether a column separates two spellings, given a source that has each as a label."""
-    layout, cells = source.layout, source.histograms([Subset(source.totals)])
-    tables = [layout.of_column(cells, i).classes for i in range(len(layout.columns))]
-
-    def apart(*pair: str) -> bool:
-        both = list(map(source.schema.target.labels.index, pair))
-        return separated(zip((t[both] for t in tables), layout.is_number, strict=True), len(tables))
-
-    return apart
-
-
-def _rows_to_learn(
-    engine: Engine, rows: str, plan: Plan, target: Field, weight: Field | None
-) -> tuple[str, Seen, list[str]]:
-    """The rows that have a label and some weight, their labels, and notes on the others."""
-    state = str(WEIGHED)
-    if weight:
-        examine(engine, rows, [weight], "0")
-        w = weight.value
-        state = f"CASE WHEN {w} = 0 THEN {WEIGHTLESS} WHEN {w} > 0 AND {w} < 1e308 THEN {WEIGHED}"
-        state += f" ELSE {BAD} END"
-    [seen] = tallies(engine, rows, [engine.text(target.sql)], state, wary=False)
-    if seen is None:
-        raise Id3genError(
-            f"The target {plan.target!r} has over {LIMITS['values in a column']:,} different "
-            "values, which are not classes. Name another column with --target."
-        )
-    if not seen:
-        raise Id3genError("The table has no rows to learn from.")
-    labels = set(labelled(set(map(target.spelt, seen)), target.hints.missing))
-    gaps = [text for text in seen if target.spelt(text) not in labels]
-    unlabelled = sum(seen.pop(text).total() for text in gaps)
-    kept, weightless, bad = (sum(each[s] for each in seen.values()) for s in range(3))
-    if bad:
-        raise Id3genError(
-            f"The weight is missing, negative or infinite in {bad:,} of the rows. "
-            f"Give every row a number from 0 up in {plan.weight!r}."
-        )
-    if notes := skip_notes(plan, unlabelled, weightless, kept):
-        wanted = target.coded(engine, dict.fromkeys(gaps, BAD), state)
-        test = f"{target.sql} IS NOT NULL AND {wanted} = {WEIGHED}"
-        rows = f"(SELECT * FROM {rows} WHERE {test}) AS kept"
-    for each in seen.values():
-        del each[WEIGHTLESS]
-    return rows, {text: each for text, each in seen.items() if each}, notes
-
-
-def _steps(engine: Engine, rows: str, weight: str) -> str:
-    """Each row's weight as a whole number of steps, so that sums are exact in any order."""
-    [spread] = spreads(engine, rows, [weight])
-    total = numbers(engine.run(f"SELECT SUM({weight}) FROM {rows}")[0])[0]
-    scale = weight_scale(spread.rows, total, spread.whole, spread.low) / WEIGHT_STEP
-    scaled = f"{weight} * {double(scale)}"
-    rounded = engine.grammar.floor.format(f"{scaled} + 5e-1")
-    return engine.dialect.double.format(c=f"CASE WHEN {scaled} < 1 THEN 1 ELSE {rounded} END")
+def _all_of(tests: Sequence[str]) -> str:
+    """Join tests as a balanced tree, because engines limit the depth of an expression."""
+    if len(tests) == 1:
+        return tests[0]
+    half = len(tests) // 2
+    return f"({_all_of(tests[:half])} AND {_all_of(tests[half:])})"

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from id3gen.model import Column, Target
 
 Cells = NDArray[Any]
-"""One column's cells. Numbers are doubles, with NaN for a gap. Categories are integer codes:
-an index into `values`, `len(values)` for a gap, and `len(values) + 1` for a new value."""
+"""One column's cells. Numbers are doubles, with NaN for a missing one. Categories are the
+integers that `codes` defines."""
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,36 @@
-"""The target's labels: which texts are gaps, which are one label, and what type they have."""
+"""The target's labels: which texts are missing, which are one label, and what type they have."""
 
 import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 
+import pyarrow as pa
+
 from id3gen.errors import Id3genError
 from id3gen.model import Label
-from id3gen.model.cells import GAPS, NUMBER_GAPS, PLAIN_NUMBER, fold, is_number
+from id3gen.model.cells import PLAIN_NUMBER, fold, is_number
+from id3gen.schema.missing import presence
 from id3gen.schema.spellings import group_spellings
 from id3gen.sources import limits
+from id3gen.sources.arrow import is_text
+from id3gen.sources.sheet import Sheet
 
 
 def labelled(texts: Collection[str], missing: Sequence[str]) -> list[str]:
-    """The texts that are labels and not gaps."""
-    keys, own = {text: fold(text) for text in texts}, set(map(fold, missing))
-    sure = {key for key in keys.values() if key not in NUMBER_GAPS and key not in own}
-    typed = sure and (sure <= {"true", "false"} or all(map(is_number, sure)))
-    gaps = (NUMBER_GAPS if typed else GAPS) | own
-    return [text for text, key in keys.items() if key not in gaps]
+    """The texts that are labels, and not missing."""
+    return presence(texts, missing).as_categories()
+
+
+def label_type(sheet: Sheet, name: str) -> type | None:
+    """The type that the source gives the labels, where their texts might suggest another."""
+    if not sheet.typed:
+        return None
+    kind = sheet.cells[name].type
+    if pa.types.is_dictionary(kind):
+        kind = kind.value_type
+    if is_text(kind):
+        return str
+    return float if pa.types.is_floating(kind) else None
 
 
 def check_classes(name: str, counts: Mapping[str, int], categorical: bool) -> None:

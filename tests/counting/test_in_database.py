@@ -11,7 +11,7 @@ import pytest
 from support import databases
 
 import id3gen
-from id3gen.counting import in_database
+from id3gen.counting import in_database, sql_bins
 from id3gen.counting.histograms import Subset, Window
 from id3gen.counting.in_memory import MemorySource
 from id3gen.counting.open import open_source
@@ -19,7 +19,7 @@ from id3gen.errors import Id3genError
 from id3gen.learn.learner import learn
 from id3gen.model import Interval, Values
 from id3gen.options import LearnOptions, ReadOptions
-from id3gen.schema import sql_facts
+from id3gen.schema import sql_scans
 from id3gen.sources import limits, memory
 
 IGNORES_CASE = {
@@ -36,7 +36,7 @@ DOUBLE = "DOUBLE PRECISION"
 
 
 def loans(rows, seed=0):
-    """Columns of every kind, with gaps. `a` and `A` have different outcomes."""
+    """Columns of every kind, with missing values. `a` and `A` have different outcomes."""
     random = np.random.default_rng(seed)
     income, age = random.lognormal(10, 1, rows), random.integers(18, 80, rows)
     grade, shop = random.integers(0, len(GRADES), rows), random.integers(0, 40, rows)
@@ -84,7 +84,9 @@ def db(request, tmp_path):
         yield made
 
 
-def test_rules_are_the_same_with_gaps_weights_and_a_collation_that_ignores_case(db, monkeypatch):
+def test_rules_are_the_same_with_missing_values_weights_and_a_collation_that_ignores_case(
+    db, monkeypatch
+):
     monkeypatch.setattr(in_database, "ROWS_PER_GROUP", 1)  # packs columns as a large table would
     create(db, loans(5600))
     tree = same(db.url, weight="weight", max_depth=5).tree
@@ -116,7 +118,7 @@ def test_inspect_is_the_same(db):
 
 
 def test_bins_and_counts_are_exact_for_awkward_numbers(db, monkeypatch):
-    monkeypatch.setattr(sql_facts, "GROUPS", 1)  # so that the search takes several passes
+    monkeypatch.setattr(sql_bins, "GROUPS", 1)  # so that the search takes several passes
     random, rows = np.random.default_rng(1), 5100
     extremes = [np.inf, -np.inf, np.nan] if db.dialect != "mysql" else [1e308, -1e308, 0.0]
     columns = {
@@ -141,26 +143,26 @@ def test_bins_and_counts_are_exact_for_awkward_numbers(db, monkeypatch):
         np.testing.assert_equal(counted.value_histograms(windows), loaded.value_histograms(windows))
 
 
-def test_parts_may_lie_deep_and_under_rival_splits(db):
+def test_subsets_may_lie_deep_and_under_rival_splits(db):
     create(db, loans(400))
     reading = ReadOptions(ignore=["weight"])
     with open_source(db.url, reading) as loaded:
         pass
 
-    def part(parent, condition):
+    def subset(parent, condition):
         made = Subset(loaded.totals, parent, condition)
         made.counts = loaded.class_counts(loaded.rows(made))
         return made
 
     root = Subset(loaded.totals)
-    rival = part(root, Interval("age", low=30))
-    parts = [part(rival, Values("shop", frozenset({"001", "002"})))]
-    rest = part(root, Values("shop", frozenset(f"{i:03}" for i in range(3, 40))))
+    rival = subset(root, Interval("age", low=30))
+    subsets = [subset(rival, Values("shop", frozenset({"001", "002"})))]
+    rest = subset(root, Values("shop", frozenset(f"{i:03}" for i in range(3, 40))))
     for age in range(20, 60):
-        parts.append(part(rest, Interval("age", high=age)))
-        rest = part(rest, Interval("age", low=age, low_closed=False))
+        subsets.append(subset(rest, Interval("age", high=age)))
+        rest = subset(rest, Interval("age", low=age, low_closed=False))
     with open_source(db.url, reading, in_database=True) as counted:
-        np.testing.assert_equal(counted.histograms(parts), loaded.histograms(parts))
+        np.testing.assert_equal(counted.histograms(subsets), loaded.histograms(subsets))
 
 
 def test_scans_grow_with_depth_and_not_with_nodes_or_columns():
@@ -213,8 +215,8 @@ def test_labels_that_differ_only_in_case_stay_apart_if_a_column_separates_them()
 def crowded(monkeypatch):
     """Columns with too many different texts to fetch, the first rows of which do not show it."""
     monkeypatch.setitem(limits.LIMITS, "values in a column", 600)
-    monkeypatch.setattr(sql_facts, "SAMPLE", 10)
-    monkeypatch.setattr(sql_facts, "GROUPS", 1000)
+    monkeypatch.setattr(sql_scans, "SAMPLE", 10)
+    monkeypatch.setattr(sql_scans, "GROUPS", 1000)
     amounts = np.random.default_rng(3).normal(0, 100, 900)
     return {
         "name": [f"person {i}" for i in range(900)],
