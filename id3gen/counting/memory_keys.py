@@ -33,7 +33,11 @@ class RowKeys:
         each(lambda block: self._fill(block, codes, labels), blocks, rows)
 
     def unpack(self, keys: Ints, sums: Floats, subsets: int) -> tuple[Ints, Floats]:
-        """Turn sums by `subset * span + key` into sums by `(subset * width + cell) * classes + y`."""
+        """Turn sums by packed key into sums by cell.
+
+        The keys given are `subset * span + key`, and those returned are
+        `(subset * width + cell) * classes + label`.
+        """
         if self._cells.shape[1] == 1:
             return keys, sums
         subset, key = np.divmod(keys, self.span)

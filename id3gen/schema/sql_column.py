@@ -11,7 +11,7 @@ from id3gen.errors import Id3genError
 from id3gen.model import Column
 from id3gen.model.cells import PLAIN_NUMBER, Mark, cell_reader, parse_number, text_of
 from id3gen.schema.profile import NumberSummary
-from id3gen.sources.arrow import is_numeric
+from id3gen.sources.arrow import is_numeric, is_text
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class SqlColumn:
     @property
     def is_numeric(self) -> bool:
         return is_numeric(self.type) or bool(pa.types.is_decimal(self.type))
+
+    @property
+    def is_text(self) -> bool:
+        return is_text(self.type.value_type if pa.types.is_dictionary(self.type) else self.type)
 
     def reader_text(self, text: str) -> str:
         """The text that a cell has in memory, given the text that the engine writes for it."""

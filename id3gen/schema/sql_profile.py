@@ -33,7 +33,6 @@ from id3gen.schema.sql_scans import (
     sample_texts,
     summarise_numbers,
 )
-from id3gen.sources.arrow import is_text
 from id3gen.sources.database import Relation
 from id3gen.sources.sheet import Sheet
 
@@ -85,7 +84,7 @@ class SqlProfile:
     def repeated_header(self, target: SqlColumn, name: str) -> FoundRows:
         columns, header = self.columns.values(), self.sheet.header
         # A header among the rows would have made every column text.
-        if len(header) != len(columns) or not all(is_text(column.type) for column in columns):
+        if len(header) != len(columns) or not all(column.is_text for column in columns):
             return FoundRows(0, None)
         tests = []
         for column, title in zip(columns, header, strict=True):

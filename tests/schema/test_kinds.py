@@ -1,6 +1,5 @@
-"""What the reader makes of columns: kinds, values, gaps, labels, and what it leaves out."""
+"""What the reader makes of columns: kinds, values, labels, and what it leaves out."""
 
-import csv
 import random
 from datetime import date
 
@@ -11,26 +10,8 @@ import pytest
 from id3gen.errors import Id3genError
 from id3gen.model import Column, NewValue
 from id3gen.model.cells import parse_number, read_cell
-from id3gen.options import ReadOptions
-from id3gen.schema.memory_profile import read_table
 
 NUMBERS = [str(n * n) for n in range(2, 32)]
-
-
-@pytest.fixture
-def read(tmp_path):
-    """Save columns as a CSV file, with a plain feature and label unless given, and read it."""
-
-    def run(columns, /, separator=",", **options):
-        rows = len(next(iter(columns.values())))
-        columns = {**columns, "plain": ["p", "p", "q"] * rows}
-        columns["y"] = columns.pop("y", ["a", "b"] * rows)
-        with open(tmp_path / "t.csv", "w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file, delimiter=separator)
-            writer.writerows([columns, *zip(*columns.values(), strict=False)])
-        return read_table(tmp_path / "t.csv", ReadOptions(**options))
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -59,11 +40,14 @@ def test_numbers(text, mark, number):
     assert parse_number(text, mark) == number
 
 
-@pytest.mark.parametrize("gap", ["", " ", "?", "NA", "N/A", "#N/A", "null", "unknown", "-", "NaN"])
-def test_gaps_among_numbers(read, gap):
-    table = read({"v": [gap, *NUMBERS]})
+@pytest.mark.parametrize(
+    "spelling", ["", " ", "?", "NA", "N/A", "#N/A", "null", "unknown", "-", "NaN"]
+)
+def test_missing_values_among_numbers(read, spelling):
+    table = read({"v": [spelling, *NUMBERS]})
     column = table.schema.columns[0]
-    assert (column.kind, column.has_missing, column.missing) == ("number", True, (gap,) * bool(gap))
+    assert (column.kind, column.has_missing) == ("number", True)
+    assert column.missing == ((spelling,) if spelling else ())
     np.testing.assert_equal(table.cells[0][:2], [np.nan, 4])
 
 
@@ -86,12 +70,12 @@ def test_categories_and_all_their_spellings(read, texts, values):
     assert set(texts) <= {"", *column.missing}.union(*column.spellings.values())
 
 
-def test_own_gaps(read):
+def test_own_spellings_of_missing(read, read_data):
     table = read(
         {"v": ["-999", "5", "7", "-999.0"], "w": ["x", "n.k.", "z", "x"]}, missing=["-999", "N.K."]
     )
     np.testing.assert_equal(table.cells[:2], ([np.nan, 5, 7, np.nan], [0, 2, 1, 0]))
-    typed = read_table({"v": [-999, 5, 7], "y": [0, 1, 1]}, ReadOptions(missing="-999"))
+    typed = read_data({"v": [-999, 5, 7], "y": [0, 1, 1]}, missing="-999")
     np.testing.assert_equal(typed.cells[0], [np.nan, 5, 7])
 
 
@@ -129,7 +113,7 @@ def test_labels_merge_unless_the_columns_separate_them(read):
     heights = [base + i / 7 for i in range(12) for base in (10, 20, 30, 30, 30)]
     table = read({"v": heights, "y": labels})
     assert table.schema.target.labels == ("hId", "had", "hid")
-    assert table.labels[:5].tolist() == [2, 0, 1, 1, 1]
+    assert table.labels[:5] == [2, 0, 1, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -149,9 +133,9 @@ def test_labels_keep_their_type(read, texts, labels):
 
 
 @pytest.mark.parametrize("labels", [("0", "1"), (0, 1), (0.0, 1.0), (False, True)])
-def test_a_frame_keeps_its_own_label_type(labels):
+def test_a_frame_keeps_its_own_label_type(read_data, labels):
     frame = pd.DataFrame({"v": [5, 6], "y": labels})
-    assert repr(read_table(frame, ReadOptions()).schema.target.labels) == repr(labels)
+    assert repr(read_data(frame).schema.target.labels) == repr(labels)
 
 
 def test_a_measurement_is_no_target(read):
@@ -204,14 +188,14 @@ def test_real_predictors_stay(read, name, cells, kind):
     assert (column.name, column.kind) == (name, kind)
 
 
-def test_the_only_feature_stays_although_it_counts_rows():
-    table = read_table({"step": range(1500), "y": [0, 1] * 750}, ReadOptions())
+def test_the_only_feature_stays_although_it_counts_rows(read_data):
+    table = read_data({"step": range(1500), "y": [0, 1] * 750})
     assert [column.name for column in table.schema.columns] == ["step"]
 
 
-def test_a_declared_category_stays_one():
+def test_a_declared_category_stays_one(read_data):
     frame = pd.DataFrame({"v": pd.Categorical([3, 5, 3], [3, 5, 9]), "y": list("aba")})
-    assert read_table(frame, ReadOptions()).schema.columns[0].values == ("3", "5")
+    assert read_data(frame).schema.columns[0].values == ("3", "5")
 
 
 def test_options_name_columns(read):
@@ -229,7 +213,7 @@ def test_options_name_columns(read):
 
 def test_weights(read):
     table = read({"v": ["x", "z", "gone", "x"], "w": [2, 0.5, 0, 1]}, weight="w")
-    assert table.weights.tolist() == [2, 0.5, 1]
+    assert table.weights == [2, 0.5, 1]
     assert table.schema.columns[0].values == ("x", "z")
     assert table.schema.notes[0] == "Skipped 1 row with weight 0."
     for bad in ("-1", "", "inf"):
@@ -237,7 +221,7 @@ def test_weights(read):
             read({"w": ["1", bad]}, weight="w")
 
 
-def test_row_order_changes_nothing(tmp_path):
+def test_row_order_changes_nothing(read_data, tmp_path):
     draw = random.Random(1)
     pools = (
         ["a", "A", "b ", "?"],
@@ -249,7 +233,7 @@ def test_row_order_changes_nothing(tmp_path):
     schemas = []
     for order in (lines, sorted(lines), sorted(lines, reverse=True)):
         (tmp_path / "t.csv").write_text("\n".join(["u,v,w,y", *order]))
-        schemas.append(read_table(tmp_path / "t.csv", ReadOptions()).schema)
+        schemas.append(read_data(tmp_path / "t.csv").schema)
     assert schemas[0] == schemas[1] == schemas[2]
 
 
@@ -277,14 +261,17 @@ def test_one_cell():
         ),
     ],
 )
-def test_files_as_published(data, name, target, left_out):
-    schema = read_table(data / "wild" / name, ReadOptions(target=target)).schema
+def test_files_as_published(read_data, data, name, target, left_out):
+    schema = read_data(data / "wild" / name, target=target).schema
     assert set(schema.left_out) == left_out
     assert len(schema.target.labels) == 2
     assert all(c.kind == "number" for c in schema.columns if c.name in ("TotalCharges", "Age"))
 
 
-def test_public_tables_lose_only_constant_columns(data):
+@pytest.mark.parametrize(
+    "read_data", ["in_memory", pytest.param("in_place", marks=pytest.mark.slow)], indirect=True
+)
+def test_public_tables_lose_only_constant_columns(read_data, data):
     for path in [*data.glob("uci/*.csv"), *data.glob("textbook/*.csv")]:
-        reasons = set(read_table(path, ReadOptions()).schema.left_out.values())
+        reasons = set(read_data(path).schema.left_out.values())
         assert reasons <= {"it has one value", "it is empty"}, path.name
