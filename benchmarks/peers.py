@@ -14,7 +14,7 @@ def texts(features):
 
 
 def lightgbm_tree(frame):
-    """One tree of 256 leaves. It would grow one per class, so it gets two classes."""
+    """One tree of 256 leaves. It would grow one per label, so it gets two labels."""
     import lightgbm
 
     features, labels = split(frame)

@@ -11,9 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
+
+from processes import apart
 
 NUMBERS = ["income", "score", "age", "ratio", "balance", "tenure"]
 CATEGORIES = {"region": 8, "job": 12, "home": 3, "channel": 4}
@@ -55,12 +55,6 @@ def write(path, rows, seed=0):
     with parquet.ParquetWriter(path, loans(1, 0).schema) as writer:
         for start in range(0, rows, BATCH):
             writer.write_table(loans(min(BATCH, rows - start), (seed, start)), 125_000)
-
-
-def apart(work, *arguments):
-    """Run in a new process, which shares neither memory nor a warm JVM with any other step."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
 
 
 def command(name, *arguments):
@@ -122,7 +116,7 @@ def with_mllib(frame, depth):
         VectorAssembler(inputCols=NUMBERS + coded, outputCol="features"),
         DecisionTreeClassifier(impurity="entropy", maxDepth=depth),
     ]
-    model = Pipeline(stages=stages).fit(frame.fillna(-1))  # MLlib's trees take no gaps
+    model = Pipeline(stages=stages).fit(frame.fillna(-1))  # MLlib's trees take no missing values
 
     def answer(test):
         rows = model.transform(test.fillna(-1)).select("prediction", "label").toPandas()
@@ -151,5 +145,6 @@ if __name__ == "__main__":
     parser.add_argument("--depth", type=int, default=5, help="for spark; 5 is MLlib's default")
     given = parser.parse_args()
     check = checks[given.check]
+    options = {"depth": given.depth} if check is spark else {}
     with tempfile.TemporaryDirectory() as scratch:
-        check(Path(scratch), given.rows or sizes[check], *[given.depth] * (check is spark))
+        check(Path(scratch), given.rows or sizes[check], **options)

@@ -1,6 +1,6 @@
 """Time id3gen's defaults beside its peers, in one run, and print ratios and peak memory.
 
-    python benchmarks/speed.py [--shared FOLDER] [--tables FOLDER] [PART ...]
+    python benchmarks/speed.py [--rows N] [--data FOLDER] [--tables FOLDER] [PART ...]
 
 The parts are train, compile, start, predict, scale and commands; the default is all of them.
 Each time is the best of three, elapsed. Keep the machine otherwise idle.
@@ -12,37 +12,57 @@ import subprocess
 import sys
 import tempfile
 import time
-from multiprocessing import get_context
+from dataclasses import dataclass
 from pathlib import Path
 
+from processes import apart
+
+# Each table's share of --rows, and how its policies.Shape differs from the default.
 GENERATED = {
-    "1M × 20 categories": "--categories 20 --numbers 0",
-    "1M × 20 mixed": "",
-    "100k × 500": "--rows 100000 --categories 250 --numbers 250 --seed 21",
-    "1M, 26 classes": "--classes 26 --seed 22",
-    "1M, 1,000 values": "--max-values 1000 --seed 23",
-    "1M, 20% gaps": "--missing 0.2 --seed 24",
+    "20 categories": (1, {"categories": 20, "numbers": 0}),
+    "20 mixed": (1, {}),
+    "500 mixed": (0.1, {"categories": 250, "numbers": 250}),
+    "26 labels": (1, {"labels": 26}),
+    "1,000 values": (1, {"most_values": 1000}),
+    "20% missing": (1, {"missing": 0.2}),
 }
-MAIN, PUBLIC = list(GENERATED)[:2], ["adult", "connect-4"]
+MAIN = ["20 categories", "20 mixed"]  # these also meet the slow peers
+TENNIS = Path(__file__).parents[1] / "examples" / "play-tennis" / "data.csv"
 ID3GEN = [sys.executable, "-m", "id3gen"]
 PEERS = [sys.executable, Path(__file__).with_name("peers.py")]
 
 
+@dataclass(frozen=True)
 class Tables:
-    def __init__(self, shared, folder):
-        self.shared, self.folder = shared, folder
+    """The tables to time, by name: generated ones, which are kept in `folder`, and the user's."""
 
-    def made(self, flags):
-        path = self.folder / ("table" + flags.replace(" ", "") + ".csv")
-        if not path.exists():
-            make = [sys.executable, self.shared / "tools" / "maketable", path, *flags.split()]
-            subprocess.run(make, check=True, capture_output=True)
-        return path
+    folder: Path
+    rows: int
+    given: dict[str, Path]
+
+    @property
+    def names(self):
+        return [*GENERATED, *self.given]
 
     def __getitem__(self, name):
-        if name in GENERATED:
-            return self.made(GENERATED[name])
-        return next((self.shared / "data").glob(f"*/{name}.csv"))
+        if name in self.given:
+            return self.given[name]
+        share, shape = GENERATED[name]
+        return self.made(share, **shape)
+
+    def made(self, share, **shape):
+        rows = round(share * self.rows)
+        settings = "".join(f"-{key}-{value}" for key, value in shape.items())
+        path = self.folder / f"log-{rows}{settings}.csv"
+        if not path.exists():
+            apart(write_log, path, rows, shape)
+        return path
+
+
+def write_log(path, rows, shape):
+    from policies import Policy, Shape
+
+    Policy(Shape(**shape)).log(rows).to_csv(path, index=False)
 
 
 def seconds(work, *arguments, repeats=3):
@@ -61,7 +81,8 @@ def process(*command, repeats=3):
     def run():
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, int("diff" in command)):
+        allowed = (0, 1) if "diff" in command else (0,)  # diff exits with 1 when models differ
+        if os.waitstatus_to_exitcode(status) not in allowed:
             raise SystemExit(f"Failed: {command}")
         peaks.append(usage.ru_maxrss / 1024)
 
@@ -84,16 +105,18 @@ def train(tables):
 
     import id3gen
 
-    for name in [*GENERATED, *PUBLIC]:
+    for name in tables.names:
         frame = pd.read_csv(tables[name], engine="pyarrow")
-        coded = frame.astype(dict.fromkeys(peers.texts(frame), "category"))
-        for kind, each in {"category": coded, **({"str": frame} if name in MAIN else {})}.items():
-            ours, theirs = seconds(id3gen.train, each), seconds(peers.lightgbm_tree, each)
+        frames = {"category": frame.astype(dict.fromkeys(peers.texts(frame), "category"))}
+        if name in MAIN:
+            frames["str"] = frame
+        for kind, data in frames.items():
+            ours, theirs = seconds(id3gen.train, data), seconds(peers.lightgbm_tree, data)
             show(f"`train`, {name}, `{kind}` columns", ours, "LightGBM", theirs)
 
 
 def compile(tables):
-    for name in [*GENERATED, *PUBLIC]:
+    for name in tables.names:
         ours = process(*ID3GEN, "compile", tables[name], "-o", tables.folder / "rules.py")
         show(f"`compile`, {name}", ours, "LightGBM", process(*PEERS, "lightgbm", tables[name]))
         if name in MAIN:
@@ -104,7 +127,7 @@ def compile(tables):
 def start(tables):
     model, code = tables.folder / "small.json", tables.folder / "rules.py"
     commands = {
-        "`compile`, 14 rows": ["compile", tables["play_tennis"], "-o", code, "-o", model],
+        "`compile`, 14 rows": ["compile", TENNIS, "-o", code, "-o", model],
         "`--help`": ["--help"],
         "`explain`": ["explain", model, "Outlook=Overcast"],
         "`compile model.json`": ["compile", model, "-o", code],
@@ -120,7 +143,7 @@ def predict(tables):
 
     import id3gen
 
-    for name in [*MAIN, "adult"]:
+    for name in [*MAIN, *tables.given]:
         frame = pd.read_csv(tables[name], engine="pyarrow")
         features, _ = peers.split(frame)
         model, pipeline, scope = id3gen.train(frame), peers.sklearn_tree(frame), {}
@@ -129,8 +152,8 @@ def predict(tables):
         exec(model.emit("python"), scope)
         rows = features.head(40_000).to_dict("records")
         ours, theirs = (
-            seconds(lambda each, rows: list(map(each, rows)), each, rows) / len(rows) * 1e6
-            for each in (scope["predict"], peers.m2cgen_predict(pipeline, features))
+            seconds(lambda answer, rows: list(map(answer, rows)), answer, rows) / len(rows) * 1e6
+            for answer in (scope["predict"], peers.m2cgen_predict(pipeline, features))
         )
         show(f"generated `predict(row)`, {name}", ours, "m2cgen", theirs, "µs")
 
@@ -138,16 +161,16 @@ def predict(tables):
 def scale(tables):
     small, large = (
         process(*ID3GEN, "compile", path, "-o", tables.folder / "rules.py", repeats=2)
-        for path in (tables.made(""), tables.made("--rows 10000000"))
+        for path in (tables.made(1), tables.made(10))
     )
-    show("`compile`, 1M × 20 mixed", small, "itself on 10M rows", large)
+    show("`compile`, 20 mixed", small, "itself on ten times the rows", large)
 
 
 def commands(tables):
     """The other commands and inputs, on ten times the rows, for which there is no peer."""
     times = {}
-    for rows in (10_000, 100_000):
-        data, out = tables.made(f"--rows {rows}"), tables.folder
+    for share in (0.01, 0.1):
+        data, out = tables.made(share), tables.folder
         model, other = out / "model.json", out / "other.json"
         process(*ID3GEN, "compile", data, "-o", model, "-o", out / "m.py", "-o", out / "m.sql")
         process(*ID3GEN, "compile", data, "--max-rules", "8", "-o", other, repeats=1)
@@ -165,26 +188,26 @@ def commands(tables):
         for what, arguments in steps.items():
             times.setdefault(what, []).append(process(*ID3GEN, *arguments, repeats=1))
     for what, (small, large) in times.items():
-        show(f"{what}, 10k rows", small, "itself on 100k rows", large)
+        show(f"{what}, {tables.rows // 100:,} rows", small, "itself on ten times the rows", large)
 
 
 def main():
     parts = {part.__name__: part for part in (train, compile, start, predict, scale, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
+    parser.add_argument("--rows", type=int, default=1_000_000, help="of a generated table")
+    parser.add_argument(
+        "--data", type=Path, help="a folder of more CSV files, with the target last"
+    )
     parser.add_argument("--tables", type=Path, help="a folder in which to keep generated tables")
     parser.add_argument("parts", nargs="*", default=list(parts))
     options = parser.parse_args()
+    given = {path.name: path for path in sorted(options.data.glob("*.csv"))} if options.data else {}
+    print(f"Generated tables have {options.rows:,} rows; that of 500 columns has a tenth.\n")
     print("| What | id3gen | Peer | Its time | Peer ÷ id3gen |\n|---|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as spare:
-        tables = Tables(options.shared, options.tables or Path(spare))
+        tables = Tables(options.tables or Path(spare), options.rows, given)
         for name in options.parts:
-            # A child's peak memory starts at its parent's, so the parent stays small.
-            worker = get_context("spawn").Process(target=parts[name], args=[tables])
-            worker.start()
-            worker.join()
-            if worker.exitcode:
-                raise SystemExit(worker.exitcode)
+            apart(parts[name], tables)
 
 
 if __name__ == "__main__":

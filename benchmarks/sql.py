@@ -1,10 +1,11 @@
-"""Time typed SQL against a hand-nested CASE and orbital's SQL, all for one scikit-learn tree.
+"""Time id3gen's SQL against a plain nested CASE and orbital's SQL, all for one scikit-learn tree.
 
     python benchmarks/sql.py [--rows N] [--postgres URL]
 
-The table is synthetic: four number columns and three categories, without gaps, which orbital's
-pipeline would need an imputer for. Each figure is the best of five runs on one thread: CPU time
+The table is synthetic: four number columns and three categories. No value is missing, or orbital's
+pipeline would need an imputer. Each figure is the best of five runs on one thread: CPU time
 for the embedded engines, and elapsed time for PostgreSQL, whose JIT compiler is switched off.
+No public call imports a scikit-learn tree, so this script builds one from id3gen.model.
 """
 
 import argparse
@@ -21,7 +22,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
-from id3gen.emit.code.sql import sql
+import id3gen
 from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
 
 NUMBERS = ["age", "income", "tenure", "score"]
@@ -64,30 +65,31 @@ def translated(tree):
         if left < 0:
             return str(label)
         (name, value), cut = features[tree.feature[at]], float(tree.threshold[at])
-        if value is None:  # gaps follow the larger branch, as id3gen's own trees have it
-            gaps = bool(tree.n_node_samples[left] > tree.n_node_samples[right])
-            low = visit(left, here, Interval(name, high=cut, missing=gaps))
-            high = visit(right, here, Interval(name, cut, low_closed=False, missing=not gaps))
+        if value is None:  # missing values take the larger branch, as in id3gen's own trees
+            missing = bool(tree.n_node_samples[left] > tree.n_node_samples[right])
+            low = visit(left, here, Interval(name, high=cut, missing=missing))
+            high = visit(right, here, Interval(name, cut, low_closed=False, missing=not missing))
             return f"CASE WHEN {name} <= {cut} THEN {low} ELSE {high} END"
         rest = visit(left, here, Values(name, frozenset(CATEGORIES[name]) - {value}, True, True))
         one = visit(right, here, Values(name, frozenset([value])))
         return f"CASE WHEN {name} = '{value}' THEN {one} ELSE {rest} END"
 
-    by_hand = visit(0, None, None)
+    plain = visit(0, None, None)
     columns = [Column(name, "number") for name in NUMBERS]
     columns += [Column(name, "category", values) for name, values in CATEGORIES.items()]
-    return Tree(Target("y", (0, 1)), tuple(columns), tuple(nodes), Training(50_000)), by_hand
+    tree = Tree(Target("y", (0, 1)), tuple(columns), tuple(nodes), Training(50_000))
+    return id3gen.Model(tree), plain
 
 
 def queries(pipeline, dialect):
-    tree, by_hand = translated(pipeline[-1].tree_)
+    model, plain = translated(pipeline[-1].tree_)
     types = dict.fromkeys(NUMBERS, orbital.types.DoubleColumnType())
     types |= dict.fromkeys(CATEGORIES, orbital.types.StringColumnType())
     theirs = orbital.export_sql("t", orbital.parse_pipeline(pipeline, types), dialect=dialect)
     return {
-        "by hand": f"SELECT SUM({by_hand}) FROM t",
-        "--typed": f"SELECT SUM({sql(tree, dialect=dialect, typed=True)}) FROM t",
-        "default": f"SELECT SUM({sql(tree, dialect=dialect)}) FROM t",
+        "plain": f"SELECT SUM({plain}) FROM t",
+        "--typed": f"SELECT SUM({model.emit('sql', dialect=dialect, typed=True)}) FROM t",
+        "default": f"SELECT SUM({model.emit('sql', dialect=dialect)}) FROM t",
         "orbital": f"SELECT SUM(output_label) FROM ({theirs}) AS scored",
     }
 
@@ -134,13 +136,13 @@ def main():
     options = parser.parse_args()
     frame, labels = table(options.rows)
     pipelines = {rules: fitted(frame, labels, rules) for rules in (15, 500)}
-    print("| Engine | Rules | By hand | `--typed` | Default | orbital |\n" + "|---" * 6 + "|")
+    print("| Engine | Rules | Plain `CASE` | `--typed` | Default | orbital |\n" + "|---" * 6 + "|")
     for dialect, connection in engines(frame, options.postgres):
         for rules, pipeline in pipelines.items():
             clock = time.perf_counter if dialect == "postgres" else time.process_time
             expected = pipeline.predict(frame).sum()
             best = race(connection, queries(pipeline, dialect), expected, clock)
-            base = best["by hand"]
+            base = best["plain"]
             ratios = (
                 f"{best[name] / base:.2f}×" if name in best else "fails"
                 for name in ("--typed", "default", "orbital")
