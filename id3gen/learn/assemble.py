@@ -77,7 +77,7 @@ def _merge_leaves(branches: list[Branch], criterion: Criterion, keep_rates: bool
 
     def merged(earlier: Branch, later: Branch) -> Branch | None:
         (condition, leaf), (other_condition, other) = earlier, later
-        if leaf.chosen or other.chosen or leaf.label != other.label:
+        if leaf.chosen or leaf.label != other.label:
             return None
         if keep_rates and _rates_differ(leaf, other, criterion):
             return None
@@ -87,13 +87,16 @@ def _merge_leaves(branches: list[Branch], criterion: Criterion, keep_rates: bool
         return either, replace(leaf, counts=leaf.counts + other.counts)
 
     kept: list[Branch] = []
-    for branch in branches:
+    for condition, node in branches:
+        if node.chosen:
+            kept.append((condition, node))
+            continue
         for i, earlier in enumerate(kept):
-            if both := merged(earlier, branch):
+            if both := merged(earlier, (condition, node)):
                 kept[i] = both
                 break
         else:
-            kept.append(branch)
+            kept.append((condition, node))
     return kept
 
 

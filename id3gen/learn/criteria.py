@@ -36,19 +36,21 @@ class Entropy:
     8.0
     """
 
+    # np.add.reduce sums along the first axis, with less overhead than `sum` on a small array.
+
     def rows(self, statistics: Floats) -> Floats:
-        return np.asarray(statistics.sum(axis=0))
+        return np.asarray(np.add.reduce(statistics))
 
     def impurity(self, statistics: Floats, rows: Floats | None = None) -> Floats:
         if rows is None:
             rows = self.rows(statistics)
-        return np.asarray(_xlogx(rows) - _xlogx(statistics).sum(axis=0))
+        return np.asarray(_xlogx(rows) - np.add.reduce(_xlogx(statistics)))
 
     def is_pure(self, statistics: Floats) -> Flags:
-        return np.asarray((statistics > 0).sum(axis=0) <= 1)
+        return np.asarray(np.add.reduce(statistics > 0) <= 1)
 
     def parameters(self, statistics: Floats) -> Floats:
-        return np.asarray((statistics > 0).sum(axis=0) - 1.0)
+        return np.asarray(np.add.reduce(statistics > 0) - 1.0)
 
     def residuals(self, statistics: Floats, expected: Floats) -> Floats:
         excess = statistics - self.rows(statistics) * expected

@@ -64,8 +64,9 @@ def _ever_finer(middle: Decimal, magnitude: int) -> Iterator[Decimal]:
     for exponent in range(magnitude, magnitude - tuning.CUT_DIGITS, -1):
         for digit in (5, 1):
             step = Decimal(digit).scaleb(exponent)
-            below = (middle / step).quantize(1, ROUND_FLOOR) * step
-            above = (middle / step).quantize(1, ROUND_CEILING) * step
+            steps = middle / step
+            below = steps.quantize(1, ROUND_FLOOR) * step
+            above = steps.quantize(1, ROUND_CEILING) * step
             yield from (below, above) if middle - below <= above - middle else (above, below)
 
 

@@ -10,7 +10,15 @@ from id3gen.learn.budget import fit_budget
 from id3gen.learn.candidates import Candidate, Split, evaluate_as_leaves
 from id3gen.learn.grow import Grower
 from id3gen.learn.problem import Problem
-from id3gen.learn.prune import BitCosts, Costs, ErrorCosts, calibrate, collapse, keep_all, prune
+from id3gen.learn.prune import (
+    BitCosts,
+    Costs,
+    ErrorCosts,
+    collapse,
+    keep_all,
+    prune,
+    prune_to_noise,
+)
 from id3gen.learn.rearrange import rearrange
 from id3gen.learn.survey import leaks, missing_counts
 from id3gen.model import Tree, narrow
@@ -53,8 +61,7 @@ def _choose_tree(root: Candidate, grower: Grower) -> tuple[Grower, Costs]:
 
     if root.rows >= tuning.NOISE_TEST_ROWS and _is_noise(root, bits):
         root.splits, root.chosen = [], None
-    errors = calibrate(root, errors)
-    prune(root, errors)
+    errors = prune_to_noise(root, errors)
     grower = replace(grower, noise=errors.noise)
     rearrange(root, grower, errors)
     collapse(root)

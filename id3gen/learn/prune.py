@@ -56,14 +56,17 @@ def prune(root: Candidate, costs: Costs) -> float:
     return _choose_cheapest(root.bottom_up(), costs)[root]
 
 
-def calibrate(root: Candidate, costs: ErrorCosts) -> ErrorCosts:
-    """The costs whose noise is that of the tree which they choose: a fixed point."""
+def prune_to_noise(root: Candidate, costs: ErrorCosts) -> ErrorCosts:
+    """Prune with costs whose noise is that of the tree which they choose, and return them."""
     nodes = root.bottom_up()
     for _ in range(tuning.CALIBRATION_ROUNDS):
         _choose_cheapest(nodes, costs)
         errors = [leaf.errors for leaf in root.leaves()]
         noise = tuning.NOISE_FACTOR * (sum(errors) / len(errors)) ** tuning.NOISE_POWER
+        if noise == costs.noise:
+            return costs
         costs = replace(costs, noise=noise)
+    _choose_cheapest(nodes, costs)
     return costs
 
 
