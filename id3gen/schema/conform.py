@@ -121,6 +121,6 @@ def conform_labels(sheet: Sheet, target: Target) -> Cells:
 
 
 def _as_number_label(text: str) -> str:
-    """Spell a number as a label is spelt, so that 2.50 is the label 2.5."""
+    """Write a number as labels are written, so that 2.50 is the label 2.5."""
     number = parse_number(text)
     return text if number is None or abs(number) >= 1e15 else text_of(number)

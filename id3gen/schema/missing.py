@@ -7,7 +7,7 @@ North America.
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from id3gen.model.cells import GAPS, NUMBER_GAPS, fold, is_number
+from id3gen.model.cells import MISSING_SPELLINGS, NUMBER_MISSING_SPELLINGS, fold, is_number
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,13 @@ def presence(texts: Iterable[str], given: Iterable[str]) -> Presence:
     >>> presence(["EU", "NA", "?"], []).as_categories(), presence(["1", "NA"], []).as_categories()
     (['EU', 'NA'], ['1'])
     """
-    always_missing = GAPS | set(map(fold, given))
+    always_missing = MISSING_SPELLINGS | set(map(fold, given))
     certain, doubtful = [], []
     for text in texts:
         key = fold(text)
         if key in always_missing:
             continue
-        if key in NUMBER_GAPS:
+        if key in NUMBER_MISSING_SPELLINGS:
             doubtful.append(text)
         else:
             certain.append(text)

@@ -11,13 +11,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet
 
-from id3gen.engines.connection import Connection, connect, dialect_of
+from id3gen.engines.connection import connect, dialect_of
 from id3gen.engines.scans import Columns, Engine
 from id3gen.errors import Id3genError
 from id3gen.options import ReadOptions
 from id3gen.progress import progress
 from id3gen.sources import files
-from id3gen.sources.database import Relation, quoted, relation, typed_head
+from id3gen.sources.database import Relation, relation, typed_head
 from id3gen.sources.load import batches
 from id3gen.sources.memory import parquet_cells
 from id3gen.sources.sheet import Sheet
@@ -29,47 +29,45 @@ METHOD_LIMIT = "spark.sql.codegen.hugeMethodLimit"
 def place_of(data: Any, reading: ReadOptions) -> AbstractContextManager[Place]:
     if hasattr(type(data), "sparkSession"):
         return _in_spark(data)
-    return (_in_database if dialect_of(data) else _in_duckdb)(data, reading)
+    if dialect_of(data):
+        return _in_database(data, reading)
+    return _in_duckdb(data, reading)
 
 
 @contextmanager
 def _in_database(url: str, reading: ReadOptions) -> Iterator[Place]:
     with connect(url) as db:
-        yield _engine(db), relation(db, reading)
+        yield Engine(db.dialect, db.columns), relation(db, reading)
 
 
 @contextmanager
 def _in_duckdb(data: Any, reading: ReadOptions) -> Iterator[Place]:
-    """Parquet files are counted as they are. Other rows are first copied to a temporary one,
-    so that they are parsed once, and by the same reader as in memory."""
+    """Count files or frames in an embedded DuckDB.
+
+    Parquet files are counted as they are. Other rows are first copied to a temporary one, so that
+    they are parsed once, and by the same reader as in memory.
+    """
     paths = files.matching(os.fspath(data)) if isinstance(data, str | os.PathLike) else []
     with connect("duckdb://") as db:
-        first = next(sheets := batches(data, reading))
+        sheets = batches(data, reading)
+        first = next(sheets)
         head = replace(first, cells=first.cells.schema.empty_table())
         if not paths or None in map(parquet_cells, paths):
             paths = [os.path.join(db.scratch, "rows.parquet")]
             _spool(chain([first], sheets), paths[0], head.cells.schema)
-        del first, sheets
-        engine = _engine(db)
+        del first, sheets  # their rows would stay in memory for as long as the counting lasts
+        engine = Engine(db.dialect, db.columns)
         # Brackets make a pattern's signs stand for themselves.
         exact = (os.path.abspath(p).translate({ord(c): f"[{c}]" for c in "*?["}) for p in paths)
         listed = ", ".join(map(engine.dialect.string, exact))
         rows = f"read_parquet([{listed}], hive_partitioning = false, union_by_name = true)"
         names = [row[0] for row in db.rows(f"DESCRIBE FROM {rows}")]
-        fields = [quoted(name, "duckdb") for name in names if not name.startswith("__index_level_")]
+        fields = [
+            engine.dialect.quoted(name) for name in names if not name.startswith("__index_level_")
+        ]
         if len(fields) != head.cells.num_columns:
             raise Id3genError("The Parquet files have different columns.")
         yield engine, Relation(rows, fields, head)
-
-
-def _engine(db: Connection) -> Engine:
-    def run(sql: str) -> Columns:
-        if db.dialect == "duckdb":
-            return _columns(db.wait(lambda: db.driver.sql(sql).to_arrow_table()))
-        cursor = db.execute(sql)
-        return list(zip(*db.wait(cursor.fetchall), strict=True)) or [()] * len(cursor.description)
-
-    return Engine(db.dialect, run)
 
 
 def _spool(sheets: Iterable[Sheet], path: str, schema: pa.Schema) -> None:
@@ -93,7 +91,7 @@ def _in_spark(frame: Any) -> Iterator[Place]:
 
     def run(sql: str) -> Columns:
         try:
-            return _columns(session.sql(sql).toArrow())
+            return [column.to_numpy() for column in session.sql(sql).toArrow().columns]
         except PySparkException as error:
             raise Id3genError(f"The query failed: {str(error).splitlines()[0]}") from error
 
@@ -108,7 +106,3 @@ def _in_spark(frame: Any) -> Iterator[Place]:
         frame.toDF(*fields).selectExpr("*", "0 AS spare").createTempView(view)
         stack.callback(session.catalog.dropTempView, view)
         yield Engine("spark", run), Relation(view, fields, head)
-
-
-def _columns(table: pa.Table) -> Columns:
-    return [column.to_numpy() for column in table.columns]
