@@ -8,8 +8,7 @@ from typing import Any
 
 from id3gen.emit import words, wrapping
 from id3gen.model.columns import format_number
-from id3gen.model.text import comment as comment
-from id3gen.model.text import visible
+from id3gen.model.text import comment, visible
 
 # Signs are escaped only where they act, so that `age <= 45` and `loan_amount` stay readable.
 MARKUP = re.compile(

@@ -10,8 +10,6 @@ from id3gen.model import Column, Condition, Interval, Values
 from id3gen.model.columns import format_number
 from id3gen.model.text import visible as visible
 
-number = format_number
-
 NO_ANSWER = "no answer"
 
 # Text that would read as part of the sentence around it.
