@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from id3gen.keywords import keywords_of
 from id3gen.model import Label, Rule, Tree, saved
 from id3gen.options import InspectOptions, ReadOptions, TrainOptions
+from id3gen.signatures import keywords_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,19 +46,19 @@ class Model:
 
     def predict(self, data: Any, **reading: Any) -> NDArray[Any]:
         """Each row's label, in the target's own type; None where the model abstains."""
-        from id3gen.predict.routing import labels
+        from id3gen.predict.scoring import labels
 
         return labels(self.tree, data, ReadOptions.of(reading))
 
     def predict_proba(self, data: Any, **reading: Any) -> NDArray[Any]:
         """Each row's probabilities, in the order of `labels`; NaN where the model abstains."""
-        from id3gen.predict.routing import probabilities
+        from id3gen.predict.scoring import probabilities
 
         return probabilities(self.tree, data, ReadOptions.of(reading))
 
     def decide(self, data: Any, *, probabilities: bool = False, **reading: Any) -> pd.DataFrame:
         """Each row's prediction, rule and confidence, and its missing and new values."""
-        from id3gen.predict.routing import decide
+        from id3gen.predict.scoring import decide
 
         return decide(self.tree, data, ReadOptions.of(reading), probabilities=probabilities)
 

@@ -56,9 +56,9 @@ class Inspection:
         }
 
     def __str__(self) -> str:
-        from id3gen.audit.text import show
+        from id3gen.audit.inspect_text import inspect_text
 
-        return show("inspect", self.to_dict())
+        return inspect_text(self.to_dict())
 
 
 def inspect(data: Any, options: InspectOptions) -> Inspection:

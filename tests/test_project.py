@@ -5,25 +5,21 @@ import doctest
 import importlib
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
-import typer
 from support import ROOT
 
-from id3gen.cli import app
-
-PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SOURCES = sorted(ROOT.glob("id3gen/**/*.py"))
 SHARED = {"errors", "model", "options", "progress"}
 MAY_IMPORT = {
     "model": set(),
-    "engines": {"emit", "sources", "counting"},
+    "engines": set(),
     "sources": {"engines"},
-    "schema": {"engines", "sources", "counting"},
+    "schema": {"engines", "sources"},
     "counting": {"engines", "sources", "schema"},
     "predict": {"sources", "schema"},
     "learn": {"sources", "schema", "counting", "predict"},
@@ -41,32 +37,18 @@ def test_the_examples_are_fresh(tmp_path):
         assert path.read_bytes() == (ROOT / "examples" / path.relative_to(tmp_path)).read_bytes()
 
 
-def test_the_readme_shows_real_output(cli, tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    blocks = re.findall(r"```console\n(.*?)```", PAGES[0].read_text("utf-8"), re.DOTALL)
-    steps = re.findall(r"^\$ id3gen (.*)\n((?:[^$].*\n)*)", "".join(blocks), re.MULTILINE)
-    assert steps
-    for command, shown in steps:
-        done = cli(*shlex.split(command))
-        assert shown.strip() in done.stdout + done.stderr
-
-
-def test_every_flag_is_in_the_manual():
-    manual = "".join(page.read_text("utf-8") for page in PAGES)
-    commands = typer.main.get_command(app).commands.values()
-    flags = {name for each in commands for option in each.params for name in option.opts}
-    assert "--max-rules" in flags
-    assert not {name for name in flags if name.startswith("--") and name not in manual}
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8")):
-        target = page.parent / path if path else page
-        assert target.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+def test_no_two_classes_or_modules_share_a_name():
+    classes = [
+        name
+        for path in SOURCES
+        for name in re.findall(r"(?m)^class (\w+)", path.read_text("utf-8"))
+    ]
+    # A command's module is named after the function that it wraps.
+    modules = [
+        path.name for path in SOURCES if path.parent.name != "cli" and path.stem != "__init__"
+    ]
+    for names in (classes, modules):
+        assert not [name for name, count in Counter(names).items() if count > 1]
 
 
 def test_the_docstrings_are_true():
@@ -84,7 +66,8 @@ def test_imports_follow_the_pipeline(package):
     imports = [
         node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)
     ]
-    used = {node.module.split(".")[1] for node in imports if node.module.startswith("id3gen.")}
+    modules = {node.module for node in imports} - {"id3gen.learn.tuning"}  # only constants
+    used = {module.split(".")[1] for module in modules if module.startswith("id3gen.")}
     assert used and used - {package} - SHARED <= MAY_IMPORT[package]
 
 

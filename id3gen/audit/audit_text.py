@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from id3gen.audit.drift import NEVER_FIRES, RuleAudit
 from id3gen.audit.metrics import ClassScore, Confusion, Group
-from id3gen.audit.text import answer, show, some
+from id3gen.audit.printing import answer, show, some
 from id3gen.emit.words import amount, percent, plural
 from id3gen.emit.wrapping import hang, table
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from id3gen.audit.text import answer, show, some
+from id3gen.audit.printing import answer, show, some
 from id3gen.emit.words import plural
 from id3gen.emit.wrapping import WIDTH, hang, width
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from id3gen.audit.metrics import Array, count_pairs
 from id3gen.audit.shares import Share
-from id3gen.audit.weights import RowWeights
+from id3gen.audit.weighting import RowWeights
 from id3gen.model import Label, Tree
 from id3gen.schema.conform import locate
 from id3gen.schema.spellings import group_spellings

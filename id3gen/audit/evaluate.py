@@ -12,7 +12,7 @@ from id3gen.audit.findings import findings
 from id3gen.audit.groups import audit_groups
 from id3gen.audit.metrics import Array, ClassScore, Confusion, Crosstab, Group
 from id3gen.audit.shares import Share
-from id3gen.audit.weights import RowWeights, read_weights
+from id3gen.audit.weighting import RowWeights, read_weights
 from id3gen.errors import Id3genError
 from id3gen.model import Label, Target, Tree
 from id3gen.options import ReadOptions

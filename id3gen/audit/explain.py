@@ -6,7 +6,7 @@ from math import isfinite, isnan
 from typing import TYPE_CHECKING, Any, Literal
 
 from id3gen.audit.explain_text import explain_text
-from id3gen.audit.text import some
+from id3gen.audit.printing import some
 from id3gen.emit.documents.summary import tilt
 from id3gen.emit.words import describe
 from id3gen.errors import Id3genError, unknown_name

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from id3gen.audit.text import answer, show, some
+from id3gen.audit.printing import answer, show, some
 from id3gen.emit.words import amount, evidence, percent, quoted, row_count
 from id3gen.emit.wrapping import table
 from id3gen.model.columns import format_number

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from id3gen.audit.drift import FEWER_ROWS, MORE_ROWS, NEVER_FIRES, WORSE, RuleAudit
-from id3gen.audit.text import answer, some
+from id3gen.audit.printing import answer, some
 from id3gen.emit.words import named, percent, plural, quoted
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from id3gen.audit.text import show, some
+from id3gen.audit.printing import show, some
 from id3gen.emit.words import amount, named, percent, plural, quoted
 from id3gen.emit.wrapping import table
 from id3gen.model.columns import format_number

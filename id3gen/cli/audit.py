@@ -41,7 +41,7 @@ def command(
     **options: Any,
 ) -> None:
     """Test a model on new rows: its accuracy, and what changed in each rule and column."""
-    from id3gen.audit.text import as_json
+    from id3gen.audit.printing import as_json
 
     least = None if fail_under is None else _share(fail_under)
     if output:

@@ -118,8 +118,9 @@ def _summary(
     model: api.Model, outputs: Outputs, target_assumed: bool, dialect: str | None
 ) -> Iterator[str]:
     from id3gen.emit.documents.summary import accuracy
-    from id3gen.emit.words import named, plural, visible
+    from id3gen.emit.words import named, plural
     from id3gen.emit.wrapping import hang
+    from id3gen.model.text import visible
 
     tree = model.tree
     target = f"Target: {named(tree.target.name)}"

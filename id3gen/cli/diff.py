@@ -23,7 +23,7 @@ def command(
     **options: Any,
 ) -> None:
     """Show exactly where two models give different labels. Status 1 if they do anywhere."""
-    from id3gen.audit.text import as_json
+    from id3gen.audit.printing import as_json
 
     if options and data is None:
         raise Id3genError("The reading options apply to a table. Give one with --data FILE.")

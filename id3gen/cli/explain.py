@@ -23,7 +23,7 @@ def command(
     **options: Any,
 ) -> None:
     """Show why one row gets its answer, and what would change it."""
-    from id3gen.audit.text import as_json
+    from id3gen.audit.printing import as_json
 
     loaded = api.load(model)
     if data is not None and row is not None and not cells:

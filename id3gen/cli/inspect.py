@@ -10,7 +10,7 @@ from id3gen.options import InspectOptions
 @with_flags(InspectOptions)
 def command(data: Data, json: Json = False, **options: Any) -> None:
     """Show how each column is read, and its information gain."""
-    from id3gen.audit.text import as_json
+    from id3gen.audit.printing import as_json
 
     result = api.inspect(data, **options)
     print(as_json(result.to_dict()) if json else result)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from id3gen.errors import Id3genError
-from id3gen.sources.files import behind
+from id3gen.sources.files import input_paths
 
 
 def check_outputs(outputs: Iterable[Path], data: str, *other_inputs: str | Path | None) -> None:
-    inputs = [path for path in (*behind(data), *other_inputs) if path and os.path.isfile(path)]
+    inputs = [path for path in (*input_paths(data), *other_inputs) if path and os.path.isfile(path)]
     for output in outputs:
         if output.is_dir():
             raise Id3genError(f"{output} is a folder. Give -o a file name.")

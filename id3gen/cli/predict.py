@@ -28,7 +28,7 @@ def command(
 ) -> None:
     """Give a table back with each row's prediction, rule and confidence."""
     from id3gen.emit.writing import replacing
-    from id3gen.predict.routing import scored
+    from id3gen.predict.scoring import scored
     from id3gen.predict.writers import write, writer_for
 
     if output:

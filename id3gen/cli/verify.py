@@ -31,7 +31,7 @@ def command(
 
     The file runs with your rights, so verify only one that you would run.
     """
-    from id3gen.audit.text import as_json
+    from id3gen.audit.printing import as_json
 
     result = api.load(model).verify(file, db=db, data=data, table=table, **options)
     result = replace(result, model_sha256=hashlib.sha256(model.read_bytes()).hexdigest())

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from id3gen.learn.tuning import BINS, EXACT_BINS_ROWS
 from id3gen.schema.table import Cells
 
-BINS = 255  # per number column of a large table
-EXACT_BINS_ROWS = 5000  # up to this many rows, every distinct number has its own bin
 GRID = 1 << 16  # cells in the lookup table that spares most rows a search
 
 

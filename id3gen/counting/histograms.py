@@ -31,7 +31,6 @@ class HistogramLayout:
         sizes = np.array(self.sizes, np.intp)
         self.first = np.cumsum(sizes) - sizes  # each column's first cell
         self.missing = self.first + sizes - 1  # and its last, which counts its missing values
-        self.gap = self.missing
         self.column_of = np.repeat(np.arange(len(sizes)), sizes)
         self.is_number = np.array([column.kind == "number" for column in columns], bool)
 

@@ -22,7 +22,7 @@ from id3gen.counting.memory_keys import CHUNK, RowKeys
 from id3gen.schema.membership import meets
 from id3gen.schema.table import Cells, Table
 from id3gen.schema.weights import scaled_weights
-from id3gen.sources.arrow import each
+from id3gen.sources.arrow import map_on_threads
 
 
 class MemorySource:
@@ -44,7 +44,7 @@ class MemorySource:
             bins = bins_of(table.cells[i], limit)
             return bins, bin_codes(bins, table.cells[i])
 
-        coded = each(code, range(len(table.cells)), len(table.labels))
+        coded = map_on_threads(code, range(len(table.cells)), len(table.labels))
         self.layout = HistogramLayout(self.schema.columns, [bins for bins, _ in coded])
         self._codes = [codes for _, codes in coded]
         self._keys = RowKeys(self.layout, self._codes, table.labels, self.classes)
@@ -78,7 +78,7 @@ class MemorySource:
 
         starts = range(0, len(rows), step)
         work = CHUNK if len(starts) > 2 else 0  # threads repay their cost only on several chunks
-        chunks = each(count_chunk, starts, work)
+        chunks = map_on_threads(count_chunk, starts, work)
         keys, sums = (np.concatenate(arrays) for arrays in zip(*chunks, strict=True))
         if len(chunks) > 1:
             keys, sums = sum_by_key(keys, sums, len(subsets) * size)
@@ -88,7 +88,7 @@ class MemorySource:
     def value_histograms(self, windows: Sequence[Window]) -> list[Histogram]:
         rows = sum(len(self.rows(window.subset)) for window in windows)
         work = rows // 8 if len(windows) > 1 else 0  # a window keeps few of its subset's rows
-        return each(self._value_histogram, windows, work)
+        return map_on_threads(self._value_histogram, windows, work)
 
     def _value_histogram(self, window: Window) -> Histogram:
         bins = self.layout.bins[window.column]

@@ -7,7 +7,7 @@ import numpy as np
 from id3gen.counting.histograms import Floats, HistogramLayout, Ints, sum_by_key
 from id3gen.counting.packing import key_count, pack_columns
 from id3gen.schema.table import Cells
-from id3gen.sources.arrow import each
+from id3gen.sources.arrow import map_on_threads
 
 PACK_ROWS = 50_000  # in a smaller table, unpacking costs more than packing saves
 PACK_KEYS = 4096  # the combinations in one pack, few enough to stay in the processor's cache
@@ -30,7 +30,7 @@ class RowKeys:
         self.matrix = np.empty((rows, len(self.packs)), np.min_scalar_type(self.span))
         step = max(self.chunk_rows, 8192)
         blocks = [slice(start, start + step) for start in range(0, rows, step)]
-        each(lambda block: self._fill(block, codes, labels), blocks, rows)
+        map_on_threads(lambda block: self._fill(block, codes, labels), blocks, rows)
 
     def unpack(self, keys: Ints, sums: Floats, subsets: int) -> tuple[Ints, Floats]:
         """Turn sums by packed key into sums by cell.

@@ -44,12 +44,15 @@ def _fits(data: Any, reading: ReadOptions) -> bool:
     if dialect_of(data):
         with connect(data) as db, progress("Counting the rows"):
             rows = relation(db, reading)
-            most = int(memory.room() / memory.CELL_BYTES / len(rows.fields))
+            most = int(memory.available_bytes() / memory.CELL_BYTES / len(rows.fields))
             head = f"(SELECT 1 AS one FROM {rows.sql} LIMIT {most}) AS head"
             return bool(db.rows(f"SELECT COUNT(*) FROM {head}")[0][0] < most)
     if not isinstance(data, str | os.PathLike):
         return True
-    fits = sum(map(memory.foreseen, files.matching(os.fspath(data)))) <= memory.room()
+    fits = (
+        sum(map(memory.estimated_footprint, files.matching(os.fspath(data))))
+        <= memory.available_bytes()
+    )
     if not fits and not find_spec("duckdb"):
         raise memory.too_large("Run pip install duckdb, and give")
     return fits

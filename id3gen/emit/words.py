@@ -8,7 +8,7 @@ from math import inf
 
 from id3gen.model import Column, Condition, Interval, Values
 from id3gen.model.columns import format_number
-from id3gen.model.text import visible as visible
+from id3gen.model.text import visible
 
 NO_ANSWER = "no answer"
 

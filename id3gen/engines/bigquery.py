@@ -14,7 +14,7 @@ BIGQUERY = EngineSpec(
         exact="COLLATE({text}, '')",
         double="CAST({c} AS FLOAT64)",
         number="IF(IS_NAN(SAFE_CAST({c} AS FLOAT64)), NULL, SAFE_CAST({c} AS FLOAT64))",
-        stray="SAFE_CAST({c} AS FLOAT64) IS NULL",
+        not_a_number="SAFE_CAST({c} AS FLOAT64) IS NULL",
         is_text="TYPEOF({c}) = 'STRING'",
         nan=("IS_NAN({c})", "NOT IS_NAN({c})"),
         nan_is_greatest=False,

@@ -32,10 +32,6 @@ class Connection:
     url: str
 
     @property
-    def driver(self) -> Any:
-        return self.adapter.driver
-
-    @property
     def scratch(self) -> str:
         """The engine's private folder, which is removed at the end."""
         return self.adapter.scratch

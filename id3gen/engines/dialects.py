@@ -8,10 +8,8 @@ from id3gen.engines.snowflake import SNOWFLAKE
 from id3gen.engines.spark import SPARK
 from id3gen.engines.sqlite import SQLITE
 from id3gen.engines.sqlserver import SQLSERVER
-from id3gen.engines.syntax import NUMBER, PLAIN_NAME, Dialect
+from id3gen.engines.syntax import Dialect
 from id3gen.errors import unknown_name
-
-__all__ = ["ADAPTERS", "DIALECTS", "ENGINES", "NUMBER", "PLAIN_NAME", "Dialect", "dialect_named"]
 
 ENGINES = {
     spec.dialect.name: spec

@@ -85,7 +85,7 @@ DUCKDB = EngineSpec(
         exponent=True,
         exact='{text} COLLATE "C"',
         number="NULLIF(TRY_CAST({c} AS DOUBLE), 'NaN')",
-        stray="TRY_CAST({c} AS DOUBLE) IS NULL",
+        not_a_number="TRY_CAST({c} AS DOUBLE) IS NULL",
         is_text="typeof({c}) = 'VARCHAR'",
         nan=("isnan({c})", "NOT isnan({c})"),
         nan_text="nan",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-from id3gen.engines.dialects import Dialect
+from id3gen.engines.syntax import Dialect
 from id3gen.model import Column, Condition, Interval, Region, Values
 from id3gen.model.cells import numbers_among
 from id3gen.model.conditions import spellings_to_find
@@ -38,12 +38,12 @@ class Predicates:
     def region(self, region: Region) -> str:
         return " AND ".join(map(self.condition, region.values())) or "1 = 1"
 
-    def stray(self, name: str) -> Pieces | None:
+    def not_a_number(self, name: str) -> Pieces | None:
         """The test for text that is neither missing nor a number, unless the engine objects."""
         column, dialect = self.columns[name], self.dialect
         if self.typed or column.kind != "number":
             return None
-        patterns = [dialect.stray] if dialect.stray else []
+        patterns = [dialect.not_a_number] if dialect.not_a_number else []
         if column.decimal == ",":  # 1.200 was 1200 in training
             patterns.append(dialect.is_text + " AND {text} LIKE '%.%'")
         if not patterns:
@@ -138,7 +138,7 @@ class Predicates:
             filled = text
             for spelling in missing:
                 filled = f"NULLIF({filled}, {spelling})"
-        return pattern.format(c=self.names[column.name], text=text, gaps=listed, filled=filled)
+        return pattern.format(c=self.names[column.name], text=text, missing=listed, filled=filled)
 
     def _missing_literals(self, column: Column) -> list[str]:
         return self._literals(["", *column.missing])

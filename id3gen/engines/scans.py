@@ -38,7 +38,7 @@ class Engine:
     def scan(
         self,
         rows: str,
-        each: Mapping[str, Sequence[str]],
+        per_view: Mapping[str, Sequence[str]],
         by: str,
         measures: str,
         once: Mapping[str, str] | None = None,
@@ -47,13 +47,13 @@ class Engine:
     ) -> Columns:
         """Group several views of each row at once: GROUPING SETS, in a form that all engines have.
 
-        Every row is paired with j = 0, 1, …. A name in `each` then stands for the j-th of its
+        Every row is paired with j = 0, 1, …. A name in `per_view` stands for the j-th of its
         expressions, and one in `once` for its only one. The result has `by`, then `measures`.
         Pairs in which the name `needs` is NULL are left out.
         """
-        once, views = once or {}, range(max(map(len, each.values())))
+        once, views = once or {}, range(max(map(len, per_view.values())))
         inner, outer = [f"{sql} AS {name}" for name, sql in once.items()], ["j", *once]
-        for name, options in each.items():
+        for name, options in per_view.items():
             inner += [f"{sql} AS {name}{j}" for j, sql in enumerate(options) if sql]
             outer.append(f"{_pick(name, options)} AS {name}")
         series = self.grammar.series.format(

@@ -14,7 +14,7 @@ SNOWFLAKE = EngineSpec(
         markers=MARKERS + r"|&(?=[\w{&])|<(?=%)",
         text="TO_VARCHAR({c})",
         exact="COLLATE({text}, 'utf8')",
-        number="NULLIF(CAST(IFF({text} IN {gaps}, NULL, {c}) AS DOUBLE), 'NaN'::DOUBLE)",
+        number="NULLIF(CAST(IFF({text} IN {missing}, NULL, {c}) AS DOUBLE), 'NaN'::DOUBLE)",
         is_text="IS_VARCHAR(TO_VARIANT({c}))",
         nan=("{c} = 'NaN'::DOUBLE", "{c} <> 'NaN'::DOUBLE"),
         size=1_000_000,

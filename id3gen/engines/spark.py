@@ -14,7 +14,7 @@ SPARK = EngineSpec(
         exponent=True,
         text="CAST({c} AS STRING)",
         number="nanvl(try_cast({c} AS DOUBLE), NULL)",
-        stray="try_cast({c} AS DOUBLE) IS NULL",
+        not_a_number="try_cast({c} AS DOUBLE) IS NULL",
         is_text="typeof({c}) = 'string'",
         nan=("isnan({c})", "NOT isnan({c})"),
         arms=2_000,

@@ -88,7 +88,7 @@ SQLITE = EngineSpec(
         booleans=False,  # a column called "true" would take the place of TRUE
         double="CAST({c} AS DOUBLE PRECISION)",
         number="CAST({filled} AS DOUBLE PRECISION)",
-        stray="CAST({c} AS NUMERIC) <> {c}",
+        not_a_number="CAST({c} AS NUMERIC) <> {c}",
         depth=8,  # up to 3.45 the parser's stack is full at about 12; leave room for a query
     ),
     grammar=Grammar(

@@ -1,6 +1,6 @@
 """What a dialect states, and the writing of names and literals in it.
 
-In the patterns, {c} is a column, {text} its cell as text, {gaps} the list of spellings of a missing
+In the patterns, {c} is a column, {text} its cell as text, {missing} the spellings of a missing
 value, and {filled} the text with NULL for those.
 """
 
@@ -58,7 +58,7 @@ class Dialect:
 
     double: str = "CAST({c} AS DOUBLE)"
     number: str = "CAST({filled} AS DOUBLE)"  # NULL for a missing value
-    stray: str | None = None  # finds text that is no number, where `number` raises no error
+    not_a_number: str | None = None  # finds such text, where `number` raises no error
     is_text: str = "typeof({c}) = 'text'"
     nan: tuple[str, str] | None = None  # the tests for NaN and against it
     nan_text: str = "NaN"

@@ -69,7 +69,7 @@ def best_splits(
         if is_number:
             bins = cell[own_cells]
             last_bin = bins[segments.last]
-            has_missing = last_bin == layout.gap[layout.column_of[last_bin]]
+            has_missing = last_bin == layout.missing[layout.column_of[last_bin]]
             winners = _best_cuts(segments, bins, has_missing, options)
         elif options.multiway:
             winners = _branch_per_value(segments, options)

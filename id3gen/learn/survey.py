@@ -74,7 +74,7 @@ def missing_counts(node: Candidate, source: HistogramSource, column: int) -> Flo
     """The counts of a node's rows in which a column is missing."""
     assert node.histogram
     keys, counts = source.layout.of_column(node.histogram, column)
-    return np.asarray(counts @ (keys == source.layout.gap[column]))
+    return np.asarray(counts @ (keys == source.layout.missing[column]))
 
 
 def leaks(root: Candidate, source: HistogramSource) -> Iterator[str]:

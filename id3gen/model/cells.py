@@ -21,7 +21,6 @@ NUMBER_MISSING_SPELLINGS = MISSING_SPELLINGS | {
     *("na", "n/a", "n.a", "<na>", "nan", "null", "\\n", "none", "unknown", "-", "--", "."),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
-GAPS, NUMBER_GAPS = MISSING_SPELLINGS, NUMBER_MISSING_SPELLINGS
 
 PLAIN_NUMBER = re.compile(r" *[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? *", re.ASCII)
 _CURRENCY = r"(?:(?:us|r|a|c|hk)?\$|[€£¥₹₩₽元]|usd|eur|gbp|cny|chf|kr|zł)"

@@ -1,8 +1,6 @@
 """Routing: the rule that each row meets, found for whole columns at once."""
 
 from collections.abc import Mapping, Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,17 +75,3 @@ def _branch_of_code(conditions: Sequence[Condition], column: Column) -> Cells:
         if condition.new:
             branches[new] = branch
     return branches
-
-
-# For callers that do not yet import these from `scoring`.
-if TYPE_CHECKING:
-    from id3gen.predict.scoring import decide as decide
-    from id3gen.predict.scoring import labels as labels
-    from id3gen.predict.scoring import probabilities as probabilities
-    from id3gen.predict.scoring import scored as scored
-else:
-
-    def __getattr__(name):
-        if name not in ("decide", "labels", "probabilities", "scored", "ReadOptions"):
-            raise AttributeError(name)
-        return getattr(import_module("id3gen.predict.scoring"), name)

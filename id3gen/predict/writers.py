@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from id3gen.errors import Id3genError
 from id3gen.progress import progress
-from id3gen.sources.arrow import each, holds, joined, strings, texts_of
+from id3gen.sources.arrow import contains_any, map_on_threads, strings, texts_of, utf8_bytes
 from id3gen.sources.files import is_utf8
 from id3gen.sources.sheet import Sheet
 
@@ -102,16 +102,16 @@ def _lines(columns: Sequence[pa.ChunkedArray], mark: str) -> bytes:
 
     def escaped(column: pa.ChunkedArray) -> pa.ChunkedArray:
         texts, special = texts_of(column), f'"\r\n{mark}'
-        if not holds(texts, special):
+        if not contains_any(texts, special):
             return texts
         inner = pc.replace_substring(texts, '"', '""')
         quoted = pc.binary_join_element_wise(quote, inner, quote, nothing)
         return pc.if_else(pc.match_substring_regex(texts, f"[{special}]"), quoted, texts)
 
-    *fields, last = each(escaped, columns, len(columns[0]))
+    *fields, last = map_on_threads(escaped, columns, len(columns[0]))
     last = pc.binary_join_element_wise(last, newline, nothing, null_handling="replace")
     rows = pc.binary_join_element_wise(*fields, last, separator, null_handling="replace")
-    return b"".join(map(joined, rows.chunks))
+    return b"".join(map(utf8_bytes, rows.chunks))
 
 
 def _parquet(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:

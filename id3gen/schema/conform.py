@@ -15,7 +15,7 @@ from id3gen.schema.codes import codes_of
 from id3gen.schema.kinds import stray_error
 from id3gen.schema.table import Cells
 from id3gen.schema.target import labelled
-from id3gen.sources.arrow import each, encode, holds, recode
+from id3gen.sources.arrow import contains_any, encode, map_on_threads, recode
 from id3gen.sources.column_names import match
 from id3gen.sources.numbers import read_numbers
 from id3gen.sources.sheet import Sheet
@@ -30,7 +30,7 @@ def conform_loosely(sheet: Sheet, columns: Sequence[Column]) -> tuple[dict[str, 
     """The same, and a note on each column with cells that generated code reads otherwise."""
     names = [column.name for column in columns]
     work = zip(columns, locate(sheet, names), strict=True)
-    read = each(lambda pair: _conform(sheet, *pair), work, sheet.cells.num_rows)
+    read = map_on_threads(lambda pair: _conform(sheet, *pair), work, sheet.cells.num_rows)
     notes = [
         f"Column {name!r} has spellings that predict understands and generated code does not."
         for name, (_, is_loose) in zip(names, read, strict=True)
@@ -66,8 +66,10 @@ def _conform(sheet: Sheet, trained: Column, source: str) -> tuple[Cells, bool]:
     # The file's habit settles a cell such as 1.200 only where training had the same habit.
     mark = sheet.decimal or (column.decimal if column.decimal == usual_mark(sheet) else None)
     if numbers := read_numbers(cells, mark, column.missing):
-        pointed = column.decimal == "," and holds(cells, ".")
-        return numbers.values, bool(numbers.comma or pointed or set(numbers.gaps) - exact)
+        pointed = column.decimal == "," and contains_any(cells, ".")
+        return numbers.values, bool(
+            numbers.comma or pointed or set(numbers.missing_spellings) - exact
+        )
     texts, codes = encode(cells)
     column = replace(column, decimal=settle_mark(source, texts, mark))
     marks = {trained.decimal, column.decimal}

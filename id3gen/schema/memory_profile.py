@@ -16,7 +16,6 @@ from id3gen.model.cells import fold, text_of
 from id3gen.options import ReadOptions
 from id3gen.schema.conform import cells_of, first_row, rows_holding
 from id3gen.schema.kinds import are_too_many
-from id3gen.schema.left_out import TOO_MANY as TOO_MANY
 from id3gen.schema.profile import (
     ColumnSpec,
     FoundRows,
@@ -30,7 +29,15 @@ from id3gen.schema.profile import (
 from id3gen.schema.reader import DecidedTable, decide_table, split_labels
 from id3gen.schema.rows import NO_ROWS
 from id3gen.schema.table import Cells, Table
-from id3gen.sources.arrow import count_codes, each, encode, is_numeric, is_text, recode, to_arrow
+from id3gen.sources.arrow import (
+    count_codes,
+    encode,
+    is_numeric,
+    is_text,
+    map_on_threads,
+    recode,
+    to_arrow,
+)
 from id3gen.sources.load import load
 from id3gen.sources.numbers import read_numbers
 from id3gen.sources.sheet import Sheet
@@ -118,7 +125,7 @@ class MemoryProfile:
         return Selection(MemoryProfile(sheet, rows), target.take(rows), kept_weight)
 
     def plain_numbers(self, specs: Sequence[ColumnSpec]) -> list[PlainNumbers[MemoryColumn] | None]:
-        return each(self._plain_numbers, specs, self.sheet.cells.num_rows)
+        return map_on_threads(self._plain_numbers, specs, self.sheet.cells.num_rows)
 
     def text_counts(
         self, specs: Sequence[ColumnSpec], labels: Labels[MemoryColumn] | None
@@ -131,14 +138,14 @@ class MemoryProfile:
                     return None
             return self._count(spec.name, labels)
 
-        return each(count, specs, self.sheet.cells.num_rows)
+        return map_on_threads(count, specs, self.sheet.cells.num_rows)
 
     def convert(self, columns: Sequence[tuple[Column, MemoryColumn]]) -> list[MemoryColumn]:
         def values(pair: tuple[Column, MemoryColumn]) -> MemoryColumn:
             column, stored = pair
             return MemoryColumn(cells_of(column, stored.texts, stored.cells))
 
-        return each(values, columns, self.sheet.cells.num_rows)
+        return map_on_threads(values, columns, self.sheet.cells.num_rows)
 
     def summary(self, numbers: MemoryColumn) -> NumberSummary:
         return NumberSummary.of(numbers.cells)
@@ -153,7 +160,7 @@ class MemoryProfile:
             return None
         is_floating = pa.types.is_floating(column.type)
         stored = MemoryColumn(numbers.values)
-        return PlainNumbers(stored, summary, is_floating, numbers.gaps, numbers.comma)
+        return PlainNumbers(stored, summary, is_floating, numbers.missing_spellings, numbers.comma)
 
     def _count(self, name: str, labels: Labels[MemoryColumn] | None) -> TextCounts[MemoryColumn]:
         column = MemoryColumn.encoded(self.sheet.cells[name])

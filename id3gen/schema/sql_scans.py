@@ -6,8 +6,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from id3gen.engines.dialects import NUMBER
 from id3gen.engines.scans import Engine, numbers, texts
+from id3gen.engines.syntax import NUMBER
 from id3gen.model.cells import Mark
 from id3gen.schema.profile import NumberSummary
 from id3gen.schema.weights import WeightSummary

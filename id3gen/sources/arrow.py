@@ -24,7 +24,7 @@ THREADS = min(pa.cpu_count(), 8)
 THREADED_ROWS = 20_000  # below this, threads cost more than they save
 
 
-def each(work: Callable[[T], R], items: Iterable[T], rows: int) -> list[R]:
+def map_on_threads(work: Callable[[T], R], items: Iterable[T], rows: int) -> list[R]:
     """Map over columns, on threads if they are long: Arrow and NumPy release the GIL."""
     if rows < THREADED_ROWS:
         return list(map(work, items))
@@ -82,14 +82,14 @@ def is_numeric(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
-def holds(column: pa.ChunkedArray, characters: str) -> bool:
+def contains_any(column: pa.ChunkedArray, characters: str) -> bool:
     """Whether a column's texts have any of some ASCII characters, by a scan of their bytes."""
     arrays = (c.dictionary if pa.types.is_dictionary(c.type) else c for c in column.chunks)
-    parts = (joined(array) for array in arrays if is_text(array.type))
+    parts = (utf8_bytes(array) for array in arrays if is_text(array.type))
     return any(code in part for part in parts for code in characters.encode())
 
 
-def joined(texts: pa.Array) -> bytes:
+def utf8_bytes(texts: pa.Array) -> bytes:
     """The UTF-8 of some texts, end to end."""
     _, ends, data = texts.buffers()
     if not data or not len(texts):

@@ -33,10 +33,6 @@ class Relation:
     head: Sheet  # the columns' names and types, with no rows
 
 
-def quoted(name: str, dialect: str) -> str:
-    return DIALECTS[dialect].quoted(name)
-
-
 def read_database(url: str | os.PathLike[str], reading: ReadOptions) -> Iterator[Sheet]:
     with connect(url) as db:
         yield from fetch(db, relation(db, reading))

@@ -32,7 +32,7 @@ def matching(path: str) -> list[str]:
     return sorted(glob.glob(path, recursive=True)) or [path]
 
 
-def behind(data: str) -> list[str]:
+def input_paths(data: str) -> list[str]:
     """The files that data may come from: a pattern's, a URL's, or redirected standard input."""
     return ["/dev/stdin"] if data == "-" else [*matching(data), path_in(data)]
 

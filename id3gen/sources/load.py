@@ -16,7 +16,7 @@ from id3gen.options import ReadOptions
 from id3gen.progress import progress
 from id3gen.sources import files, memory
 from id3gen.sources.arff import read_arff
-from id3gen.sources.arrow import holds
+from id3gen.sources.arrow import contains_any
 from id3gen.sources.database import read_database
 from id3gen.sources.delimited import NotPlainError, read_delimited
 from id3gen.sources.json_table import read_json
@@ -41,14 +41,18 @@ def load(data: Any, reading: ReadOptions, *, to_learn: bool = False) -> Sheet:
     first, cells = sheets[0], pa.concat_tables([sheet.cells for sheet in sheets])
     # The first batch may not speak for the rest, if there is any sign of a decimal comma.
     unsure = len(sheets) > 1 and first.separator and not reading.decimal
-    if unsure and (first.separator == ";" or any(holds(column, ",") for column in cells.columns)):
+    if unsure and (
+        first.separator == ";" or any(contains_any(column, ",") for column in cells.columns)
+    ):
         first = replace(first, decimal=table_mark(cells))
     return replace(first, cells=cells)
 
 
 def _gather(data: Any, reading: ReadOptions, to_learn: bool, quick: bool) -> list[Sheet]:
     sheets = []
-    bytes_left = memory.room() if to_learn and isinstance(data, str | os.PathLike) else inf
+    bytes_left = (
+        memory.available_bytes() if to_learn and isinstance(data, str | os.PathLike) else inf
+    )
     with progress("Reading") as report:
         for sheet in batches(data, reading, quick=quick):
             sheets.append(sheet)

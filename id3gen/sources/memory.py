@@ -16,7 +16,7 @@ UNBATCHED_GROWTH = 10  # from such a file's size to that of its Python objects
 LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-def room() -> float:
+def available_bytes() -> float:
     """The bytes that a table may take: two thirds of what this process can have."""
     if sys.platform == "win32":
         return 4e9
@@ -37,7 +37,7 @@ def footprint(cells: pa.Table) -> int:
     return int(max(cells.num_rows * cells.num_columns * CELL_BYTES, 2 * cells.nbytes))
 
 
-def foreseen(path: str) -> float:
+def estimated_footprint(path: str) -> float:
     """A file's footprint, as far as its size and its first or last bytes tell."""
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return 0
@@ -45,7 +45,7 @@ def foreseen(path: str) -> float:
         return cells * CELL_BYTES
     size = os.path.getsize(path)
     if path.lower().endswith(UNBATCHED):
-        if size * UNBATCHED_GROWTH > room():
+        if size * UNBATCHED_GROWTH > available_bytes():
             raise too_large("Save it as CSV or Parquet, and give")
         return 0
     with open(path, "rb") as file:

@@ -13,7 +13,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from id3gen.model.cells import NUMBER_MISSING_SPELLINGS, Mark, is_number, mark_shown, parse_number
-from id3gen.sources.arrow import doubles, holds, is_numeric, is_text, one_array, strings, to_arrow
+from id3gen.sources.arrow import (
+    contains_any,
+    doubles,
+    is_numeric,
+    is_text,
+    one_array,
+    strings,
+    to_arrow,
+)
 
 FEW_TEXTS = 500  # a column with no more than these is quicker to read one distinct text at a time
 SAMPLE = 20
@@ -28,7 +36,7 @@ _MISSING = frozenset(
 @dataclass(frozen=True)
 class Numbers:
     values: NDArray[np.float64]
-    gaps: tuple[str, ...] = ()  # the spellings of missing values, besides empty text
+    missing_spellings: tuple[str, ...] = ()  # besides empty text
     comma: str | None = None  # the first cell in sorted order that has a decimal comma
 
 
@@ -55,9 +63,9 @@ def _from_text(
     if not all(is_number(text) or text.strip() in _MISSING for text in head):
         return None
     mark, texts, comma = mark_shown(head) or mark, column, None
-    if mark != "." and holds(column, "."):
+    if mark != "." and contains_any(column, "."):
         return None
-    if mark == "," and holds(column, ","):
+    if mark == "," and contains_any(column, ","):
         texts = pc.replace_substring(column, ",", ".")
     if (values := doubles(texts)) is None:
         bare, spellings = (pc.ascii_trim(t, " ") for t in (texts, strings([*_MISSING, *missing])))
@@ -88,7 +96,7 @@ def table_mark(cells: pa.Table) -> Mark | None:
 def _column_mark(column: pa.ChunkedArray) -> Mark | None:
     if is_numeric(column.type):
         return "."
-    if not holds(column, ".,"):
+    if not contains_any(column, ".,"):
         return None
     texts = one_array(column).dictionary if pa.types.is_dictionary(column.type) else column.unique()
     marked = texts.filter(pc.match_substring_regex(texts, r"\d[.,]|[.,]\d"))

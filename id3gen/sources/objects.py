@@ -12,7 +12,7 @@ import pyarrow as pa
 from id3gen.errors import Id3genError
 from id3gen.model.cells import text_of
 from id3gen.sources import limits
-from id3gen.sources.arrow import column_of, each, is_text, to_arrow, to_numpy
+from id3gen.sources.arrow import column_of, is_text, map_on_threads, to_arrow, to_numpy
 from id3gen.sources.column_names import unique_names
 from id3gen.sources.sheet import Sheet
 from id3gen.sources.table_start import SAMPLE_ROWS, find_start
@@ -64,7 +64,9 @@ def _computable(kind: pa.DataType) -> pa.DataType:
 def _from_pandas(frame: Any) -> Sheet:
     series = [column for _, column in frame.items()]
     declared = frozenset(str(s.name) for s in series if s.dtype.name == "category")
-    return from_columns(frame.columns, each(_from_series, series, len(frame)), categories=declared)
+    return from_columns(
+        frame.columns, map_on_threads(_from_series, series, len(frame)), categories=declared
+    )
 
 
 def _from_series(series: Any) -> pa.Array:

@@ -16,7 +16,6 @@ from sys import float_info
 
 import numpy as np
 
-from id3gen.emit.code.lines import numbers_among
 from id3gen.engines.sqlite import SQLITE
 from id3gen.model import (
     Column,
@@ -30,7 +29,7 @@ from id3gen.model import (
     anything,
     narrow,
 )
-from id3gen.model.cells import text_of
+from id3gen.model.cells import numbers_among, text_of
 from id3gen.predict.routing import route
 
 Cell = str | float | None  # as a table holds it; integers and booleans pass for floats

@@ -57,7 +57,9 @@ class SqlRunner(Runner):
         dialect = dialect_named(header.dialect)
         self.names = [*column_names(job.tree, dialect, header.rename, header.quote_names).values()]
         self.outputs = RETURNS[: len(header.columns)] or (header.returns or "label",)
-        self.not_numbers = (NOT_A_NUMBER,) if dialect.stray else ()  # else the engine objects
+        self.not_numbers = (
+            (NOT_A_NUMBER,) if dialect.not_a_number else ()
+        )  # else the engine objects
         self.notes = []
         if dialect.name != db.dialect:
             self.notes.append(f"The file was written for {header.dialect}, not for {db.dialect}.")

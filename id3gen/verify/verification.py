@@ -8,7 +8,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from id3gen.audit.text import show
+from id3gen.audit.printing import show
+from id3gen.emit import wrapping
+from id3gen.emit.words import amount
 from id3gen.errors import Id3genError
 from id3gen.model import Tree, saved
 from id3gen.options import ReadOptions
@@ -57,7 +59,9 @@ class Verification:
         return self.passed
 
     def __repr__(self) -> str:
-        return show("verify", self.to_dict())
+        rows = [(each.source, amount(each.rows), amount(each.differing)) for each in self.trials]
+        trials = wrapping.table(["Rows from", "Tried", "Differ"], rows, "<>>")
+        return show("verify", self.to_dict(), trials_table=trials)
 
 
 def verify(

@@ -266,7 +266,7 @@ def test_a_table_that_will_not_fit_is_counted_in_place_or_refused(tmp_path, monk
     pa.csv.write_csv(table, csv := tmp_path / "t.csv")
     (packed := tmp_path / "t.csv.gz").write_bytes(gzip.compress(csv.read_bytes()))
     table.to_pandas().to_json(json := tmp_path / "t.json", orient="records")
-    monkeypatch.setattr(memory, "room", lambda: 50_000)
+    monkeypatch.setattr(memory, "available_bytes", lambda: 50_000)
     with databases.database("sqlite", tmp_path) as db:
         create(db, loans(400))
         for data in (parquet, csv, db.url):

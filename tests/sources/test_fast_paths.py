@@ -13,6 +13,7 @@ from id3gen.errors import Id3genError
 from id3gen.model import Column, Interval, NewValue, Values
 from id3gen.options import ReadOptions
 from id3gen.schema import memory_profile
+from id3gen.schema.left_out import TOO_MANY
 from id3gen.schema.membership import meets
 from id3gen.sources import delimited
 from id3gen.sources.arrow import column_of, count_codes
@@ -115,5 +116,5 @@ def test_a_long_column_of_ids_is_left_out_and_one_of_repeats_is_not():
         "y": [1] * len(rows),
     }
     assert memory_profile.read_table(columns, ReadOptions()).schema.left_out == {
-        "ref": memory_profile.TOO_MANY.text
+        "ref": TOO_MANY.text
     }

@@ -302,10 +302,11 @@ def test_files_are_read_and_scored_without_pandas(saved):
     paths = [saved(FILES[name], name) for name in names] + [saved(text() + '"a\nb",NA,?,no\n')]
     script = """
 import io, sys, id3gen
-from id3gen.predict import routing
+from id3gen.options import ReadOptions
+from id3gen.predict import scoring
 from id3gen.predict import writers
 for path in sys.argv[1:]:
-    sheets = routing.scored(id3gen.train(path, classic=True).tree, path, routing.ReadOptions())
+    sheets = scoring.scored(id3gen.train(path, classic=True).tree, path, ReadOptions())
     writers.write(sheets, writers.WRITERS[".csv"], io.BytesIO())
     assert "pandas" not in sys.modules, path
 """

@@ -6,7 +6,6 @@ from typing import Protocol
 from id3gen.emit import words
 from id3gen.emit.code.program import Arm, Block, Chain, Program
 from id3gen.model import Column, Condition, Values
-from id3gen.model.cells import numbers_among as numbers_among
 
 REMARK_VALUES = 4  # a comment names at most this many values of a column
 

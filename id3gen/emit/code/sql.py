@@ -18,8 +18,9 @@ from id3gen.emit.code.sql_names import (
     unshadowed,
 )
 from id3gen.emit.templates import render
-from id3gen.engines.dialects import Dialect, dialect_named
+from id3gen.engines.dialects import dialect_named
 from id3gen.engines.predicates import Predicates
+from id3gen.engines.syntax import Dialect
 from id3gen.errors import Id3genError, unknown_name
 from id3gen.model import Rule, Tree
 from id3gen.model.cells import numbers_among

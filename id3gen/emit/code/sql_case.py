@@ -26,8 +26,8 @@ class SqlSyntax:
             return [f"{indent}-- {chain[0].rule.id}", indent + self.result(chain[0].rule)]
         lines = [f"{indent}CASE"]
         for name in self.program.inputs:
-            if stray := self.predicates.stray(name):
-                lines += _when([stray], "NULL  -- not a number", indent + STEP)
+            if test := self.predicates.not_a_number(name):
+                lines += _when([test], "NULL  -- not a number", indent + STEP)
         return [*lines, *chain_lines(chain, self, indent + STEP), f"{indent}END"]
 
     def arm(self, arm: Arm, indent: str, *, first: bool) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from id3gen.engines.dialects import PLAIN_NAME, Dialect
+from id3gen.engines.syntax import PLAIN_NAME, Dialect
 from id3gen.errors import Id3genError, unknown_name
 from id3gen.model import Target, Tree
 from id3gen.model.columns import added_name
@@ -13,7 +13,6 @@ NAME_PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`|\[(?:[^\]]|\]\])+\]|[^."`\[][^.]*'
 FUNCTION_NAME = re.compile(
     r"(?i).(user|session_user|current_(user|role|date|time|timestamp|schema|catalog))."
 )
-POSTGRES_BYTES = 63  # it cuts longer names short without an error
 
 
 def renames(tree: Tree, given: Pairs) -> dict[str, str]:
@@ -54,7 +53,7 @@ def column_names(
 def _identity(dialect: Dialect, column: str) -> bytes:
     """What two names share if an engine takes them for one column."""
     key = column.encode() if dialect.folds else column.encode().lower()
-    return key[:POSTGRES_BYTES] if dialect.name == "postgres" else key
+    return key[: dialect.name_bytes]
 
 
 def unshadowed(dialect: Dialect, names: Mapping[str, str]) -> dict[str, str]:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from id3gen.emit.words import quoted
-from id3gen.emit.wrapping import table
 from id3gen.model import Label
 
 
@@ -13,18 +12,7 @@ def show(name: str, facts: Mapping[str, Any], **more: Any) -> str:
     """Fill a report's template with the facts of its JSON, and what else the text needs."""
     from id3gen.emit.templates import render  # --json loads no Jinja
 
-    if name == "inspect" and not more:  # for a caller that does not yet use `inspect_text`
-        from id3gen.audit.inspect_text import inspect_text
-
-        return inspect_text(facts)
-    helpers = {"table": table, "answer": answer, "add": _add}
-    return render(f"{name}.txt.j2", **facts, **more, **helpers).rstrip()
-
-
-def _add(items: list[Any], item: Any) -> str:
-    """Collect a table's row inside a template, printing nothing. Only verify.txt.j2 does so."""
-    items.append(item)
-    return ""
+    return render(f"{name}.txt.j2", **facts, **more, answer=answer).rstrip()
 
 
 def as_json(facts: Mapping[str, Any]) -> str:
