@@ -94,7 +94,10 @@ class ReadOptions(SourceOptions, KindOptions):
     target: Annotated[
         str | None, Flag("The column to predict. Default: the last.", "COLUMN", short="-t")
     ] = field(default=None, kw_only=False)
-    weight: Annotated[str | None, Flag("Each row's weight.", "COLUMN", READING)] = None
+    weight: Annotated[str | None, Flag("How much each row matters.", "COLUMN", READING)] = None
+    count: Annotated[
+        str | None, Flag("How many identical rows a line stands for.", "COLUMN", READING)
+    ] = None
     columns: Annotated[Names, Flag("Use only these columns.", "A,B", READING)] = ()
     ignore: Annotated[Names, Flag("Leave these columns out.", "A,B", READING)] = ()
 
@@ -103,6 +106,13 @@ class ReadOptions(SourceOptions, KindOptions):
             setattr(self, name, _as_texts(getattr(self, name)))
         if self.decimal not in (None, ".", ","):
             raise Id3genError(f"--decimal takes '.' or ',', not {self.decimal!r}.")
+        if self.weight is not None and self.count is not None:
+            raise Id3genError("--weight and --count both say what a line is worth. Give only one.")
+
+    @property
+    def weight_column(self) -> str | None:
+        """The column of weights or of counts, whichever was given."""
+        return self.count if self.weight is None else self.weight
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

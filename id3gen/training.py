@@ -15,7 +15,7 @@ from id3gen.progress import progress
 from id3gen.schema.table import Schema
 
 # The reading options that shape the rules. The others say where the rows are, which may be private.
-RECORDED = ("weight", "columns", "ignore", "categorical", "numeric", "missing")
+RECORDED = ("weight", "count", "columns", "ignore", "categorical", "numeric", "missing")
 
 
 def train(data: Any, options: TrainOptions) -> tuple[Tree, tuple[str, ...]]:

@@ -28,7 +28,7 @@ def assign_roles(sheet: Sheet, options: ReadOptions, blank_share: Callable[[str]
     categorical, numeric = find_all(options.categorical, names), find_all(options.numeric, names)
     if both := categorical & numeric:
         raise Id3genError(f"{min(both)!r} is given to both --categorical and --numeric. Pick one.")
-    weight = None if options.weight is None else find(options.weight, names)
+    weight = None if options.weight_column is None else find(options.weight_column, names)
     spare = [name for name in names if name != weight and name not in ignore]
     if options.target is None:
         target = _last_real_column(spare, blank_share)
