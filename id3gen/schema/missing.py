@@ -8,6 +8,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from id3gen.model.cells import MISSING_SPELLINGS, NUMBER_MISSING_SPELLINGS, fold, is_number
+from id3gen.options import parse_pairs
+from id3gen.sources.column_names import match
+from id3gen.sources.sheet import Sheet
 
 
 @dataclass(frozen=True)
@@ -52,3 +55,22 @@ def presence(texts: Iterable[str], given: Iterable[str]) -> Presence:
 def missing_spellings(seen: Collection[str], given: Collection[str]) -> tuple[str, ...]:
     """The spellings that a column records. Empty text is always missing, so it is not listed."""
     return tuple(sorted({*seen, *given} - {""}))
+
+
+def spellings_for(name: str, sheet: Sheet) -> tuple[str, ...]:
+    """The user's own spellings of a missing value in one of a sheet's columns."""
+    scoped = (scope_of(given, sheet.cells.column_names) for given in sheet.missing)
+    return tuple(text for column, text in scoped if column in (None, name))
+
+
+def scope_of(given: str, names: Sequence[str]) -> tuple[str | None, str]:
+    """The column that one --missing is for, or None if it is for all, and its text.
+
+    >>> scope_of("late=-99", ["Late"]), scope_of("n=a", ["Late"])
+    (('Late', '-99'), (None, 'n=a'))
+    """
+    if "=" not in given:
+        return None, given
+    [(name, text)] = parse_pairs(given, "Give --missing COLUMN=TEXT", names).items()
+    column = match(name, names)
+    return (None, given) if column is None else (column, text)

@@ -55,6 +55,7 @@ def decide_table(profile: Profile[Stored], options: ReadOptions) -> DecidedTable
         notes=(*sheet.notes, *rows.notes, *column_notes),
         target_assumed=roles.target_assumed,
         dialect=sheet.dialect,
+        counted=options.count is not None,
     )
     columns = tuple(stored[column.name] for column in schema.columns)
     return DecidedTable(schema, columns, labels, rows.kept.weight, rows.counts, kind)

@@ -24,6 +24,7 @@ class Schema:
     notes: tuple[str, ...] = ()  # one line for the summary about each guess or skip
     target_assumed: bool = False
     dialect: str | None = None  # of the database that holds the table
+    counted: bool = False  # whether the weights say how many identical rows each line stands for
 
 
 @dataclass(frozen=True)
