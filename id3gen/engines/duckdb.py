@@ -64,7 +64,7 @@ class DuckdbAdapter(Adapter):
         import pyarrow as pa
 
         types = self.driver.sql(f"SELECT * FROM {rows} LIMIT 0").to_arrow_table().schema.types
-        return [pa.string() if pa.types.is_nested(kind) else kind for kind in types]
+        return [kind if _is_read_as_typed(kind) else pa.string() for kind in types]
 
     def select_from(self, selected: str, columns: Sequence[SentColumn]) -> Any:
         import pyarrow as pa
@@ -76,6 +76,16 @@ class DuckdbAdapter(Adapter):
         self.driver.register("id3gen_rows", pa.table(arrays))
         names = ", ".join(column.name for column in columns)
         return self.execute(f"SELECT {selected} FROM id3gen_rows AS t ({names})")
+
+
+def _is_read_as_typed(kind: pa.DataType) -> bool:
+    """All other types, such as BLOB and INTERVAL, are read as the text that SQL compares."""
+    from pyarrow import types
+
+    if types.is_timestamp(kind):
+        return kind.tz is None
+    tests = (types.is_integer, types.is_floating, types.is_decimal, types.is_boolean)
+    return any(test(kind) for test in (*tests, types.is_date, types.is_dictionary))
 
 
 DUCKDB = EngineSpec(

@@ -1,20 +1,33 @@
 """MySQL and MariaDB, through PyMySQL."""
 
+from __future__ import annotations
+
 import importlib
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from id3gen.engines.adapter import LISTED_TABLES, SentColumn, ServerAdapter, escape_percent
+from id3gen.engines.adapter import (
+    LISTED_TABLES,
+    Description,
+    SentColumn,
+    ServerAdapter,
+    escape_percent,
+)
 from id3gen.engines.spec import EngineSpec, Grammar
 from id3gen.engines.syntax import NUMBER, Dialect
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+BIGINT = 8  # a type code
+UNSIGNED, ZEROFILL = 32, 64  # flags of a column
 SENT_TYPES = {str: "TEXT CHARACTER SET utf8mb4", float: "DOUBLE", int: "BIGINT", bool: "BOOLEAN"}
 
 
 class MysqlAdapter(ServerAdapter):
     scheme = "mysql+pymysql"
-    packages = "sqlalchemy pymysql"
+    packages = 'sqlalchemy "pymysql[rsa]"'
     begin = (
         "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
         "START TRANSACTION WITH CONSISTENT SNAPSHOT",
@@ -40,6 +53,26 @@ class MysqlAdapter(ServerAdapter):
         if stream:
             return self.driver.cursor(importlib.import_module("pymysql.cursors").SSCursor)
         return self.driver.cursor()
+
+    def column_types(
+        self, rows: str, fields: Sequence[str], description: Description
+    ) -> list[pa.DataType]:
+        import pyarrow as pa
+
+        from id3gen.engines.zero_filled import ZeroFilled
+
+        # The DB-API's description leaves out the flags.
+        declared = self.execute(f"SELECT * FROM {rows} LIMIT 0")._result.fields
+        types = []
+        for field, kind in zip(
+            declared, super().column_types(rows, fields, description), strict=True
+        ):
+            if field.type_code == BIGINT and field.flags & UNSIGNED:
+                kind = pa.uint64()
+            if field.flags & ZEROFILL and kind not in (pa.string(), pa.float64()):
+                kind = ZeroFilled(kind, field.length)
+            types.append(kind)
+        return types
 
     def select_from(self, selected: str, columns: Sequence[SentColumn]) -> Any:
         fields = ", ".join(

@@ -11,6 +11,12 @@ from id3gen.engines.syntax import Dialect
 SENT_TYPES = {str: "text", float: "float8", int: "bigint", bool: "boolean"}
 
 
+def _or_infinite(finite: str, largest: int) -> str:
+    """SQL for a moment as a number, with the largest numbers standing for the infinities."""
+    ends = f"WHEN 'infinity' THEN {largest} WHEN '-infinity' THEN {-largest}"
+    return f"CASE {{0}} {ends} ELSE {finite} END"
+
+
 class PostgresAdapter(ServerAdapter):
     scheme = "postgresql+psycopg"
     packages = 'sqlalchemy "psycopg[binary]"'
@@ -37,6 +43,9 @@ class PostgresAdapter(ServerAdapter):
     casts: ClassVar[Mapping[str, str]] = {
         "string": "CAST({} AS text)",
         "double": "CAST({} AS double precision)",
+        # As Arrow counts them, since the driver refuses infinity and years past 9999.
+        "date32[day]": _or_infinite("{0} - DATE '1970-01-01'", 2**31 - 1),
+        "timestamp[us]": _or_infinite("CAST(extract(epoch FROM {0}) * 1e6 AS bigint)", 2**63 - 1),
     }
     cells_per_query = 500_000
 

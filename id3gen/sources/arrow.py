@@ -4,6 +4,7 @@ pyarrow's own conversions (`array`, `scalar`, `to_numpy`) import pandas, which t
 reading most files. These go through buffers instead.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,10 +17,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from id3gen.engines.zero_filled import ZeroFilled
 from id3gen.model.cells import text_of
 
 T = TypeVar("T")
 R = TypeVar("R")
+ESCAPED_BYTE = re.compile(rb"""[^ -~]|["'\\]""")
 THREADS = min(pa.cpu_count(), 8)
 THREADED_ROWS = 20_000  # below this, threads cost more than they save
 
@@ -79,7 +82,7 @@ def is_text(kind: pa.DataType) -> bool:
 
 
 def is_numeric(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or isinstance(kind, ZeroFilled)
 
 
 def contains_any(column: pa.ChunkedArray, characters: str) -> bool:
@@ -114,9 +117,9 @@ def encode(column: pa.ChunkedArray) -> tuple[list[str], NDArray[Any]]:
         column = texts_of(column)
     coded = pa.types.is_dictionary(column.type)
     array = one_array(column.unify_dictionaries() if coded else column.dictionary_encode())
-    texts = array.dictionary.to_pylist()
+    texts = python_values(array.dictionary)
     if not is_text(array.dictionary.type) or array.dictionary.null_count:
-        texts = [text_of(value) for value in texts]
+        texts = list(map(_text, texts))
     codes = to_numpy(array.indices, len(texts), np.int32)
     if array.indices.null_count:
         texts.append("")
@@ -168,7 +171,37 @@ def column_of(values: Iterable[Any]) -> pa.Array:
 
 def texts_of(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Any column as text, in Arrow's spelling if it has one."""
+    if isinstance(column.type, ZeroFilled):
+        import pyarrow.compute as pc
+
+        digits = column.cast(column.type.storage_type).cast(pa.string())
+        return pc.ascii_lpad(digits, column.type.width, "0")
+    with suppress(pa.ArrowException):
+        texts = column.cast(pa.string())
+        if not (pa.types.is_temporal(column.type) and contains_any(texts, "<")):  # <out of range>
+            return texts
+    return pa.chunked_array([strings(list(map(_text, python_values(column))))])
+
+
+def python_values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
+    """A column's cells as Python objects. A date that Python cannot hold is given as text."""
     try:
-        return column.cast(pa.string())
-    except pa.ArrowException:
-        return pa.chunked_array([strings(list(map(text_of, column.to_pylist())))])
+        return list(column.to_pylist())
+    except OverflowError:
+        return list(map(_moment, column))
+
+
+def _moment(cell: pa.Scalar) -> Any:
+    with suppress(OverflowError):
+        return cell.as_py()
+    if abs(cell.value) == 2 ** (cell.type.bit_width - 1) - 1:  # as DuckDB and PostgreSQL store it
+        return "infinity" if cell.value > 0 else "-infinity"
+    unit: Any = "D" if cell.type == pa.date32() else getattr(cell.type, "unit", "ms")
+    return re.sub(r"\.0+$", "", str(np.datetime64(cell.value, unit)).replace("T", " "))
+
+
+def _text(value: object) -> str:
+    """A cell as text. Bytes are spelled as DuckDB spells them, since it counts Parquet files."""
+    if isinstance(value, bytes):
+        return ESCAPED_BYTE.sub(lambda byte: b"\\x%02X" % ord(byte[0]), value).decode()
+    return text_of(value)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from id3gen.engines.connection import Connection, connect
 from id3gen.engines.dialects import ADAPTERS, DIALECTS
+from id3gen.engines.zero_filled import ZeroFilled
 from id3gen.errors import Id3genError, unknown_name
 from id3gen.model.cells import text_of
 from id3gen.options import ReadOptions
@@ -107,6 +108,8 @@ def _table_name(db: Connection, name: str | None) -> Sequence[str]:
 def _column(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
     if isinstance(values, pa.Array):
         return values
+    if isinstance(kind, ZeroFilled):
+        return kind.wrap_array(_column(values, kind.storage_type))
     if kind == MIXED:
         return strings(list(map(text_of, values)))
     if kind == TEXT:
