@@ -24,6 +24,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import id3gen
 from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
+from id3gen.model.flatten import flatten
 
 NUMBERS = ["age", "income", "tenure", "score"]
 CATEGORIES = {
@@ -77,7 +78,7 @@ def translated(tree):
     plain = visit(0, None, None)
     columns = [Column(name, "number") for name in NUMBERS]
     columns += [Column(name, "category", values) for name, values in CATEGORIES.items()]
-    tree = Tree(Target("y", (0, 1)), tuple(columns), tuple(nodes), Training(50_000))
+    tree = flatten(Tree(Target("y", (0, 1)), tuple(columns), tuple(nodes), Training(50_000)))
     return id3gen.Model(tree), plain
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from id3gen.model import Label, Rule, Tree, saved
+from id3gen.model import Label, Rule, RuleList, Tree, saved
 from id3gen.options import InspectOptions, ReadOptions, TrainOptions
 from id3gen.signatures import keywords_of
 
@@ -29,59 +29,64 @@ if TYPE_CHECKING:
 class Model:
     """A trained model. `notes` are the remarks of the run that trained it, and are not saved."""
 
-    tree: Tree
+    rule_list: RuleList
     notes: tuple[str, ...] = field(default=(), compare=False)
 
     @property
+    def tree(self) -> Tree:
+        """The tree that the rules were flattened from."""
+        return self.rule_list.tree
+
+    @property
     def rules(self) -> tuple[Rule, ...]:
-        return self.tree.rules
+        return self.rule_list.rules
 
     @property
     def labels(self) -> tuple[Label, ...]:
-        return self.tree.target.labels
+        return self.rule_list.target.labels
 
     @property
     def fingerprint(self) -> str:
-        return self.tree.fingerprint
+        return self.rule_list.fingerprint
 
     def predict(self, data: Any, **reading: Any) -> NDArray[Any]:
         """Each row's label, in the target's own type; None where the model abstains."""
         from id3gen.predict.scoring import labels
 
-        return labels(self.tree, data, ReadOptions.of(reading))
+        return labels(self.rule_list, data, ReadOptions.of(reading))
 
     def predict_proba(self, data: Any, **reading: Any) -> NDArray[Any]:
         """Each row's probabilities, in the order of `labels`; NaN where the model abstains."""
         from id3gen.predict.scoring import probabilities
 
-        return probabilities(self.tree, data, ReadOptions.of(reading))
+        return probabilities(self.rule_list, data, ReadOptions.of(reading))
 
     def decide(self, data: Any, *, probabilities: bool = False, **reading: Any) -> pd.DataFrame:
         """Each row's prediction, rule and confidence, and its missing and new values."""
         from id3gen.predict.scoring import decide
 
-        return decide(self.tree, data, ReadOptions.of(reading), probabilities=probabilities)
+        return decide(self.rule_list, data, ReadOptions.of(reading), probabilities=probabilities)
 
     def audit(self, data: Any, *, by: str | None = None, **reading: Any) -> Audit:
         """How the model, and each of its rules, does on new rows."""
         from id3gen.audit.evaluate import evaluate
 
-        return evaluate(self.tree, data, ReadOptions.of(reading), by=by)
+        return evaluate(self.rule_list, data, ReadOptions.of(reading), by=by)
 
     def explain(self, data: Any, *, row: int | None = None, **reading: Any) -> Explanation:
         """Why one row gets its answer: a mapping, or a table and a `row` counted from 1."""
         from id3gen.audit.explain import explain, explain_row
 
         if row is None:
-            return explain(self.tree, data)
-        return explain_row(self.tree, data, row, ReadOptions.of(reading))
+            return explain(self.rule_list, data)
+        return explain_row(self.rule_list, data, row, ReadOptions.of(reading))
 
     def diff(self, new: Model | str | Path, *, data: Any = None, **reading: Any) -> Diff:
         """The regions in which a later model gives another label."""
         from id3gen.audit.diff import diff
 
         later = new if isinstance(new, Model) else load(new)
-        return diff(self.tree, later.tree, data=data, reading=ReadOptions.of(reading))
+        return diff(self.rule_list, later.rule_list, data=data, reading=ReadOptions.of(reading))
 
     def verify(
         self,
@@ -96,13 +101,13 @@ class Model:
         from id3gen.verify.verification import verify
 
         return verify(
-            self.tree, file, db=db, data=data, table=table, reading=ReadOptions.of(reading)
+            self.rule_list, file, db=db, data=data, table=table, reading=ReadOptions.of(reading)
         )
 
     def with_positive(self, label: Label) -> Model:
         """The same rules, with another label as the one whose probability outputs give."""
-        training = replace(self.tree.training, positive=self.tree.target.index(label))
-        return replace(self, tree=replace(self.tree, training=training))
+        training = replace(self.rule_list.training, positive=self.rule_list.target.index(label))
+        return replace(self, rule_list=replace(self.rule_list, training=training))
 
     def emit(self, format: str = "text", **options: Any) -> str:
         """The rules as code or as a document, or through a `template` file of one's own."""
@@ -110,29 +115,29 @@ class Model:
 
         positive = options.pop("positive", None)
         model = self if positive is None else self.with_positive(positive)
-        return emit(model.tree, format, **options)
+        return emit(model.rule_list, format, **options)
 
     def save(self, path: str | Path) -> None:
         from id3gen.emit.writing import write_all
 
-        write_all({Path(path): saved.dumps(self.tree)})
+        write_all({Path(path): saved.dumps(self.rule_list)})
 
     def to_dict(self) -> Any:
         """The tree as ID3 tutorials print it, `{column: {value: subtree or label}}`."""
         from id3gen.emit.documents.rule_tables import to_dict
 
-        return to_dict(self.tree)
+        return to_dict(self.rule_list)
 
     def to_frame(self) -> pd.DataFrame:
         """The rules, one to a row."""
         from id3gen.emit.documents.rule_tables import to_frame
 
-        return to_frame(self.tree)
+        return to_frame(self.rule_list)
 
     def _repr_html_(self) -> str:
         from id3gen.emit.documents.report import notebook_table
 
-        return notebook_table(self.tree)
+        return notebook_table(self.rule_list)
 
     def __repr__(self) -> str:
         return f"<id3gen.Model of {self.tree.target.name!r}: {len(self.rules)} rules>"

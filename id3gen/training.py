@@ -1,4 +1,4 @@
-"""From a user's data and options to a tree: the reader and the learner, joined."""
+"""From a user's data and options to a model: the reader and the learner, joined."""
 
 import json
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from id3gen.counting.open import open_source
 from id3gen.learn.estimate import estimate
 from id3gen.learn.learner import learn
 from id3gen.learn.survey import Measure, entropy, measures
-from id3gen.model import Tree
+from id3gen.model import RuleList
 from id3gen.options import InspectOptions, LearnOptions, TrainOptions
 from id3gen.progress import progress
 from id3gen.schema.table import Schema
@@ -18,18 +18,18 @@ from id3gen.schema.table import Schema
 RECORDED = ("weight", "count", "columns", "ignore", "categorical", "numeric", "missing")
 
 
-def train(data: Any, options: TrainOptions) -> tuple[Tree, tuple[str, ...]]:
-    """The tree, and the remarks for a summary."""
+def train(data: Any, options: TrainOptions) -> tuple[RuleList, tuple[str, ...]]:
+    """The model, and the remarks for a summary."""
     classic, in_database = options.classic, options.in_database
     with open_source(data, options, classic=classic, in_database=in_database) as source:
         with progress("Learning"):
-            tree, remarks = learn(source, options)
+            model, remarks = learn(source, options)
         expected = None
         if options.estimate or options.cv is not None:
             with progress("Estimating accuracy"):
-                expected = estimate(tree, source, options, options.cv)
-    record = replace(tree.training, options=_recorded(options), estimate=expected)
-    return replace(tree, training=record), (*source.schema.notes, *remarks)
+                expected = estimate(model, source, options, options.cv)
+    record = replace(model.training, options=_recorded(options), estimate=expected)
+    return replace(model, training=record), (*source.schema.notes, *remarks)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 predict(row) gives a row's label; decide(row) adds its rule and confidence.
 A row maps column names to values. None, NaN and "" are missing values.
 
-Fingerprint: 23db682fc600
+Fingerprint: fd67fc10eedf
 """
 
 from collections.abc import Mapping
@@ -19,9 +19,9 @@ class Decision(NamedTuple):
     probabilities: tuple[float, ...]  # in the order of LABELS
 
 
-R1 = Decision("否", "R1", 1.0, (1.0, 0.0))
+R1 = Decision("是", "R1", 1.0, (0.0, 1.0))
 R2 = Decision("是", "R2", 1.0, (0.0, 1.0))
-R3 = Decision("是", "R3", 1.0, (0.0, 1.0))
+R3 = Decision("否", "R3", 1.0, (1.0, 0.0))
 
 
 def predict(row: Mapping[str, Any]) -> str:
@@ -34,12 +34,9 @@ def decide(row: Mapping[str, Any]) -> Decision:
     有工作 = str(row["有工作"])
     有自己的房子 = str(row["有自己的房子"])
 
-    if 有自己的房子 != "是" and 有工作 != "是":
-        # 有自己的房子 is 否 (or missing or new) and 有工作 is 否 (or missing or new)
-        return R1  # 否 (6 of 6 rows)
-    elif 有自己的房子 != "是" and 有工作 == "是":
-        # 有自己的房子 is 否 (or missing or new)
+    if 有自己的房子 == "是":
+        return R1  # 是 (6 of 6 rows)
+    elif 有工作 == "是":
         return R2  # 是 (3 of 3 rows)
     else:
-        # 有自己的房子 is 是
-        return R3  # 是 (6 of 6 rows)
+        return R3  # 否 (6 of 6 rows)

@@ -3,7 +3,7 @@
 predict(row) gives a row's label; decide(row) adds its rule and confidence.
 A row maps column names to values. None, NaN and "" are missing values.
 
-Fingerprint: 0e1aa73ea002
+Fingerprint: ed83c61d8900
 """
 
 from collections.abc import Mapping
@@ -20,8 +20,8 @@ class Decision(NamedTuple):
 
 
 R1 = Decision("Yes", "R1", 1.0, (0.0, 1.0))
-R2 = Decision("No", "R2", 1.0, (1.0, 0.0))
-R3 = Decision("Yes", "R3", 1.0, (0.0, 1.0))
+R2 = Decision("Yes", "R2", 1.0, (0.0, 1.0))
+R3 = Decision("No", "R3", 1.0, (1.0, 0.0))
 R4 = Decision("No", "R4", 1.0, (1.0, 0.0))
 R5 = Decision("Yes", "R5", 1.0, (0.0, 1.0))
 
@@ -39,15 +39,11 @@ def decide(row: Mapping[str, Any]) -> Decision:
 
     if outlook == "Overcast":
         return R1  # Yes (4 of 4 rows)
-    elif outlook not in {"Overcast", "Sunny"} and wind == "Strong":
-        # Outlook is Rain (or missing or new)
-        return R2  # No (2 of 2 rows)
-    elif outlook not in {"Overcast", "Sunny"} and wind != "Strong":
-        # Outlook is Rain (or missing or new) and Wind is Weak (or missing or new)
-        return R3  # Yes (3 of 3 rows)
-    elif outlook == "Sunny" and humidity != "Normal":
-        # Humidity is High (or missing or new)
-        return R4  # No (3 of 3 rows)
+    elif outlook == "Sunny" and humidity == "Normal":
+        return R2  # Yes (2 of 2 rows)
+    elif outlook == "Sunny":
+        return R3  # No (3 of 3 rows)
+    elif wind == "Strong":
+        return R4  # No (2 of 2 rows)
     else:
-        # Outlook is Sunny and Humidity is Normal
-        return R5  # Yes (2 of 2 rows)
+        return R5  # Yes (3 of 3 rows)

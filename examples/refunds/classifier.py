@@ -3,7 +3,7 @@
 predict(row) gives a row's label; decide(row) adds its rule and confidence.
 A row maps column names to values. None, NaN and "" are missing values.
 
-Fingerprint: 667d1bc28465
+Fingerprint: a2da7f105535
 """
 
 import re
@@ -21,12 +21,12 @@ class Decision(NamedTuple):
     probabilities: tuple[float, ...]  # in the order of LABELS
 
 
-R1 = Decision("refund", "R1", 0.989583, (0.010417, 0.989583, 0.0, 0.0))
-R2 = Decision("decline", "R2", 1.0, (1.0, 0.0, 0.0, 0.0))
-R3 = Decision("voucher", "R3", 0.979592, (0.020408, 0.0, 0.0, 0.979592))
+R1 = Decision("review", "R1", 1.0, (0.0, 0.0, 1.0, 0.0))
+R2 = Decision("refund", "R2", 0.982684, (0.012987, 0.982684, 0.0, 0.004329))
+R3 = Decision("refund", "R3", 0.989583, (0.010417, 0.989583, 0.0, 0.0))
 R4 = Decision("review", "R4", 1.0, (0.0, 0.0, 1.0, 0.0))
-R5 = Decision("refund", "R5", 0.982684, (0.012987, 0.982684, 0.0, 0.004329))
-R6 = Decision("review", "R6", 1.0, (0.0, 0.0, 1.0, 0.0))
+R5 = Decision("voucher", "R5", 0.979592, (0.020408, 0.0, 0.0, 0.979592))
+R6 = Decision("decline", "R6", 1.0, (1.0, 0.0, 0.0, 0.0))
 
 
 def predict(row: Mapping[str, Any]) -> str:
@@ -44,19 +44,17 @@ def decide(row: Mapping[str, Any]) -> Decision:
     member = str(row["member"])
 
     if reason in {"damaged", "wrong item"} and amount > 200:
-        return R6  # review (64 of 64 rows)
+        return R1  # review (64 of 64 rows)
     elif reason in {"damaged", "wrong item"}:
-        # amount <= 200 (or missing)
-        return R5  # refund (227 of 231 rows)
+        return R2  # refund (227 of 231 rows)
     elif days_since_purchase <= 30:
-        return R1  # refund (190 of 192 rows)
+        return R3  # refund (190 of 192 rows)
     elif isnan(days_since_purchase):
         return R4  # review (11 of 11 rows)
     elif member == "yes":
-        return R3  # voucher (48 of 49 rows)
+        return R5  # voucher (48 of 49 rows)
     else:
-        # member is no (or missing or new)
-        return R2  # decline (53 of 53 rows)
+        return R6  # decline (53 of 53 rows)
 
 
 _NUMBERS = {float, int}

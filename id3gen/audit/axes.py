@@ -26,7 +26,7 @@ from math import inf, nextafter
 from typing import NamedTuple
 
 from id3gen.errors import Id3genError
-from id3gen.model import Column, Condition, Interval, NewValue, Tree, Value, Values
+from id3gen.model import Column, Condition, Interval, NewValue, RuleList, Value, Values
 from id3gen.model.cells import cell_reader, parse_number
 
 Atoms = int  # a set of atoms, one bit each
@@ -155,7 +155,7 @@ class NumberAxis(Axis):
         return atoms
 
 
-def shared_axes(old: Tree, new: Tree) -> dict[str, Axis]:
+def shared_axes(old: RuleList, new: RuleList) -> dict[str, Axis]:
     """An axis for each column that either model tests, in the order first tested."""
     edges: dict[str, set[Edge]] = {}
     for node in (*old.nodes, *new.nodes):
@@ -166,7 +166,7 @@ def shared_axes(old: Tree, new: Tree) -> dict[str, Axis]:
     axes: dict[str, Axis] = {}
     offset, either = 0, old.column | new.column
     for name in edges:
-        sides = [tree.column.get(name, either[name]) for tree in (old, new)]
+        sides = [model.column.get(name, either[name]) for model in (old, new)]
         if all(side.kind == "category" for side in sides):
             axes[name] = _category_axis(sides, offset)
         else:

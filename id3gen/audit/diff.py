@@ -11,7 +11,7 @@ from id3gen.audit.axes import Atoms, Axis, shared_axes
 from id3gen.audit.diff_text import diff_text
 from id3gen.audit.overlay import Regions, differences
 from id3gen.emit.words import describe, lookalikes, named
-from id3gen.model import Column, Condition, Interval, Label, NewValue, Tree
+from id3gen.model import Column, Condition, Interval, Label, NewValue, RuleList
 from id3gen.model.cells import cell_reader
 from id3gen.model.conditions import as_dict
 
@@ -35,8 +35,8 @@ class Change:
 class Diff:
     """Regions that never overlap. Outside them, and any unlisted, the two models agree."""
 
-    old: Tree
-    new: Tree
+    old: RuleList
+    new: RuleList
     columns: Mapping[str, Column]  # with the values that either model knows
     regions: tuple[Change, ...]
     unlisted: int  # further regions, past overlay.MOST_REGIONS; the table has no row in them
@@ -83,7 +83,9 @@ class Diff:
     __repr__ = text
 
 
-def diff(old: Tree, new: Tree, *, data: Any = None, reading: "ReadOptions | None" = None) -> Diff:
+def diff(
+    old: RuleList, new: RuleList, *, data: Any = None, reading: "ReadOptions | None" = None
+) -> Diff:
     """Compare two models by their conditions. A table only ranks the regions that are found."""
     axes = shared_axes(old, new)
     if data is None:
@@ -107,7 +109,11 @@ def diff(old: Tree, new: Tree, *, data: Any = None, reading: "ReadOptions | None
 
 
 def _changes(
-    old: Tree, new: Tree, axes: Mapping[str, Axis], regions: Regions, counts: Counter[Atoms] | None
+    old: RuleList,
+    new: RuleList,
+    axes: Mapping[str, Axis],
+    regions: Regions,
+    counts: Counter[Atoms] | None,
 ) -> Iterator[Change]:
     @cache
     def condition(name: str, atoms: Atoms) -> Condition:
@@ -147,18 +153,18 @@ def _json_fields(condition: Condition) -> dict[str, Any]:
     return fields | {"values": sorted(condition.values)}
 
 
-def _notes(old: Tree, new: Tree) -> Iterator[str]:
+def _notes(old: RuleList, new: RuleList) -> Iterator[str]:
     if old.target.name != new.target.name:
         yield f"The old model predicts {old.target.name!r}, and the new one {new.target.name!r}."
     yield from _peculiarities("old", old, other=new)
     yield from _peculiarities("new", new, other=old)
 
 
-def _peculiarities(age: str, tree: Tree, other: Tree) -> Iterator[str]:
+def _peculiarities(age: str, model: RuleList, other: RuleList) -> Iterator[str]:
     """The ways of reading a row that only one of the models has."""
-    if names := [named(name) for name in tree.column if name not in other.column]:
+    if names := [named(name) for name in model.column if name not in other.column]:
         yield f"Only the {age} model uses {', '.join(names)}."
-    for name, column in tree.column.items():
+    for name, column in model.column.items():
         counterpart = other.column.get(name)
         if counterpart is None or counterpart.kind == "number":
             continue

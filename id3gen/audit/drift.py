@@ -8,7 +8,7 @@ import numpy as np
 from id3gen.audit.metrics import Array, count_pairs
 from id3gen.audit.shares import Share
 from id3gen.audit.weighting import RowWeights
-from id3gen.model import Label, Tree
+from id3gen.model import Label, RuleList
 from id3gen.schema.conform import locate
 from id3gen.schema.spellings import group_spellings
 from id3gen.schema.table import Cells
@@ -52,15 +52,15 @@ class ColumnAudit:
 
 
 def audit_rules(
-    tree: Tree, rules_met: Array, actual: Array, weights: RowWeights
+    model: RuleList, rules_met: Array, actual: Array, weights: RowWeights
 ) -> Iterator[RuleAudit]:
     """`actual` codes each row's true label: one of the target's, then missing, then new."""
-    labels, rule_count = tree.target.labels, len(tree.rules)
+    labels, rule_count = model.target.labels, len(model.rules)
     table = count_pairs(rules_met, actual, (rule_count, len(labels) + 2), weights.values)
-    total, trained = table.sum().item(), sum(tree.nodes[0].counts)
+    total, trained = table.sum().item(), sum(model.counts)
     rules_with_labels = int(np.delete(table, len(labels), axis=1).any(axis=1).sum())
     units = weights.rows_per_unit(rules_met, rule_count).tolist()
-    for rule, counts, rows_per_unit in zip(tree.rules, table.tolist(), units, strict=True):
+    for rule, counts, rows_per_unit in zip(model.rules, table.tolist(), units, strict=True):
         *known, _missing, new = counts
         rows, labelled = sum(counts), sum(known) + new
         share = Share(rows, total, rows_per_unit)
@@ -92,18 +92,20 @@ def audit_rules(
         )
 
 
-def audit_columns(tree: Tree, sheet: Sheet, cells: Mapping[str, Cells]) -> Iterator[ColumnAudit]:
-    rows, trained = sheet.cells.num_rows, tree.training.rows
-    for column, source in zip(tree.columns, locate(sheet, list(tree.column)), strict=True):
+def audit_columns(
+    model: RuleList, sheet: Sheet, cells: Mapping[str, Cells]
+) -> Iterator[ColumnAudit]:
+    rows, trained = sheet.cells.num_rows, model.training.rows
+    for column, source in zip(model.columns, locate(sheet, list(model.column)), strict=True):
         values = cells[column.name]
         if column.kind == "number":
             missing, new = int(np.isnan(values).sum()), {}
         else:
             missing = int((values == len(column.values)).sum())
             new = count_values(sheet, source, values > len(column.values))
-        training_share = tree.training.gaps.get(column.name, 0)
+        training_share = model.training.missing.get(column.name, 0)
         in_training = Share(training_share * trained, trained)
-        has_risen = in_training.below(Share(missing, rows), tests=len(tree.columns))
+        has_risen = in_training.below(Share(missing, rows), tests=len(model.columns))
         # The first missing value matters however rare: no training row showed where it belongs.
         is_first = missing > 0 and not column.has_missing
         yield ColumnAudit(

@@ -14,7 +14,7 @@ from id3gen.audit.metrics import Array, ClassScore, Confusion, Crosstab, Group
 from id3gen.audit.shares import Share
 from id3gen.audit.weighting import RowWeights, read_weights
 from id3gen.errors import Id3genError
-from id3gen.model import Label, Target, Tree
+from id3gen.model import Label, RuleList, Target
 from id3gen.options import ReadOptions
 from id3gen.predict.routing import route
 from id3gen.schema.conform import conform, conform_labels
@@ -69,7 +69,7 @@ class Audit:
     __repr__ = text
 
 
-def evaluate(tree: Tree, data: Any, reading: ReadOptions, *, by: str | None = None) -> Audit:
+def evaluate(model: RuleList, data: Any, reading: ReadOptions, *, by: str | None = None) -> Audit:
     """Audit a model on a table, whose rows may all have labels, or some, or none."""
     sheet = load(data, reading)
     rows = sheet.cells.num_rows
@@ -77,20 +77,20 @@ def evaluate(tree: Tree, data: Any, reading: ReadOptions, *, by: str | None = No
         raise Id3genError("The table has no rows to audit.")
     if by is not None:
         by = find(by, sheet.cells.column_names)
-    actual, new_labels = _true_labels(tree.target, sheet, reading)
-    cells = conform(sheet, tree.columns)
-    rules_met = route(tree, cells, rows)
-    answers = _answer_codes(tree).take(rules_met)
-    weights = read_weights(tree, sheet)
-    groups = () if by is None else audit_groups(tree, sheet, by, actual, answers, weights.values)
+    actual, new_labels = _true_labels(model.target, sheet, reading)
+    cells = conform(sheet, model.columns)
+    rules_met = route(model, cells, rows)
+    answers = _answer_codes(model).take(rules_met)
+    weights = read_weights(model, sheet)
+    groups = () if by is None else audit_groups(model, sheet, by, actual, answers, weights.values)
     return Audit(
-        target=tree.target.name,
-        fingerprint=tree.fingerprint,
+        target=model.target.name,
+        fingerprint=model.fingerprint,
         rows=rows,
-        **_overall_scores(tree, actual, answers, weights),
-        positive=_positive_label(tree),
-        rules=tuple(audit_rules(tree, rules_met, actual, weights)),
-        columns=tuple(audit_columns(tree, sheet, cells)),
+        **_overall_scores(model, actual, answers, weights),
+        positive=_positive_label(model),
+        rules=tuple(audit_rules(model, rules_met, actual, weights)),
+        columns=tuple(audit_columns(model, sheet, cells)),
         new_labels=new_labels,
         by=by,
         groups=tuple(groups),
@@ -110,21 +110,21 @@ def _true_labels(
     return codes, count_values(sheet, source, codes > missing)
 
 
-def _answer_codes(tree: Tree) -> Array:
+def _answer_codes(model: RuleList) -> Array:
     """Each rule's answer, coded as for a `Crosstab`."""
-    code = {label: index for index, label in enumerate((*tree.target.labels, None))}
-    return np.array([code[rule.label] for rule in tree.rules])
+    code = {label: index for index, label in enumerate((*model.target.labels, None))}
+    return np.array([code[rule.label] for rule in model.rules])
 
 
 def _overall_scores(
-    tree: Tree, actual: Array, answers: Array, weights: RowWeights
+    model: RuleList, actual: Array, answers: Array, weights: RowWeights
 ) -> dict[str, Any]:
     """The fields of an `Audit` that set the answers against the true labels."""
-    no_label = len(tree.target.labels)  # the code of a missing label, and of no answer
-    table = Crosstab.of(tree.target.labels, actual, answers, weights.values)
+    no_label = len(model.target.labels)  # the code of a missing label, and of no answer
+    table = Crosstab.of(model.target.labels, actual, answers, weights.values)
     is_labelled = actual != no_label
     _, rows_per_unit = weights.rows_per_unit(is_labelled, 2).tolist()
-    accuracy, expected = table.accuracy(rows_per_unit), _expected_accuracy(tree, rows_per_unit)
+    accuracy, expected = table.accuracy(rows_per_unit), _expected_accuracy(model, rows_per_unit)
     has_labels, scores = accuracy.whole > 0, table.scores()
     commonest = max(scores, key=lambda score: score.rows)
     return {
@@ -142,16 +142,16 @@ def _overall_scores(
     }
 
 
-def _expected_accuracy(tree: Tree, rows_per_unit: float) -> Share:
+def _expected_accuracy(model: RuleList, rows_per_unit: float) -> Share:
     """Training's estimate, as a share of the training rows; of no rows if it made none."""
-    if tree.training.estimate is None:
+    if model.training.estimate is None:
         return Share(0, 0)
-    trained = sum(tree.nodes[0].counts)
-    return Share(tree.training.estimate.accuracy * trained, trained, rows_per_unit)
+    trained = sum(model.counts)
+    return Share(model.training.estimate.accuracy * trained, trained, rows_per_unit)
 
 
-def _positive_label(tree: Tree) -> Label:
+def _positive_label(model: RuleList) -> Label:
     """The label chosen in training, or else the rarest there."""
-    if tree.training.positive is not None:
-        return tree.target.labels[tree.training.positive]
-    return tree.target.labels[np.argmin(tree.nodes[0].counts)]
+    if model.training.positive is not None:
+        return model.target.labels[model.training.positive]
+    return model.target.labels[np.argmin(model.counts)]

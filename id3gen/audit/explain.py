@@ -10,7 +10,7 @@ from id3gen.audit.printing import some
 from id3gen.emit.documents.summary import tilt
 from id3gen.emit.words import describe
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.model import Column, Condition, Interval, Label, NewValue, Rule, Tree, Value
+from id3gen.model import Column, Condition, Interval, Label, NewValue, Rule, RuleList, Value
 from id3gen.model.cells import read_cell, text_of
 from id3gen.model.rules import ABSTAIN
 from id3gen.sources.column_names import match
@@ -65,13 +65,13 @@ class Explanation:
         return explain_text(self)
 
 
-def explain(tree: Tree, row: Mapping[str, Any]) -> Explanation:
+def explain(model: RuleList, row: Mapping[str, Any]) -> Explanation:
     """Explain a mapping from column name to value. Columns off the row's path may be absent."""
     if not hasattr(row, "items") or hasattr(row, "columns"):
         raise Id3genError("Give one row as a mapping from column to value, or a table and row=N.")
-    known = tree.table_columns
-    if tree.training.weighted:
-        known.append(tree.training.options["weight"])
+    known = model.table_columns
+    if model.training.weighted:
+        known.append(model.training.options["weight"])
     values = {}
     for given, cell in row.items():
         name = match(str(given), known)
@@ -79,12 +79,12 @@ def explain(tree: Tree, row: Mapping[str, Any]) -> Explanation:
             raise unknown_name("column", given, known)
         if name in values:
             raise Id3genError(f"Column {name!r} is given twice.")
-        if name in tree.column:
-            values[name] = _read(tree.column[name], cell)
-    return _explain(tree, values)
+        if name in model.column:
+            values[name] = _read(model.column[name], cell)
+    return _explain(model, values)
 
 
-def explain_row(tree: Tree, data: Any, number: int, reading: "ReadOptions") -> Explanation:
+def explain_row(model: RuleList, data: Any, number: int, reading: "ReadOptions") -> Explanation:
     """Explain a table's row, counted from 1 after the header, read just as `predict` reads it."""
     from id3gen.schema.conform import conform, locate
     from id3gen.sources.load import batches
@@ -93,11 +93,13 @@ def explain_row(tree: Tree, data: Any, number: int, reading: "ReadOptions") -> E
     for sheet in batches(data, reading):
         at = number - 1 - rows
         if 0 <= at < sheet.cells.num_rows:
-            cells, values = conform(sheet, tree.columns), {}
-            for column, source in zip(tree.columns, locate(sheet, list(tree.column)), strict=True):
+            cells, values = conform(sheet, model.columns), {}
+            for column, source in zip(
+                model.columns, locate(sheet, list(model.column)), strict=True
+            ):
                 text = text_of(sheet.cells[source][at].as_py())
                 values[column.name] = value_of(column, cells[column.name][at], text)
-            return _explain(tree, values)
+            return _explain(model, values)
         rows += sheet.cells.num_rows
     raise Id3genError(f"There is no row {number}: the table has {rows:,}, counted from 1.")
 
@@ -120,37 +122,41 @@ def _read(column: Column, cell: Any) -> Value:
     return read_cell(replace(column, decimal="."), text_of(cell))  # a float prints with a point
 
 
-def _explain(tree: Tree, values: Mapping[str, Value]) -> Explanation:
-    rule, conditions = _rule_and_path(tree, values)
-    counts = sorted(zip(tree.target.labels, rule.counts, strict=False), key=lambda pair: -pair[1])
+def _explain(model: RuleList, values: Mapping[str, Value]) -> Explanation:
+    rule, conditions = _rule_and_path(model, values)
+    counts = sorted(zip(model.target.labels, rule.counts, strict=False), key=lambda pair: -pair[1])
     against_majority = bool(counts) and counts[0][0] != rule.label
     return Explanation(
-        target=tree.target.name,
-        fingerprint=tree.fingerprint,
+        target=model.target.name,
+        fingerprint=model.fingerprint,
         label=rule.label,
         rule=rule.id,
-        conditions=tuple(_check(tree, condition, values) for condition in conditions),
+        conditions=tuple(_check(model, condition, values) for condition in conditions),
         confidence=rule.confidence,
         training_rows=rule.rows,
-        training_share=rule.rows / sum(tree.nodes[0].counts),
-        weighted=tree.training.weighted,
+        training_share=rule.rows / sum(model.counts),
+        weighted=model.training.weighted,
         counts=tuple({"label": label, "rows": rows} for label, rows in counts if rows),
-        nearest=_nearest(tree, rule, values),
-        notes=tuple(tilt(tree)) if against_majority else (),
+        nearest=_nearest(model, rule, values),
+        notes=tuple(tilt(model)) if against_majority else (),
     )
 
 
-def _rule_and_path(tree: Tree, values: Mapping[str, Value]) -> tuple[Rule, tuple[Condition, ...]]:
+def _rule_and_path(
+    model: RuleList, values: Mapping[str, Value]
+) -> tuple[Rule, tuple[Condition, ...]]:
     """The row's rule and the conditions on its path; for R0 the last is the one refused."""
-    node = tree.follow(values)
-    if rule := tree.rule_at.get(node):
+    node = model.tree.follow(values)
+    if rule := model.rule_at.get(node):
         return rule, rule.conditions
-    first_branch, _ = tree.branches(node)[0]
+    first_branch, _ = model.tree.branches(node)[0]
     name = first_branch.column
     if name not in values:
-        raise _not_given(name, _reachable(tree, node, values))
-    path = [condition for condition in tree.regions[node].values() if condition.column != name]
-    if refused := tree.refused(node):
+        raise _not_given(name, _reachable(model, node, values))
+    path = [
+        condition for condition in model.tree.regions[node].values() if condition.column != name
+    ]
+    if refused := model.tree.refused(node):
         path.append(refused)
     return ABSTAIN, tuple(path)
 
@@ -165,11 +171,11 @@ def _not_given(name: str, reachable: list[str]) -> Id3genError:
     return Id3genError(message)
 
 
-def _reachable(tree: Tree, start: int, values: Mapping[str, Value]) -> list[str]:
+def _reachable(model: RuleList, start: int, values: Mapping[str, Value]) -> list[str]:
     """The columns not given that a row may yet be asked for, from a node down."""
     waiting, names = [start], []
     for node in waiting:
-        for condition, child in tree.branches(node):
+        for condition, child in model.tree.branches(node):
             if condition.column not in values:
                 names.append(condition.column)
             if condition.column not in values or values[condition.column] in condition:
@@ -177,7 +183,7 @@ def _reachable(tree: Tree, start: int, values: Mapping[str, Value]) -> list[str]
     return list(dict.fromkeys(names))
 
 
-def _nearest(tree: Tree, own: Rule, values: Mapping[str, Value]) -> tuple[Neighbour, ...]:
+def _nearest(model: RuleList, own: Rule, values: Mapping[str, Value]) -> tuple[Neighbour, ...]:
     """The rules with another label that need the fewest columns changed, then the least moved."""
 
     def unmet(rule: Rule) -> list[Condition]:
@@ -192,14 +198,14 @@ def _nearest(tree: Tree, own: Rule, values: Mapping[str, Value]) -> tuple[Neighb
         moved = sum(_distance(condition, values.get(condition.column)) for condition in conditions)
         return len(conditions), moved, -rule.rows
 
-    others = (rule for rule in tree.rule_at.values() if rule.label != own.label)
+    others = (rule for rule in model.answering if rule.label != own.label)
     return tuple(
         Neighbour(
             rule.id,
             rule.label,
             rule.confidence,
             rule.rows,
-            tuple(_check(tree, condition, values) for condition in unmet(rule)),
+            tuple(_check(model, condition, values) for condition in unmet(rule)),
         )
         for rule in sorted(others, key=remoteness)[:NEAREST]
     )
@@ -214,9 +220,9 @@ def _distance(condition: Condition, value: Value) -> float:
     return 1
 
 
-def _check(tree: Tree, condition: Condition, values: Mapping[str, Value]) -> Check:
+def _check(model: RuleList, condition: Condition, values: Mapping[str, Value]) -> Check:
     name, value = condition.column, values.get(condition.column)
-    words = describe(condition, tree.column[name])
+    words = describe(condition, model.column[name])
     if isinstance(value, NewValue):
         return Check(name, words, value.text, "new")
     if value is None:

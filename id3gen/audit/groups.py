@@ -9,7 +9,7 @@ import numpy as np
 from id3gen.audit.metrics import Array, Crosstab, Group
 from id3gen.emit.words import describe, natural
 from id3gen.errors import Id3genError
-from id3gen.model import Column, Interval, Tree
+from id3gen.model import Column, Interval, RuleList
 from id3gen.model.cells import is_number
 from id3gen.schema.conform import conform
 from id3gen.schema.left_out import names_a_code
@@ -24,21 +24,21 @@ MOST_GROUPS = 1000
 
 
 def audit_groups(
-    tree: Tree, sheet: Sheet, by: str, actual: Array, answers: Array, weights: Array | None
+    model: RuleList, sheet: Sheet, by: str, actual: Array, answers: Array, weights: Array | None
 ) -> Iterator[Group]:
     """The rates in each group that has rows. The arrays are those that `Crosstab.of` takes."""
-    names, codes = _groups(sheet, by, tree)
+    names, codes = _groups(sheet, by, model)
     ends = np.bincount(codes, minlength=len(names)).cumsum()
     for name, rows in zip(names, np.split(np.argsort(codes), ends[:-1]), strict=True):
         if len(rows):
             own_weights = None if weights is None else weights[rows]
-            table = Crosstab.of(tree.target.labels, actual[rows], answers[rows], own_weights)
+            table = Crosstab.of(model.target.labels, actual[rows], answers[rows], own_weights)
             yield table.as_group(name)
 
 
-def _groups(sheet: Sheet, name: str, tree: Tree) -> tuple[list[str | None], Cells]:
+def _groups(sheet: Sheet, name: str, model: RuleList) -> tuple[list[str | None], Cells]:
     """The groups' names, with None for missing values, and each row's index into them."""
-    column = tree.column.get(name)
+    column = model.column.get(name)
     texts, codes = encode(sheet.cells[name])
     filled = labelled(texts, (*sheet.missing, *(column.missing if column else ())))
     is_category = column.kind == "category" if column else names_a_code(name)

@@ -12,7 +12,7 @@ from functools import reduce
 from operator import or_
 
 from id3gen.audit.axes import NEW, OLD, Atoms, Axis
-from id3gen.model import Label, Tree
+from id3gen.model import Label, RuleList
 
 # Large models on different columns cross in millions of places. Past this many, only the pairs of
 # rules that are wanted, because a table has rows in them, are kept.
@@ -28,7 +28,7 @@ AtomBranch = tuple[Atoms, Atoms, int]
 
 
 def differences(
-    old: Tree, new: Tree, axes: Mapping[str, Axis], wanted: Container[RulePair] = ()
+    old: RuleList, new: RuleList, axes: Mapping[str, Axis], wanted: Container[RulePair] = ()
 ) -> tuple[Regions, int]:
     """Disjoint regions, each with one change of label, and how many more were left unlisted."""
     everything = sum(axis.whole for axis in axes.values())
@@ -63,13 +63,17 @@ def _untyped(label: Label | None) -> str | None:
 class AtomTree:
     """A tree whose conditions are sets of atoms, with one more leaf for R0."""
 
-    def __init__(self, tree: Tree, side: int, axes: Mapping[str, Axis]) -> None:
-        r0_leaf = len(tree.nodes)
-        self.rule_at = {leaf: rule for rule, leaf in enumerate([*tree.rule_at, r0_leaf])}
+    def __init__(self, model: RuleList, side: int, axes: Mapping[str, Axis]) -> None:
+        r0_leaf = len(model.nodes)
+        leaves = (model.tree.leaf_of[rule.id] for rule in model.answering)
+        self.rule_at = {leaf: rule for rule, leaf in enumerate([*leaves, r0_leaf])}
         self.branches: list[list[AtomBranch]] = [[] for _ in range(r0_leaf + 1)]
-        for node in range(len(tree.nodes)):
+        for node in range(len(model.nodes)):
             branches = []
-            for condition, child in (*tree.branches(node), (tree.refused(node), r0_leaf)):
+            for condition, child in (
+                *model.tree.branches(node),
+                (model.tree.refused(node), r0_leaf),
+            ):
                 if condition:
                     axis = axes[condition.column]
                     for atoms in axis.atoms_of_condition(side, condition):

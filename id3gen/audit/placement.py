@@ -9,7 +9,7 @@ import numpy as np
 from id3gen.audit.axes import NEW, OLD, Atoms, Axis
 from id3gen.audit.explain import value_of
 from id3gen.audit.overlay import Regions, RulePair
-from id3gen.model import Tree
+from id3gen.model import RuleList
 from id3gen.options import ReadOptions
 from id3gen.predict.routing import Index, route
 from id3gen.schema.conform import conform
@@ -19,11 +19,13 @@ from id3gen.sources.load import load
 class Placement:
     """A table, read and routed by each of two models."""
 
-    def __init__(self, old: Tree, new: Tree, data: Any, reading: ReadOptions | None) -> None:
+    def __init__(
+        self, old: RuleList, new: RuleList, data: Any, reading: ReadOptions | None
+    ) -> None:
         sheet = load(data, reading or ReadOptions())
         self.rows: int = sheet.cells.num_rows
         self.trees = (old, new)
-        self.cells = [conform(sheet, tree.columns) for tree in self.trees]
+        self.cells = [conform(sheet, model.columns) for model in self.trees]
         self.rows_by_pair = _rows_by_pair(
             route(old, self.cells[OLD], self.rows),
             route(new, self.cells[NEW], self.rows),
@@ -49,8 +51,8 @@ class Placement:
     def _region_of(self, row: int, candidates: list[Atoms], axes: Mapping[str, Axis]) -> Atoms:
         """The candidate that holds most of a row's cells, as each model reads them."""
         cells = []
-        for side, tree in enumerate(self.trees):
-            for column in tree.columns:
+        for side, model in enumerate(self.trees):
+            for column in model.columns:
                 value = value_of(column, self.cells[side][column.name][row])
                 cells.append(axes[column.name].atoms_of_value(side, value))
         return max(candidates, key=lambda region: sum(1 for atoms in cells if region & atoms))

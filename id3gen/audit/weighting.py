@@ -6,7 +6,7 @@ import numpy as np
 
 from id3gen.audit.metrics import Array
 from id3gen.errors import Id3genError
-from id3gen.model import Column, Tree
+from id3gen.model import Column, RuleList
 from id3gen.schema.conform import conform
 from id3gen.sources.column_names import match
 from id3gen.sources.sheet import Sheet
@@ -33,8 +33,8 @@ class RowWeights:
         return ratios
 
 
-def read_weights(tree: Tree, sheet: Sheet) -> RowWeights:
-    name = tree.training.options.get("weight")
+def read_weights(model: RuleList, sheet: Sheet) -> RowWeights:
+    name = model.training.options.get("weight")
     if name is None:
         return RowWeights()
     if match(name, sheet.cells.column_names) is None:
@@ -46,14 +46,14 @@ def read_weights(tree: Tree, sheet: Sheet) -> RowWeights:
     values = conform(sheet, [Column(name, "number")])[name]
     if not (np.isfinite(values).all() and values.min() >= 0 and values.any()):
         raise Id3genError(f"Give every row a weight from 0 up in {name!r}, and some more than 0.")
-    if _trained_on_counts(tree):
+    if _trained_on_counts(model):
         note = f"As in training, each row counts as many times as {name!r} says."
         return RowWeights(values, are_counts=not np.any(values % 1), notes=(note,))
     note = f"As in training, rows are weighted by {name!r}, scaled to average 1."
     return RowWeights(values / values[values > 0].mean(), are_counts=False, notes=(note,))
 
 
-def _trained_on_counts(tree: Tree) -> bool:
+def _trained_on_counts(model: RuleList) -> bool:
     """Training keeps whole counts as they are, and scales any other weights to average 1."""
-    totals = tree.nodes[0].counts
-    return sum(totals) > tree.training.rows and all(total % 1 == 0 for total in totals)
+    totals = model.counts
+    return sum(totals) > model.training.rows and all(total % 1 == 0 for total in totals)

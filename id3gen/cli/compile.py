@@ -122,19 +122,19 @@ def _summary(
     from id3gen.emit.wrapping import hang
     from id3gen.model.text import visible
 
-    tree = model.tree
-    target = f"Target: {named(tree.target.name)}"
+    rules = model.rule_list
+    target = f"Target: {named(rules.target.name)}"
     if target_assumed:
         target += " (assumed: the last column; choose another with --target)"
     lines = [
         target,
-        f"{plural(len(tree.rules), 'rule')} on {plural(len(tree.columns), 'column')}, "
-        f"from {plural(tree.training.rows, 'row')}. Fingerprint {tree.fingerprint}.",
-        *(f"Accuracy: {line}." for line in accuracy(tree)),
+        f"{plural(len(rules.rules), 'rule')} on {plural(len(rules.columns), 'column')}, "
+        f"from {plural(rules.training.rows, 'row')}. Fingerprint {rules.fingerprint}.",
+        *(f"Accuracy: {line}." for line in accuracy(rules)),
         *model.notes,
     ]
     if "sql" in outputs.values() and not dialect:
-        assumed_dialect = tree.training.dialect or "sqlite"
+        assumed_dialect = rules.training.dialect or "sqlite"
         lines.append(f"The SQL is for {assumed_dialect}; choose another engine with --dialect.")
     if written := [str(path) for path in outputs if path]:
         lines.append(f"Wrote {', '.join(written)}.")

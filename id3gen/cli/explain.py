@@ -30,7 +30,7 @@ def command(
         result = loaded.explain(data, row=row, **options)
     elif data is None and row is None and not options:
         usage = "Give each cell as COLUMN=VALUE, in quotes if it has spaces"
-        result = loaded.explain(parse_pairs(cells, usage, names=list(loaded.tree.column)))
+        result = loaded.explain(parse_pairs(cells, usage, names=list(loaded.rule_list.column)))
     else:
         raise Id3genError(
             "Give either COLUMN=VALUE... alone, or --data FILE --row N with any reading options."

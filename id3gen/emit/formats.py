@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.model import Tree, saved
+from id3gen.model import RuleList, saved
 from id3gen.options import EmitOptions
 
 
 class Format(NamedTuple):
-    """`function` takes a tree and `EmitOptions`, and returns the text."""
+    """`function` takes a model and `EmitOptions`, and returns the text."""
 
     extensions: tuple[str, ...]
     module: str  # imported on first use, so that one format does not load the others
@@ -40,11 +40,11 @@ EXTENSIONS = {ending: name for name, each in FORMATS.items() for ending in each.
 ALIASES = {"as": "shape", "as_": "shape"}  # the flag is --as, which Python keeps for itself
 
 
-def emit(tree: Tree, format: str, **keywords: Any) -> str:
+def emit(model: RuleList, format: str, **keywords: Any) -> str:
     """The model in a format, given by its name or its extension."""
     given = {ALIASES.get(name, name): x for name, x in keywords.items() if x is not None}
     if "positive" in given:
-        tree = tree.with_positive(given.pop("positive"))
+        model = model.with_positive(given.pop("positive"))
     if "template" in given:
         format = "custom"
     known = accepted(format)
@@ -53,8 +53,8 @@ def emit(tree: Tree, format: str, **keywords: Any) -> str:
         raise Id3genError(f"The {format} format has no option {refused[0]!r}. {offer}")
     audit = given.pop("audit", None)  # results to show, which no flag could give
     if audit is None:
-        return _emitter(format)(tree, EmitOptions(**given))
-    return _emitter(format)(tree, EmitOptions(**given), audit)
+        return _emitter(format)(model, EmitOptions(**given))
+    return _emitter(format)(model, EmitOptions(**given), audit)
 
 
 def accepted(format: str) -> tuple[str, ...]:
@@ -78,8 +78,8 @@ def format_of(path: str | Path, default: str | None = None) -> str:
     raise Id3genError(f"Cannot tell the format of {path}. End its name with one of: {endings}")
 
 
-def saved_model(tree: Tree, options: EmitOptions) -> str:
-    return saved.dumps(tree)
+def saved_model(model: RuleList, options: EmitOptions) -> str:
+    return saved.dumps(model)
 
 
 def _entry(format: str) -> Format:

@@ -1,4 +1,4 @@
-"""The chosen splits as a model's tree, with siblings that say the same merged."""
+"""The chosen splits as a model, with siblings that say the same merged."""
 
 from dataclasses import replace
 
@@ -8,12 +8,13 @@ from id3gen.learn.candidates import Branch, Candidate
 from id3gen.learn.criteria import Criterion
 from id3gen.learn.problem import Problem
 from id3gen.learn.survey import missing_counts
-from id3gen.model import Column, Condition, Node, Training, Tree, Values
-from id3gen.model.tree import SHARE_DIGITS
+from id3gen.model import Column, Condition, Node, RuleList, Training, Tree, Values
+from id3gen.model.flatten import flatten
+from id3gen.model.rules import SHARE_DIGITS
 from id3gen.options import LearnOptions
 
 
-def assemble(root: Candidate, problem: Problem, options: LearnOptions) -> Tree:
+def assemble(root: Candidate, problem: Problem, options: LearnOptions) -> RuleList:
     """`options` are the user's own: a kind of split that they ask for is kept as it is."""
     source, schema = problem.source, problem.source.schema
     nodes = _nodes(root, problem.criterion, options)
@@ -30,11 +31,11 @@ def assemble(root: Candidate, problem: Problem, options: LearnOptions) -> Tree:
         schema.rows,
         unused=tuple(column.name for column in schema.columns if column.name not in tested),
         left_out=schema.left_out,
-        gaps=missing_shares,
+        missing=missing_shares,
         positive=problem.labeller.positive,
         dialect=schema.dialect,
     )
-    return Tree(schema.target, tuple(used.values()), tuple(nodes), training)
+    return flatten(Tree(schema.target, tuple(used.values()), tuple(nodes), training))
 
 
 def _nodes(root: Candidate, criterion: Criterion, options: LearnOptions) -> list[Node]:

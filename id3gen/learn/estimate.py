@@ -9,8 +9,8 @@ from id3gen.counting.in_memory import MemorySource
 from id3gen.errors import Id3genError
 from id3gen.learn import tuning
 from id3gen.learn.learner import learn
-from id3gen.model import Estimate, Tree
-from id3gen.model.tree import SHARE_DIGITS
+from id3gen.model import Estimate, RuleList
+from id3gen.model.rules import SHARE_DIGITS
 from id3gen.options import LearnOptions
 from id3gen.predict.routing import route
 from id3gen.schema.table import Table
@@ -21,10 +21,10 @@ _HASHED_FOR_MISSING = -1e300  # NaN has many bit patterns
 
 
 def estimate(
-    tree: Tree, source: HistogramSource, options: LearnOptions, cv: int | None
+    model: RuleList, source: HistogramSource, options: LearnOptions, cv: int | None
 ) -> Estimate | None:
     """Cross-validate a small table; spend at most one more training on a large one."""
-    rows, counts = source.schema.rows, tree.nodes[0].counts
+    rows, counts = source.schema.rows, model.counts
     if cv is not None and not isinstance(source, MemorySource):
         raise Id3genError("--cv needs the rows in memory. Leave it out, or --in-database.")
     if cv is not None and not 2 <= cv <= rows:
@@ -32,11 +32,11 @@ def estimate(
     if rows < 2:
         return None
     folds = cv or _default_folds(rows)
-    ample = not folds and rows >= tuning.AMPLE_ROWS_PER_RULE * len(tree.rules)
+    ample = not folds and rows >= tuning.AMPLE_ROWS_PER_RULE * len(model.rules)
     if ample or not isinstance(source, MemorySource):
         if options.classic and not ample:
             return None  # an unpruned tree's own counts say nothing about new rows
-        accuracy = _discounted_accuracy(tree)
+        accuracy = _discounted_accuracy(model)
         method = "training rows, less an allowance for chance"
     elif folds:
         accuracy = _held_out_accuracy(source, options, folds, tested=folds)
@@ -55,13 +55,13 @@ def _default_folds(rows: int) -> int | None:
     return None
 
 
-def _discounted_accuracy(tree: Tree) -> float:
+def _discounted_accuracy(model: RuleList) -> float:
     """The accuracy on the training rows, less what each further rule gained by luck."""
-    leaves = [tree.nodes[leaf] for leaf in tree.rule_at]
+    leaves = [model.nodes[leaf] for leaf in model.rule_at]
     right = sum(leaf.counts[leaf.label] for leaf in leaves)
     wrong = sum(sum(leaf.counts) - leaf.counts[leaf.label] for leaf in leaves)
     luck = (len(leaves) - 1) * (1 + sqrt(wrong / len(leaves))) * tuning.LUCK_DEVIATIONS
-    return max(right - luck, 0) / sum(tree.nodes[0].counts)
+    return max(right - luck, 0) / sum(model.counts)
 
 
 def _held_out_accuracy(
@@ -70,23 +70,25 @@ def _held_out_accuracy(
     """The accuracy on the first `tested` folds, each under a tree learnt from all the others."""
     fold, right, total = _deal_folds(source, folds), 0.0, 0.0
     for k in range(tested):
-        tree, _ = learn(source.subset(np.flatnonzero(fold != k)), options)
+        model, _ = learn(source.subset(np.flatnonzero(fold != k)), options)
         held_out = np.flatnonzero(fold == k)
-        right += source.class_counts(_answered_rightly(tree, source.table, held_out)).sum()
+        right += source.class_counts(_answered_rightly(model, source.table, held_out)).sum()
         total += source.class_counts(held_out).sum()
     return float(right / total)
 
 
-def _answered_rightly(tree: Tree, table: Table, rows: Ints) -> Ints:
+def _answered_rightly(model: RuleList, table: Table, rows: Ints) -> Ints:
     """Those of some rows to which the tree gives their own label."""
     cells = {
         column.name: values.take(rows)
         for column, values in zip(table.schema.columns, table.cells, strict=True)
-        if column.name in tree.column
+        if column.name in model.column
     }
-    answers = np.full(len(tree.rules), -1)  # R0, which is listed last, gives no label
-    answers[: len(tree.rule_at)] = [tree.nodes[leaf].label for leaf in tree.rule_at]
-    return rows.compress(answers[route(tree, cells, len(rows))] == table.labels[rows])
+    answers = np.full(len(model.rules), -1)  # R0, which is listed last, gives no label
+    answers[: len(model.answering)] = [
+        model.target.labels.index(rule.label) for rule in model.answering
+    ]
+    return rows.compress(answers[route(model, cells, len(rows))] == table.labels[rows])
 
 
 def _deal_folds(source: MemorySource, folds: int) -> Ints:

@@ -21,13 +21,13 @@ from id3gen.learn.prune import (
 )
 from id3gen.learn.rearrange import rearrange
 from id3gen.learn.survey import leaks, missing_counts
-from id3gen.model import Tree, narrow
+from id3gen.model import RuleList, narrow
 from id3gen.options import LOWEST, LearnOptions, as_flag
 from id3gen.sources.column_names import match
 
 
-def learn(source: HistogramSource, options: LearnOptions) -> tuple[Tree, list[str]]:
-    """The tree, and remarks for the summary."""
+def learn(source: HistogramSource, options: LearnOptions) -> tuple[RuleList, list[str]]:
+    """The rules, and remarks for the summary."""
     problem = Problem.of(source, options)
     all_rows = Candidate(source.totals)
     _measure(all_rows, problem)
@@ -36,17 +36,17 @@ def learn(source: HistogramSource, options: LearnOptions) -> tuple[Tree, list[st
     grower = Grower(problem, by_gain_ratio=problem.options.criterion != "gain")
     grower.grow([root])
     grower, budget_costs = _choose_tree(root, grower)
-    tree = assemble(all_rows, problem, options)
+    model = assemble(all_rows, problem, options)
 
-    if options.max_rules and len(tree.rules) > options.max_rules:
+    if options.max_rules and len(model.rules) > options.max_rules:
         leaves = options.max_rules
         if root is not all_rows or options.on_unknown == "abstain":
             leaves = max(leaves - 1, 1)  # R0 is a rule too
         fit_budget(root, grower, budget_costs, leaves)
         if not options.risk_bands:
             collapse(root)
-        tree = assemble(all_rows, problem, options)
-    return tree, [*leaks(all_rows, source), *_why_one_rule(root, options)]
+        model = assemble(all_rows, problem, options)
+    return model, [*leaks(all_rows, source), *_why_one_rule(root, options)]
 
 
 def _choose_tree(root: Candidate, grower: Grower) -> tuple[Grower, Costs]:

@@ -1,6 +1,6 @@
 """Conditions on one column, and their algebra: intersection, union, emptiness and membership."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf, isfinite
 from typing import Any, ClassVar
@@ -128,6 +128,14 @@ def narrow(region: Region, condition: Condition) -> Region:
     return {**region, condition.column: condition if before is None else before & condition}
 
 
+def region_of(conditions: Iterable[Condition]) -> Region:
+    """The rows that meet all of some conditions."""
+    region: Region = {}
+    for condition in conditions:
+        region = narrow(region, condition)
+    return region
+
+
 def unclaimed(reaching: Condition, branches: Sequence[Condition]) -> Condition:
     """The missing and new values in `reaching` that none of a split's branches takes."""
     missing = reaching.missing and not any(branch.missing for branch in branches)
@@ -149,13 +157,14 @@ def simplify(condition: Condition, given: Condition, column: Column) -> Conditio
             return condition
         # It is written as the values that fail, and those outside `given` need no mention.
         failing = given.values - condition.values
-        return replace(condition, values=frozenset(column.values) - failing)
+        missing = condition.missing or not given.missing
+        return replace(condition, values=frozenset(column.values) - failing, missing=missing)
     assert isinstance(given, Interval)
     if not condition.has_numbers:
         return condition
     if _start_together(condition, given):
         return replace(condition, low=-inf, low_closed=True)
-    if (condition.high, condition.high_closed) == (given.high, given.high_closed):
+    if _end_together(condition, given):
         return replace(condition, high=inf, high_closed=True)
     return condition
 
@@ -163,13 +172,29 @@ def simplify(condition: Condition, given: Condition, column: Column) -> Conditio
 def remainder(whole: Condition, taken: Condition) -> Condition:
     """A condition that all of `whole` outside `taken` meets.
 
-    It is narrower than `whole` only where `taken` is the low end of an interval.
+    Among numbers it is narrower than `whole` only where `taken` is one end of it.
     """
-    if not (isinstance(whole, Interval) and isinstance(taken, Interval)):
-        return whole
-    if taken.has_numbers and _start_together(whole, taken):
-        return replace(whole, low=taken.high, low_closed=not taken.high_closed)
-    return whole
+    left = replace(whole, missing=whole.missing and not taken.missing)
+    if isinstance(left, Interval) and isinstance(taken, Interval) and taken.has_numbers:
+        if _start_together(left, taken):
+            return replace(left, low=taken.high, low_closed=not taken.high_closed)
+        if _end_together(left, taken):
+            return replace(left, high=taken.low, high_closed=not taken.low_closed)
+    return left
+
+
+def is_within(inner: Sequence[Condition], outer: Sequence[Condition]) -> bool:
+    """Whether some conditions imply others, because they narrow each of them."""
+    by_column = {condition.column: condition for condition in inner}
+    for condition in outer:
+        own = by_column.get(condition.column)
+        if own is None or own & condition != own:
+            return False
+    return True
+
+
+def _end_together(one: Interval, another: Interval) -> bool:
+    return (one.high, one.high_closed) == (another.high, another.high_closed)
 
 
 def _start_together(one: Interval, another: Interval) -> bool:

@@ -1,15 +1,18 @@
-"""A rule: one root-to-leaf path, readable on its own."""
+"""A rule, and its place in an ordered list."""
 
 from dataclasses import dataclass
 
 from id3gen.model.columns import Label
 from id3gen.model.conditions import Condition
 
+SHARE_DIGITS = 6  # shares are rounded once, here, so that every output holds the same number
+
 
 @dataclass(frozen=True)
 class Rule:
-    """IF every condition holds THEN the label.
+    """If every condition holds, the answer is the label.
 
+    The conditions of a learnt rule are whole: no row meets those of two rules.
     `counts` and `probabilities` follow the order of the target's labels. R0, which a model that
     may abstain lists last, has no label, conditions or probabilities: it takes the rows left over.
     """
@@ -20,6 +23,7 @@ class Rule:
     counts: tuple[float, ...] = ()
     confidence: float | None = None
     probabilities: tuple[float, ...] = ()
+    missing: tuple[tuple[str, float], ...] = ()  # tested columns, with its rows that lack them
 
     @property
     def rows(self) -> float:
@@ -28,3 +32,19 @@ class Rule:
 
 
 ABSTAIN = Rule("R0", None)
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A line of the list: a rule, with only the conditions that the lines above leave open.
+
+    Each rule has one clause, except that R0 has one wherever the list declines to answer.
+    """
+
+    conditions: tuple[Condition, ...]
+    rule: Rule
+
+
+def shares_of(counts: tuple[float, ...]) -> tuple[float, ...]:
+    rows = sum(counts)
+    return tuple(round(count / rows, SHARE_DIGITS) for count in counts)

@@ -1,13 +1,14 @@
 """Which cells meet a condition: `value in condition`, for a whole column at once."""
 
+from collections.abc import Sequence
 from math import inf
 from operator import ge, gt, le, lt
 
 import numpy as np
 from numpy.typing import NDArray
 
-from id3gen.model import Column, Condition, Interval
-from id3gen.schema.codes import accepted_codes
+from id3gen.model import Column, Condition, Interval, Values
+from id3gen.schema.codes import accepted_codes, missing_code, new_code
 from id3gen.schema.table import Cells
 
 
@@ -21,6 +22,23 @@ def meets(condition: Condition, column: Column, cells: Cells) -> NDArray[np.bool
     kind = np.min_scalar_type((1 << len(chosen)) - 1)
     mask = kind.type(int.from_bytes(np.packbits(chosen, bitorder="little").tobytes(), "little"))
     return np.asarray(np.right_shift(mask, cells, dtype=kind, casting="unsafe") & 1 != 0)
+
+
+def first_met(conditions: Sequence[Condition], column: Column, cells: Cells) -> Cells:
+    """For each cell of a category, the first condition that it meets; one past the last if none.
+
+    Asking `meets` about each would take conditions × values steps, and both may be thousands.
+    """
+    code = {value: index for index, value in enumerate(column.values)}
+    first = np.full(new_code(column) + 1, len(conditions), np.min_scalar_type(len(conditions)))
+    for place, condition in reversed(list(enumerate(conditions))):
+        assert isinstance(condition, Values)
+        first[[code[value] for value in condition.values]] = place
+        if condition.missing:
+            first[missing_code(column)] = place
+        if condition.new:
+            first[new_code(column)] = place
+    return first.take(cells)
 
 
 def _within(interval: Interval, numbers: Cells) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from id3gen.emit.words import describe
 from id3gen.errors import Id3genError
-from id3gen.model import Rule, Tree
+from id3gen.model import Rule, RuleList
 from id3gen.verify.probes import Row
 from id3gen.verify.runner import Answer
 
@@ -32,9 +32,9 @@ class Difference:
 
 
 class Comparison:
-    def __init__(self, tree: Tree, positive: int | None) -> None:
-        self.tree = tree
-        self.expected = {rule.id: _outputs(rule, positive) for rule in tree.rules}
+    def __init__(self, model: RuleList, positive: int | None) -> None:
+        self.model = model
+        self.expected = {rule.id: _outputs(rule, positive) for rule in model.rules}
         self.rows: Counter[str] = Counter()
         self.differing: Counter[str] = Counter()
         self.compared: dict[str, Any] = {}
@@ -67,9 +67,9 @@ class Comparison:
         arms = sorted(answer.arms, key=lambda arm: arm[0] == expected.get("rule"))
         return Difference(
             source,
-            _finite(dict(zip(self.tree.column, row, strict=True))),
+            _finite(dict(zip(self.model.column, row, strict=True))),
             rule.id if rule else None,
-            tuple(describe(test, self.tree.column[test.column]) for test in tests),
+            tuple(describe(test, self.model.column[test.column]) for test in tests),
             {name: expected.get(name) for name in given or ["label"]},
             _finite(given),
             answer.error,

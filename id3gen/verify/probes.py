@@ -24,7 +24,7 @@ from id3gen.model import (
     NewValue,
     Region,
     Rule,
-    Tree,
+    RuleList,
     Value,
     anything,
     narrow,
@@ -121,11 +121,13 @@ class Probes:
 class ProbeRows:
     """The test rows of one model, and the rule that each should meet."""
 
-    def __init__(self, tree: Tree) -> None:
-        self.tree, self.probes = tree, [Probes(column) for column in tree.columns]
-        refusals = ((node, tree.refused(node)) for node in range(len(tree.nodes)))
-        self.refusals = {node: narrow(tree.regions[node], test) for node, test in refusals if test}
-        regions = [*(tree.regions[leaf] for leaf in tree.rule_at), *self.refusals.values()]
+    def __init__(self, model: RuleList) -> None:
+        self.model, self.probes = model, [Probes(column) for column in model.columns]
+        refusals = ((node, model.tree.refused(node)) for node in range(len(model.nodes)))
+        self.refusals = {
+            node: narrow(model.tree.regions[node], test) for node, test in refusals if test
+        }
+        regions = [*(model.tree.regions[leaf] for leaf in model.rule_at), *self.refusals.values()]
         self.regions = [r for r in regions if all(inside for inside, _ in self._sides(r))]
         self.plain = list(map(self._plain, self.regions))
 
@@ -135,7 +137,7 @@ class ProbeRows:
             sides = self._sides(region)
             yield from _varied(plain, [outside for _, outside in sides])
             # The columns that the rule ignores vary too, to show that the file ignores them.
-            tested = {at for at, name in enumerate(self.tree.column) if name in region}
+            tested = {at for at, name in enumerate(self.model.column) if name in region}
             pick = random.Random(number).choice
             for turn in range(max((len(sides[at][0]) for at in tested), default=0)):
                 yield tuple(
@@ -143,8 +145,8 @@ class ProbeRows:
                     for at, (inside, _) in enumerate(sides)
                 )
         if self.refusals:
-            for leaf in self.tree.rule_at:
-                yield from self._refused_beside(self.tree.regions[leaf])
+            for leaf in self.model.rule_at:
+                yield from self._refused_beside(self.model.tree.regions[leaf])
 
     def _refused_beside(self, region: Region) -> Iterator[Row]:
         """Rows of R0, the rule that gives no answer, that fail just one of a rule's conditions.
@@ -153,7 +155,7 @@ class ProbeRows:
         earlier arms shield all the others.
         """
         for at, (name, (_, outside)) in enumerate(
-            zip(self.tree.column, self._sides(region), strict=True)
+            zip(self.model.column, self._sides(region), strict=True)
         ):
             for cell in outside:
                 if found := self._refusal(region, name, self.probes[at].value(cell)):
@@ -174,7 +176,7 @@ class ProbeRows:
             node = waiting.pop()
             if node in self.refusals and all(map(fits, reversed([*self.refusals[node].values()]))):
                 return self.refusals[node]
-            waiting += [child for test, child in self.tree.branches(node) if fits(test)]
+            waiting += [child for test, child in self.model.tree.branches(node) if fits(test)]
         return None
 
     def holding(self, literals: Sequence[str | float]) -> Iterator[Row]:
@@ -206,7 +208,7 @@ class ProbeRows:
             coded = {c: v if probes.numeric else code.get(v, len(code)) for c, v in values.items()}
             kind = float if probes.numeric else int
             columns[probes.column.name] = np.array([coded[cell] for cell in cells], kind)
-        return [self.tree.rules[at] for at in route(self.tree, columns, len(rows))]
+        return [self.model.rules[at] for at in route(self.model, columns, len(rows))]
 
     def _sides(self, region: Region) -> list[tuple[list[Cell], list[Cell]]]:
         return [probes.around(region.get(probes.column.name)) for probes in self.probes]

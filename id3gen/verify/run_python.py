@@ -37,7 +37,7 @@ class PythonRunner(Runner):
         self.notes = []
 
     def compiled(self, flat: bool) -> str:
-        return emit(self.job.tree, "python", flat=flat)
+        return emit(self.job.model, "python", flat=flat)
 
     def literals(self, text: str) -> list[str | float]:
         values = (n.value for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Constant))
@@ -45,7 +45,7 @@ class PythonRunner(Runner):
 
     def run(self, rows: Sequence[Row]) -> list[Answer]:
         command = [sys.executable, "-I", "-B", str(Path(__file__).with_name("python_child.py"))]
-        work = pickle.dumps((self.job.name, self.job.source, list(self.job.tree.column), rows))
+        work = pickle.dumps((self.job.name, self.job.source, list(self.job.model.column), rows))
         try:
             done = subprocess.run(command, input=work, capture_output=True, timeout=TIMEOUT)
         except subprocess.TimeoutExpired:

@@ -55,7 +55,7 @@ class SqlRunner(Runner):
         self.takes_nul = DIALECTS[db.dialect].nul
         self.typed, self.positive = header.typed, header.positive
         dialect = dialect_named(header.dialect)
-        self.names = [*column_names(job.tree, dialect, header.rename, header.quote_names).values()]
+        self.names = [*column_names(job.model, dialect, header.rename, header.quote_names).values()]
         self.outputs = RETURNS[: len(header.columns)] or (header.returns or "label",)
         self.not_numbers = (
             (NOT_A_NUMBER,) if dialect.not_a_number else ()
@@ -68,15 +68,15 @@ class SqlRunner(Runner):
         options = {name: value for name, value in vars(self.header).items() if value is not None}
         del options["fingerprint"], options["columns"]
         if "positive" in options:
-            options["positive"] = self.job.tree.target.labels[options["positive"]]
-        return emit(self.job.tree, "sql", **options, flat=flat)
+            options["positive"] = self.job.model.target.labels[options["positive"]]
+        return emit(self.job.model, "sql", **options, flat=flat)
 
     def literals(self, text: str) -> list[str | float]:
         return sql_text.literals(text)
 
     def run(self, rows: Sequence[Row]) -> list[Answer]:
         sent = [SentColumn(ROW_NUMBER, int, range(len(rows)))]
-        columns = zip(self.job.tree.columns, self.names, zip(*rows, strict=True), strict=True)
+        columns = zip(self.job.model.columns, self.names, zip(*rows, strict=True), strict=True)
         for column, name, cells in columns:
             sent.append(_sent_column(name, cells, float if column.kind == "number" else str))
         selected, _ = self._select_list
@@ -101,7 +101,7 @@ class SqlRunner(Runner):
         """The file's answers, then the arm that gives each, as a SELECT list; and those arms."""
         answers, line = sql_text.answers(self.job.text, self.header)
         traced, arms = sql_text.traced(answers, line)
-        if not arms and len(self.job.tree.rules) > 1 and self.outputs != ("rule",):
+        if not arms and len(self.job.model.rules) > 1 and self.outputs != ("rule",):
             self.notes.append("The arms lack their rule comments, so the check is a weaker one.")
         return f"{answers}, {traced}", arms
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from id3gen.model import Tree
+from id3gen.model import RuleList
 from id3gen.verify.probes import Row
 
 NOT_A_NUMBER = "12 kg"
@@ -14,7 +14,7 @@ NOT_A_NUMBER = "12 kg"
 class Job:
     """A file to check against a model, and where."""
 
-    tree: Tree
+    model: RuleList
     name: str
     source: bytes
     db: str | None = None

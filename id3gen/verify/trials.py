@@ -21,8 +21,8 @@ MAX_EDIT_TRIALS = 20_000  # literals × rules × columns: how far a much edited 
 
 def try_derived_rows(runner: Runner, comparison: Comparison) -> None:
     """Try the edges of the rules, in every kind of table that the file takes."""
-    tree = runner.job.tree
-    rows = ProbeRows(tree)
+    model = runner.job.model
+    rows = ProbeRows(model)
     forms = {"typed": Probes.typed}
     if not runner.typed:
         forms["text"] = Probes.text
@@ -36,7 +36,7 @@ def try_derived_rows(runner: Runner, comparison: Comparison) -> None:
             stored = rows.stored(form, cases)
             comparison.add(f"{source} ({name})", _results(runner, stored, rows.rules(stored)))
 
-    if tree.fingerprint not in runner.job.text:
+    if model.fingerprint not in runner.job.text:
         runner.notes.append("The file does not carry this model's fingerprint.")
     try_in_every_form("the rules", list(rows.edges()))
     if not runner.typed:
@@ -70,7 +70,7 @@ def _edited_literals(runner: Runner) -> list[str | float]:
 
     No row derived from the rules would find an exception made for a value that they never name.
     """
-    tree, text = runner.job.tree, runner.job.text
+    model, text = runner.job.model, runner.job.text
     changes = []
     for flat in (False, True):
         with suppress(ValueError, LookupError, RecursionError):  # too large, or another's header
@@ -81,22 +81,22 @@ def _edited_literals(runner: Runner) -> list[str | float]:
             changes.append([*(own - fresh), *(fresh - own)])
     runner.notes.append("The file's text is not what compile writes for this model.")
     edited = min(changes, key=len, default=[])
-    most = 2 + MAX_EDIT_TRIALS // (len(tree.rules) * len(tree.columns) + 1)
+    most = 2 + MAX_EDIT_TRIALS // (len(model.rules) * len(model.columns) + 1)
     if len(edited) > most or not changes:
         runner.notes.append("Not all of the literals that differ could be tried.")
     return edited[:most]
 
 
 def _results(runner: Runner, rows: Sequence[Row], rules: Sequence[Rule | None]) -> Iterator[Result]:
-    size = runner.batch_cells // (len(runner.job.tree.columns) + 1)
+    size = runner.batch_cells // (len(runner.job.model.columns) + 1)
     parts = (runner.run(rows[at : at + size]) for at in range(0, len(rows), size))
     return zip(rows, rules, (answer for part in parts for answer in part), strict=True)
 
 
 def _raw_rows(runner: Runner, sheet: Sheet) -> list[Row]:
-    tree = runner.job.tree
+    model = runner.job.model
     columns = []
-    for column, name in zip(tree.columns, locate(sheet, list(tree.column)), strict=True):
+    for column, name in zip(model.columns, locate(sheet, list(model.column)), strict=True):
         cells = sheet.cells[name].to_pylist()
         if runner.typed and column.kind == "number":  # such SQL is not meant for text
             cells = conform(sheet, [column])[column.name].tolist()
@@ -106,14 +106,16 @@ def _raw_rows(runner: Runner, sheet: Sheet) -> list[Row]:
 
 def _table_results(runner: Runner, table: str, reading: ReadOptions) -> Iterator[Result]:
     for rows, answers in runner.run_on_table(table):
-        columns = dict(zip(runner.job.tree.column, map(list, zip(*rows, strict=True)), strict=True))
+        columns = dict(
+            zip(runner.job.model.column, map(list, zip(*rows, strict=True)), strict=True)
+        )
         sheet = next(batches(columns or {"none": [0] * len(rows)}, reading))
         yield from zip(rows, _predicted(runner, sheet), answers, strict=True)
 
 
 def _predicted(runner: Runner, sheet: Sheet) -> list[Rule]:
     """The rules that `predict` gives a user's rows."""
-    tree = runner.job.tree
-    cells, notes = conform_loosely(sheet, tree.columns)
+    model = runner.job.model
+    cells, notes = conform_loosely(sheet, model.columns)
     runner.notes += notes
-    return [tree.rules[at] for at in route(tree, cells, sheet.cells.num_rows)]
+    return [model.rules[at] for at in route(model, cells, sheet.cells.num_rows)]

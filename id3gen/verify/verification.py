@@ -12,7 +12,7 @@ from id3gen.audit.printing import show
 from id3gen.emit import wrapping
 from id3gen.emit.words import amount
 from id3gen.errors import Id3genError
-from id3gen.model import Tree, saved
+from id3gen.model import RuleList, saved
 from id3gen.options import ReadOptions
 from id3gen.verify.comparison import Comparison, Difference
 from id3gen.verify.run_python import open_python
@@ -65,7 +65,7 @@ class Verification:
 
 
 def verify(
-    tree: Tree,
+    model: RuleList,
     file: str | Path,
     *,
     db: str | None = None,
@@ -82,8 +82,8 @@ def verify(
     open_runner = RUNNERS.get(path.suffix.lower())
     if open_runner is None:
         raise Id3genError(f"verify runs {' and '.join(RUNNERS)} files, and {path.name} is neither.")
-    with open_runner(Job(tree, path.name, source, db=db, table=table)) as runner:
-        comparison = Comparison(tree, runner.positive)
+    with open_runner(Job(model, path.name, source, db=db, table=table)) as runner:
+        comparison = Comparison(model, runner.positive)
         try_derived_rows(runner, comparison)
         if data is not None:
             try_data(runner, comparison, data, reading)
@@ -99,9 +99,9 @@ def _record(runner: Runner, comparison: Comparison) -> Verification:
     return Verification(
         passed=comparison.passed,
         id3gen=version("id3gen"),
-        fingerprint=job.tree.fingerprint,
-        rules=len(job.tree.rules),
-        model_sha256=hashlib.sha256(saved.dumps(job.tree).encode()).hexdigest(),
+        fingerprint=job.model.fingerprint,
+        rules=len(job.model.rules),
+        model_sha256=hashlib.sha256(saved.dumps(job.model).encode()).hexdigest(),
         file=job.name,
         file_sha256=hashlib.sha256(job.source).hexdigest(),
         engine=runner.engine,

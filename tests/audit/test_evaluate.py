@@ -46,7 +46,7 @@ def flagged(result, flag):
 
 def test_scores_agree_with_scikit_learn(model):
     new = customers(1)
-    result, said = audit(model.tree, new), model.predict(new)
+    result, said = audit(model.rule_list, new), model.predict(new)
     assert result.accuracy == pytest.approx(metrics.accuracy_score(new.buys, said))
     assert result.baseline == new.buys.value_counts(normalize=True).max()
     assert result.confusion.counts == metrics.confusion_matrix(new.buys, said).tolist()
@@ -60,7 +60,7 @@ def test_the_interval_is_wilsons():
 
 
 def test_only_the_rule_that_decayed_is_flagged(model):
-    result = audit(model.tree, customers(1, gold_buys=0.7))
+    result = audit(model.rule_list, customers(1, gold_buys=0.7))
     gold = {
         model.rules.index(r)
         for r in model.rules
@@ -73,22 +73,21 @@ def test_only_the_rule_that_decayed_is_flagged(model):
 @pytest.mark.parametrize("classic", [False, True])
 def test_fresh_rows_from_the_same_source_raise_no_alarm(classic):
     for seed in range(4):
-        tree = id3gen.train(customers(seed, 600), classic=classic).tree
+        tree = id3gen.train(customers(seed, 600), classic=classic).rule_list
         result = audit(tree, customers(seed + 100))
         assert not [f for f in ("worse", "more rows", "fewer rows") if flagged(result, f)]
 
 
 def test_a_fall_below_the_estimate_is_flagged():
     training = replace(TREE.training, rows=1000, estimate=Estimate(0.9, 0.5, "folds"))
-    nodes = tuple(replace(node, counts=(500, 500)) for node in TREE.nodes)
-    tree = replace(TREE, nodes=nodes, training=training)
+    tree = replace(TREE, counts=(500, 500), training=training)
     for right, falls in ((880, False), (800, True)):
         data = rows(*[("gold", 1, "yes")] * right, *[("gold", 1, "no")] * (1000 - right))
         assert audit(tree, data).below_expected == falls
 
 
 def test_unlabelled_rows_show_coverage_alone(model):
-    result = audit(model.tree, customers(1).query("plan == 'gold'").drop(columns="buys"))
+    result = audit(model.rule_list, customers(1).query("plan == 'gold'").drop(columns="buys"))
     assert (result.labelled, result.accuracy, result.confusion) == (0, None, None)
     assert flagged(result, "more rows") and flagged(result, "never fires")
     assert "Accuracy" not in str(result)
@@ -115,7 +114,7 @@ def test_no_answer_is_a_wrong_answer():
 
 def test_new_values_and_more_missing_ones_are_found():
     patchy = customers(0).assign(age=lambda frame: frame.age.mask(frame.index % 20 == 0))
-    tree = id3gen.train(patchy).tree
+    tree = id3gen.train(patchy).rule_list
     assert not any(column.more_gaps for column in audit(tree, patchy[:500]).columns)
     patchy.loc[:300, "age"], patchy.loc[:2, "plan"] = None, "tin"
     found = {column.column: column for column in audit(tree, patchy).columns}
@@ -126,7 +125,7 @@ def test_new_values_and_more_missing_ones_are_found():
 def test_groups_of_a_column_that_the_model_does_not_use(model):
     new = customers(1)
     new["said"] = model.predict(new)
-    groups = audit(model.tree, new, by="SEX").groups
+    groups = audit(model.rule_list, new, by="SEX").groups
     for group, (name, part) in zip(groups, new.groupby("sex"), strict=True):
         assert (group.group, group.rows) == (name, len(part))
         assert group.error_rate == pytest.approx((part.said != part.buys).mean())
@@ -152,7 +151,7 @@ def test_many_numbers_are_grouped_into_quarters():
 
 def test_rows_are_weighted_as_in_training():
     counted = customers(0).groupby(["plan", "age", "buys"]).size().reset_index(name="n")
-    tree = id3gen.train(counted, target="buys", weight="n").tree
+    tree = id3gen.train(counted, target="buys", weight="n").rule_list
     result = audit(tree, counted)
     assert [r.accuracy for r in result.rules] == [r.training_accuracy for r in result.rules]
     assert result.accuracy == audit(tree, customers(0)).accuracy
@@ -164,7 +163,7 @@ def test_a_tally_is_as_much_evidence_as_its_rows():
     def counted(frame):
         return frame.groupby(["plan", "buys"]).size().reset_index(name="n")
 
-    tree = id3gen.train(counted(customers(0)), target="buys", weight="n").tree
+    tree = id3gen.train(counted(customers(0)), target="buys", weight="n").rule_list
     new = customers(1, gold_buys=0.7)
     result = audit(tree, counted(new))
     assert result.interval == audit(tree, new).interval
@@ -175,7 +174,7 @@ def test_other_weights_are_scaled_as_in_training():
     def priced(seed):
         return customers(seed).assign(price=random.Random(seed).choices(range(50, 9000), k=2000))
 
-    tree = id3gen.train(priced(0), target="buys", weight="price").tree
+    tree = id3gen.train(priced(0), target="buys", weight="price").rule_list
     rules = audit(tree, priced(0)).rules
     assert [r.rows for r in rules] == pytest.approx([r.training_rows for r in rules], rel=0.01)
     assert not audit(tree, priced(1)).to_dict()["findings"]
@@ -184,7 +183,7 @@ def test_other_weights_are_scaled_as_in_training():
 def test_the_text_fits_and_escapes_with_many_labels():
     labels = [f"类\n{at}\x1b" + "很" * 60 for at in range(26)]
     data = [{"n\x07": at, "y": labels[at // 10]} for at in range(260)]
-    tree = id3gen.train(data, classic=True).tree
+    tree = id3gen.train(data, classic=True).rule_list
     lines = str(audit(tree, [row | {"y": labels[0]} for row in data], by="n\x07")).split("\n")
     assert all(line.isprintable() and width(line) <= 100 for line in lines)
 

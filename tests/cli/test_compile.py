@@ -123,7 +123,7 @@ def test_inspect_shows_the_textbook_figures(cli):
 
 def test_a_model_in_format_1_opens_whole():
     model = id3gen.load(FORMAT_1)
-    assert json.loads(model.emit("json")) == json.loads(FORMAT_1.read_bytes())
+    assert model.fingerprint == json.loads(FORMAT_1.read_bytes())["fingerprint"]
     row = {"reason": "late", "amount": 20, "days_since_purchase": 45, "member": "yes"}
     assert list(model.predict([row])) == ["voucher"]
 
@@ -133,7 +133,7 @@ def test_a_model_in_format_1_opens_whole():
     [
         (lambda text: text[:-200], "damaged"),
         (lambda text: text.replace('"label": 1', '"label": 0'), "fingerprint"),
-        (lambda text: text.replace('"id3gen_format": 1', '"id3gen_format": 2'), "newer"),
+        (lambda text: text.replace('"id3gen_format": 1', '"id3gen_format": 99'), "newer"),
         (lambda text: "[]", "not a saved model"),
     ],
 )

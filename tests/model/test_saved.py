@@ -32,7 +32,10 @@ def test_a_released_model_keeps_its_fingerprint_and_rules(name):
     model = id3gen.load(MODELS / f"{name}.json")
     fingerprint, rules = RECORDED[name]
     assert model.fingerprint == fingerprint
-    assert repr({rule.id: rule.label for rule in model.rules}) == repr(rules)  # True is not 1
+    assert {rule.id: repr(rule.label) for rule in model.rules} == {
+        name: repr(label)  # True is not 1
+        for name, label in rules.items()
+    }
 
 
 @pytest.mark.parametrize("name", RECORDED)
@@ -40,7 +43,7 @@ def test_a_released_model_keeps_its_answers(name):
     model = id3gen.load(MODELS / f"{name}.json")
     with open(MODELS / f"{name}.csv", newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    cells = [{column: row[column] for column in model.tree.column} for row in rows]
+    cells = [{column: row[column] for column in model.rule_list.column} for row in rows]
     answers = model.decide(cells)
     assert list(answers["rule"]) == [row["rule"] for row in rows]
     assert set(answers["rule"]) == set(RECORDED[name][1])
@@ -49,6 +52,14 @@ def test_a_released_model_keeps_its_answers(name):
 
 
 @pytest.mark.parametrize("name", RECORDED)
-def test_saving_a_released_model_again_loses_nothing(name):
-    path = MODELS / f"{name}.json"
-    assert json.loads(id3gen.load(path).emit("json")) == json.loads(path.read_bytes())
+def test_saving_a_released_model_again_loses_nothing(name, tmp_path):
+    model = id3gen.load(MODELS / f"{name}.json")
+    model.save(tmp_path / "again.json")
+    again, old = (
+        id3gen.load(tmp_path / "again.json"),
+        json.loads((MODELS / f"{name}.json").read_bytes()),
+    )
+    assert again == model and again.fingerprint == old["fingerprint"]
+    assert [list(node.counts) for node in again.tree.nodes] == [n["counts"] for n in old["nodes"]]
+    training = again.tree.training
+    assert (training.rows, training.missing) == (old["training"]["rows"], old["training"]["gaps"])

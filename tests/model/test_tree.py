@@ -1,9 +1,11 @@
 """Flattening and routing, against a naive descent of the tree."""
 
 import pytest
-from support import oracle, trees
+from support import ROOT, oracle, trees
 
-from id3gen.model import NewValue
+import id3gen
+from id3gen.model import Interval, NewValue
+from id3gen.model.grouping import Block, no_deeper_than
 
 
 def descend(tree, values):
@@ -15,20 +17,43 @@ def descend(tree, values):
     return reached
 
 
+def first_match(chain, values):
+    for arm in chain:
+        if all(oracle.meets(values[test.column], test) for test in arm.conditions):
+            return first_match(arm.chain, values) if isinstance(arm, Block) else arm.rule
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_the_rules_and_follow_agree_with_the_tree(seed):
-    tree = trees.awkward_tree(seed)
+    model = trees.awkward_tree(seed)
+    tree = model.tree
     as_value = {oracle.MISSING: None, oracle.NEW: NewValue("unseen")}
     for row in trees.awkward_rows(tree):
         values = {column.name: oracle.read(column, row[column.name]) for column in tree.columns}
         node = descend(tree, values)
         assert tree.follow({name: as_value.get(x, x) for name, x in values.items()}) == node
-        expected = tree.rule_at[node].id if node in tree.rule_at else "R0"
-        assert oracle.rule_for(tree, row).id == expected
+        expected = tree.nodes[node].rule or "R0"
+        assert oracle.rule_for(model, row).id == expected
+        assert first_match(model.clauses, values).id == expected
+        for depth in (1, 2, 9):
+            assert first_match(no_deeper_than(model.chain, depth), values).id == expected
 
 
 def test_a_row_stops_at_the_split_whose_column_it_lacks():
-    tree = trees.tennis()
-    assert tree.rule_at[tree.follow({"Outlook": "Overcast"})].id == "R1"
+    tree = trees.tennis().tree
+    assert tree.nodes[tree.follow({"Outlook": "Overcast"})].rule == "R1"
     stop = tree.follow({"Outlook": "Sunny", "Wind": "Weak"})
     assert {test.column for test, _ in tree.branches(stop)} == {"Humidity"}
+
+
+def test_each_rule_states_only_what_is_left_open():
+    model = id3gen.train(ROOT / "examples" / "refunds" / "data.csv").rule_list
+    assert [(c.rule.id, c.rule.label, [t.column for t in c.conditions]) for c in model.clauses] == [
+        ("R1", "review", ["reason", "amount"]),
+        ("R2", "refund", ["reason"]),
+        ("R3", "refund", ["days_since_purchase"]),
+        ("R4", "review", ["days_since_purchase"]),
+        ("R5", "voucher", ["member"]),
+        ("R6", "decline", []),
+    ]
+    assert model.clauses[2].conditions == (Interval("days_since_purchase", high=30),)

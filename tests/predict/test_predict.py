@@ -10,9 +10,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from support.building import model_of
 
 from id3gen.errors import Id3genError
-from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values, saved
+from id3gen.model import Column, Interval, Node, Target, Training, Values, saved
 from id3gen.options import ReadOptions
 from id3gen.predict import scoring
 from id3gen.predict.writers import WRITERS, write
@@ -32,7 +33,7 @@ def tree(labels=("no", "yes"), decimal="."):
         Node(0, Values("sky", frozenset({"Rain"}), missing=True), (1, 3), 1),
     )
     columns = (Column("sky", "category", ("Rain", "Sun")), Column("pay", "number", decimal=decimal))
-    return Tree(Target("go", labels), columns, nodes, Training(12))
+    return model_of(Target("go", labels), columns, nodes, Training(12))
 
 
 FRAME = pd.DataFrame(
@@ -68,7 +69,7 @@ def test_many_branches():
     values = tuple(f"v{n:03}" for n in range(300))
     leaves = (Node(0, Values("v", frozenset({value})), (1,), 0) for value in values)
     nodes = (Node(None, None, (300,), 0), *leaves)
-    wide = Tree(Target("y", ("a",)), (Column("v", "category", values),), nodes, Training(300))
+    wide = model_of(Target("y", ("a",)), (Column("v", "category", values),), nodes, Training(300))
     rules = scoring.decide(wide, {"v": ["v299", "new", "v000", "v256"]}, ReadOptions()).rule
     assert list(rules) == ["R300", "R0", "R1", "R257"]
 

@@ -306,7 +306,7 @@ from id3gen.options import ReadOptions
 from id3gen.predict import scoring
 from id3gen.predict import writers
 for path in sys.argv[1:]:
-    sheets = scoring.scored(id3gen.train(path, classic=True).tree, path, ReadOptions())
+    sheets = scoring.scored(id3gen.train(path, classic=True).rule_list, path, ReadOptions())
     writers.write(sheets, writers.WRITERS[".csv"], io.BytesIO())
     assert "pandas" not in sys.modules, path
 """

@@ -6,8 +6,9 @@ import random
 from dataclasses import replace
 
 import id3gen
-from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
+from id3gen.model import Column, Interval, Node, Target, Training, Values
 from support import trees
+from support.building import model_of
 from support.one_answer import around
 from support.oracle import by_oracle
 
@@ -28,7 +29,7 @@ def lookup(values, labels=None, **options):
     """A model trained to tell each of some values from the others."""
     labels = labels or [f"label {i}" for i in range(len(values))]
     rows = [{"x": value, "y": label} for value, label in zip(values, labels, strict=True)] * 8
-    tree = id3gen.train(rows, "y", columns=["x"], **{"classic": True} | options).tree
+    tree = id3gen.train(rows, "y", columns=["x"], **{"classic": True} | options).rule_list
     assert [label for label, *_ in by_oracle(tree, rows[: len(values)])] == list(labels)
     cuts = {end for r in tree.rules for c in r.conditions for end in _ends(c)}
     extra = around(*cuts) if isinstance(values[0], float) else []
@@ -58,7 +59,7 @@ def named(names):
         {c.name: (("no", "yes") if c.values else (0.5, 2.0))[c.name == chosen] for c in columns}
         for chosen in [*names, None]
     ]
-    return Tree(Target('y"""\\', (0, 1)), tuple(columns), tuple(nodes), Training(2)), rows
+    return model_of(Target('y"""\\', (0, 1)), tuple(columns), tuple(nodes), Training(2)), rows
 
 
 def random_table(seed, **options):
@@ -76,7 +77,7 @@ def random_table(seed, **options):
         return {k: None if rng.random() < blank else rng.choice(v) for k, v in cells.items()}
 
     rows = [row(0.1) | {"y": rng.choice("abc")} for _ in range(60)]
-    tree = id3gen.train(rows, "y", columns=list(cells), classic=True, **options).tree
+    tree = id3gen.train(rows, "y", columns=list(cells), classic=True, **options).rule_list
     cells["city"] += ["Atlantis", ""]
     cells["age"] += [math.nan, -1.0]
     return tree, [row(0.2) for _ in range(120)]
@@ -93,7 +94,7 @@ def balanced(levels):
             above = Interval("x", low=middle, missing=not left)
             below = Interval("x", high=middle, high_closed=False, missing=left)
             stack += [(len(nodes) - 1, above, middle, high), (len(nodes) - 1, below, low, middle)]
-    tree = Tree(Target("y", (0, 1)), (Column("x", "number"),), tuple(nodes), Training(9))
+    tree = model_of(Target("y", (0, 1)), (Column("x", "number"),), tuple(nodes), Training(9))
     return tree, [{"x": x} for x in [*map(float, range(0, 2**levels, 1 + 2**levels // 100)), None]]
 
 
@@ -102,7 +103,7 @@ def deep(missing_goes_deep):
     if not missing_goes_deep:
         swap = (replace(n.condition, missing=not n.condition.missing) for n in tree.nodes[1:])
         nodes = (replace(node, condition=t) for node, t in zip(tree.nodes[1:], swap, strict=True))
-        tree = replace(tree, nodes=(tree.nodes[0], *nodes))
+        tree = model_of(tree.target, tree.columns, (tree.nodes[0], *nodes), tree.training)
     return tree, [{"x": x} for x in [*around(1.0, 700.0, 1499.0), None]]
 
 
@@ -113,7 +114,7 @@ def wide():
 
 def blankness():
     rows = [{"x": None if i % 2 else float(i), "y": "ab"[i % 2]} for i in range(40)]
-    tree = id3gen.train(rows, "y", columns=["x"]).tree
+    tree = id3gen.train(rows, "y", columns=["x"]).rule_list
     assert len(tree.rules) == 2
     return tree, [{"x": x} for x in (None, math.nan, 0.0, -1e300, 1e300)]
 
@@ -122,13 +123,13 @@ def seen_elsewhere():
     seen = [("p", "u", "a"), ("p", "v", "b"), ("q", "u", "c"), ("q", "v", "c"), ("q", "w", "c")]
     rows = [dict(zip(("one", "two", "y"), row, strict=True)) for row in seen * 4]
     pairs = itertools.product(("p", "q", "new", None), ("u", "v", "w", "new", None))
-    return id3gen.train(rows, "y", classic=True).tree, [{"one": a, "two": b} for a, b in pairs]
+    return id3gen.train(rows, "y", classic=True).rule_list, [{"one": a, "two": b} for a, b in pairs]
 
 
 def spellings_of_missing():
     cells = ["1", "2", "30", "40", "?", "N/A", " ", "-999"]
     rows = [{"x": x, "y": y} for x, y in zip(cells, "aabbcccc", strict=True)] * 5
-    tree = id3gen.train(rows, "y", missing=["-999"]).tree
+    tree = id3gen.train(rows, "y", missing=["-999"]).rule_list
     return tree, [{"x": x} for x in [*cells, "-999.0", " 30 ", "+3e1", ".5", "40.", "", None]]
 
 

@@ -10,7 +10,8 @@ import sqlite3
 from contextlib import closing
 from itertools import product
 
-from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values, anything, narrow
+from id3gen.model import Column, Interval, Node, Target, Training, Values, anything, narrow
+from support.building import model_of
 
 CUTS = {"x": (10.0, 20.5, 30.0), "y": (-1.5, 0.25)}
 COLOURS = ("blue", "green", "red", "teal")
@@ -34,7 +35,7 @@ def subject(seed, rules, refusing=False):
         for at, each in enumerate(reversed(tests)):
             share = (leaves + at) // len(tests)
             stack.append((len(nodes) - 1, each, narrow(region, each), share))
-    return Tree(Target("z", ("no", "yes")), columns, tuple(nodes), Training(100))
+    return model_of(Target("z", ("no", "yes")), columns, tuple(nodes), Training(100))
 
 
 def _split(rng, name, refusing):

@@ -1,6 +1,7 @@
 """Small models of age and plan, built by hand."""
 
-from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
+from id3gen.model import Column, Interval, Node, Target, Training, Values
+from support.building import model_of
 
 AGE = Column("age", "number")
 PLAN = Column("plan", "category", ("basic", "gold"))
@@ -20,7 +21,7 @@ def build(shape, columns=(AGE, PLAN), labels=("no", "yes")):
             stack += [(len(nodes) - 1, *branch) for branch in reversed(shape)]
     tested = {node.condition.column for node in nodes[1:]}
     columns = tuple(column for column in columns if column.name in tested)
-    return Tree(Target("buys", labels), columns, tuple(nodes), Training(len(labels)))
+    return model_of(Target("buys", labels), columns, tuple(nodes), Training(len(labels)))
 
 
 def cut(at, below, above, name="age", closed=True):

@@ -3,7 +3,8 @@
 import math
 import random
 
-from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values, anything
+from id3gen.model import Column, Interval, Node, Target, Training, Values, anything
+from support.building import model_of
 
 AWKWARD = [
     *("plain", " plain", "plain ", "a  b", "a, b", "a or b", "or", "not a", "a (or missing)"),
@@ -35,7 +36,7 @@ def awkward_tree(seed):
         if depth < 4 and all(narrowed := [region[each.column] & each for each in tests]):
             for each, reaching in zip(tests, narrowed, strict=True):
                 stack.append((len(nodes) - 1, each, region | {each.column: reaching}, depth + 1))
-    return Tree(Target(names[4], labels), tuple(columns), tuple(nodes), Training(10_000))
+    return model_of(Target(names[4], labels), tuple(columns), tuple(nodes), Training(10_000))
 
 
 def _split(rng, column, refusing):
@@ -73,11 +74,11 @@ def every_awkward_text():
         nodes.append(Node(0, test, counts, index))
         nodes.append(Node(len(nodes) - 1, Interval(text, missing=True), counts, index))
     target = Target("违约</title><script>alert(1)</script>", texts)
-    return Tree(target, tuple(columns), tuple(nodes), Training(2 * len(texts)))
+    return model_of(target, tuple(columns), tuple(nodes), Training(2 * len(texts)))
 
 
 def one_rule():
-    return Tree(Target("y", (False, True)), (), (Node(None, None, (1, 3), 1),), Training(4))
+    return model_of(Target("y", (False, True)), (), (Node(None, None, (1, 3), 1),), Training(4))
 
 
 def wide(rules):
@@ -88,7 +89,7 @@ def wide(rules):
     ]
     root = Node(None, None, (rules // 2, rules - rules // 2), 0)
     columns = (Column("code", "category", values),)
-    return Tree(Target("y", (0, 1)), columns, (root, *leaves), Training(rules))
+    return model_of(Target("y", (0, 1)), columns, (root, *leaves), Training(rules))
 
 
 def deep(depth):
@@ -98,7 +99,9 @@ def deep(depth):
         nodes.append(Node(parent, Interval("x", high=level), (1, 0), 0))
         above = Interval("x", low=level, low_closed=False, missing=True)
         nodes.append(Node(parent, above, (left, 1), int(not left)))
-    return Tree(Target("y", (0, 1)), (Column("x", "number"),), tuple(nodes), Training(depth + 1))
+    return model_of(
+        Target("y", (0, 1)), (Column("x", "number"),), tuple(nodes), Training(depth + 1)
+    )
 
 
 def tennis():
@@ -121,4 +124,4 @@ def tennis():
         Node(5, Interval("Humidity", low=77.5, low_closed=False, missing=True), (3, 0), 0),
     )
     training = Training(14, {"classic": True}, ("Temperature",), {"Day": "it looks like an ID"})
-    return Tree(Target("Play", ("No", "Yes")), columns, nodes, training)
+    return model_of(Target("Play", ("No", "Yes")), columns, nodes, training)

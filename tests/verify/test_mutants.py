@@ -13,7 +13,7 @@ from id3gen.verify.verification import verify
 def in_this_process(runner, rows):
     """Spares each of a thousand mutants four interpreter starts."""
     exec(runner.job.source, vars(module := ModuleType(__name__)))
-    names = runner.job.tree.column
+    names = runner.job.model.column
     given = (python_child.answer(module, dict(zip(names, r, strict=True))) for r in rows)
     return list(map(run_python.as_answer, given))
 

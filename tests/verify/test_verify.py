@@ -5,11 +5,12 @@ import uuid
 import pytest
 from sqlalchemy import make_url
 from support import databases, mutants, trees
+from support.building import model_of
 
 import id3gen
 from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
-from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values, saved
+from id3gen.model import Column, Interval, Node, Target, Training, Values, saved
 from id3gen.verify import run_python
 from id3gen.verify.probes import ProbeRows
 from id3gen.verify.verification import verify
@@ -54,7 +55,7 @@ def coded():
         (4, Interval("100%", low=257.515231, low_closed=False)),
     ]
     nodes = [Node(up, test, (i, 2), i % 2) for i, (up, test) in enumerate([(None, None), *tests])]
-    return Tree(Target("y", (False, True)), columns, tuple(nodes), Training(9))
+    return model_of(Target("y", (False, True)), columns, tuple(nodes), Training(9))
 
 
 TREES = [TENNIS, coded(), trees.one_rule(), mutants.subject(0, 15, refusing=True)]
@@ -103,10 +104,11 @@ def test_a_difference_names_the_row_both_answers_and_the_rule(db, write):
 
 def test_a_wrong_arm_fails_even_with_the_right_label(write):
     path = write(TENNIS, "sql", "'Overcast'", "'Overcast' AND 1 = 0")
-    path.write_text(path.read_text().replace("ELSE 'No'", "ELSE 'Yes'"))
+    path.write_text(path.read_text().replace("'No'  -- R2", "'Yes'  -- R2"))
     (wrong,) = (each for each in verify(TENNIS, path).differences if each.rule == "R1")
     assert wrong.model == wrong.file
-    assert "-- R5" in path.read_text().splitlines()[wrong.line - 1]
+    assert wrong.arm in ("R2", "R3")
+    assert f"-- {wrong.arm}" in path.read_text().splitlines()[wrong.line - 1]
 
 
 @pytest.mark.parametrize(
@@ -266,7 +268,7 @@ def test_the_command_and_its_record(cli, write, tmp_path):
 
 def test_a_trained_model_passes_on_its_own_rows(write):
     rows = [{"n": i % 7, "flag": i % 2 == 0, "y": (i % 7 > 3) + i % 2 * 0.5} for i in range(70)]
-    tree = id3gen.train(rows, target="y", classic=True).tree
+    tree = id3gen.train(rows, target="y", classic=True).rule_list
     assert verify(tree, write(tree, "sql"), data=rows) and verify(
         tree, write(tree, "py"), data=rows
     )

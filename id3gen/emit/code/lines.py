@@ -3,11 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from id3gen.emit import words
-from id3gen.emit.code.program import Arm, Block, Chain, Program
-from id3gen.model import Column, Condition, Values
-
-REMARK_VALUES = 4  # a comment names at most this many values of a column
+from id3gen.model import Clause
+from id3gen.model.grouping import Block, Chain
 
 
 class Syntax(Protocol):
@@ -17,10 +14,10 @@ class Syntax(Protocol):
     def step(self) -> str:
         """One level of indentation."""
 
-    def arm(self, arm: Arm, indent: str, *, first: bool) -> Sequence[str]:
+    def arm(self, arm: Clause, indent: str, *, first: bool) -> Sequence[str]:
         """An arm with tests."""
 
-    def otherwise(self, arm: Arm, indent: str, *, first: bool) -> Sequence[str]:
+    def otherwise(self, arm: Clause, indent: str, *, first: bool) -> Sequence[str]:
         """The arm that ends a chain."""
 
     def open_block(self, block: Block, indent: str, *, first: bool) -> Sequence[str]: ...
@@ -35,19 +32,7 @@ def chain_lines(chain: Chain, syntax: Syntax, indent: str) -> Iterator[str]:
             yield from syntax.open_block(arm, indent, first=first)
             yield from chain_lines(arm.chain, syntax, indent + syntax.step)
             yield from syntax.close_block(indent)
-        elif arm.tests:
+        elif arm.conditions:
             yield from syntax.arm(arm, indent, first=first)
         else:
             yield from syntax.otherwise(arm, indent, first=first)
-
-
-def remark(program: Program, arm: Arm) -> str:
-    """What an arm tests only by exclusion, in words for a comment."""
-    return " and ".join(_brief(test, program.inputs[test.column].column) for test in arm.implied)
-
-
-def _brief(test: Condition, column: Column) -> str:
-    if isinstance(test, Values) and len(test.values) > REMARK_VALUES:
-        text = f"{words.named(test.column)} is any other value"
-        return f"{text} (or missing)" if test.missing else text
-    return words.describe(test, column, twins=())

@@ -3,22 +3,24 @@
 from collections.abc import Iterator, Sequence
 from math import inf
 
-from id3gen.emit.code.nesting import nested_chain
-from id3gen.emit.code.program import Arm, Block, Chain, Input, Program
+from id3gen.emit.code.program import Input, Program
 from id3gen.errors import Id3genError
-from id3gen.model import Column, Condition, Rule, Tree
+from id3gen.model import Clause, Column, Condition, RuleList
+from id3gen.model.grouping import Block, Chain, no_deeper_than
 
-FLAT_RULES = 12  # up to this many rules are one chain
-SHORT_RULE = 2  # up to this many conditions, stating all of them reads better than falling through
+FLAT_RULES = 12  # up to this many rules are one chain, which matches the rule list line for line
 
 
-def lower(tree: Tree, *, flat: bool, max_depth: int, max_arms: float = inf) -> Program:
+def lower(model: RuleList, *, flat: bool, max_depth: int, max_arms: float = inf) -> Program:
     """The rules as chains, within a language's limits on nesting and on the length of a chain."""
-    small = len(tree.rule_at) <= FLAT_RULES
-    if flat or (small and all(len(rule.conditions) <= SHORT_RULE for rule in tree.rules)):
-        chain = _flat_chain(tree.rules)
+    small = len(model.answering) <= FLAT_RULES
+    if flat:
+        *tested, last = model.rules
+        chain: Chain = (*(Clause(rule.conditions, rule) for rule in tested), Clause((), last))
+    elif small:
+        chain = model.clauses
     else:
-        chain = nested_chain(tree, max_depth=1 if small else max_depth)
+        chain = no_deeper_than(model.chain, max_depth)
     longest = max(map(len, _chains(chain)))
     if longest > max_arms:
         raise Id3genError(
@@ -26,24 +28,14 @@ def lower(tree: Tree, *, flat: bool, max_depth: int, max_arms: float = inf) -> P
             f"{'Leave out --flat, or train' if flat else 'Train'} a smaller model with --max-rules."
         )
     return Program(
-        inputs=_inputs(tree.columns, chain),
+        inputs=_inputs(model.columns, chain),
         chain=chain,
         flat=flat or small,
-        rules=tree.rules,
-        target=tree.target,
-        fingerprint=tree.fingerprint,
-        weighted=tree.training.weighted,
+        rules=model.rules,
+        target=model.target,
+        fingerprint=model.fingerprint,
+        weighted=model.training.weighted,
     )
-
-
-def _flat_chain(rules: Sequence[Rule]) -> Chain:
-    """An arm for each rule, with all its conditions. The last rule takes whatever is left."""
-    *tested, last = rules
-    arms = []
-    for rule in tested:
-        by_exclusion = tuple(test for test in rule.conditions if test.new)
-        arms.append(Arm(rule.conditions, rule, implied=by_exclusion))
-    return (*arms, Arm((), last, implied=last.conditions))
 
 
 def _chains(chain: Chain) -> Iterator[Chain]:
@@ -58,6 +50,6 @@ def _inputs(columns: Sequence[Column], chain: Chain) -> dict[str, Input]:
     tests: dict[str, list[Condition]] = {column.name: [] for column in columns}
     for each in _chains(chain):
         for arm in each:
-            for test in arm.tests:
+            for test in arm.conditions:
                 tests[test.column].append(test)
     return {column.name: Input(column, tuple(tests[column.name])) for column in columns}

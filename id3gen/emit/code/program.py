@@ -1,32 +1,13 @@
 """The program that every language writes: inputs to read, and arms of which the first match wins.
 
-It knows neither the tree that it was lowered from nor any language.
+It knows no language.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from id3gen.model import Column, Condition, Interval, Rule, Target
-
-
-@dataclass(frozen=True)
-class Arm:
-    """If all the tests hold, the answer is the rule's. The last arm of a chain has no tests."""
-
-    tests: tuple[Condition, ...]
-    rule: Rule
-    implied: tuple[Condition, ...] = ()  # for a comment: what the code tests only by exclusion
-
-
-@dataclass(frozen=True)
-class Block:
-    """A chain under tests that all its rules share. A row that enters it gets its answer there."""
-
-    tests: tuple[Condition, ...]
-    chain: "Chain"
-
-
-Chain = tuple[Arm | Block, ...]
+from id3gen.model.grouping import Chain
 
 
 @dataclass(frozen=True)

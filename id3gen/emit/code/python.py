@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import cache
 
 from id3gen.emit import words
-from id3gen.emit.code.lines import chain_lines, remark
+from id3gen.emit.code.lines import chain_lines
 from id3gen.emit.code.lowering import lower
-from id3gen.emit.code.program import Arm, Block, Program
+from id3gen.emit.code.program import Program
 from id3gen.emit.code.python_inputs import Variable, variables
 from id3gen.emit.code.python_literals import in_docstring, literal, python_comment, tuple_literal
 from id3gen.emit.templates import render
-from id3gen.model import Column, Condition, Interval, Rule, Tree, Values
+from id3gen.model import Clause, Column, Condition, Interval, Rule, RuleList, Values
 from id3gen.model.columns import format_number
 from id3gen.model.conditions import spellings_to_find
+from id3gen.model.grouping import Block
 from id3gen.model.pieces import WIDTH, Pieces
 from id3gen.options import EmitOptions
 
@@ -22,9 +23,9 @@ ELIF_ARMS = 200  # each elif nests in the syntax tree, and tools that walk it fa
 STEP = "    "
 
 
-def python(tree: Tree, options: EmitOptions) -> str:
+def python(model: RuleList, options: EmitOptions) -> str:
     """A module with `predict(row)` and `decide(row)`."""
-    program = lower(tree, flat=options.flat, max_depth=DEPTH)
+    program = lower(model, flat=options.flat, max_depth=DEPTH)
     inputs = variables(program)
     conversions = {variable.conversion for variable in inputs.values()}
     label_type = type(program.target.labels[0]).__name__
@@ -91,16 +92,16 @@ class PythonSyntax:
         self.uses_elif = program.flat and len(program.chain) <= ELIF_ARMS
         self.expression = cache(self._expression)
 
-    def arm(self, arm: Arm, indent: str, *, first: bool) -> list[str]:
-        return self._if(arm.tests, indent, first) + self._return(arm, indent + STEP)
+    def arm(self, arm: Clause, indent: str, *, first: bool) -> list[str]:
+        return self._if(arm.conditions, indent, first) + self._return(arm, indent + STEP)
 
-    def otherwise(self, arm: Arm, indent: str, *, first: bool) -> list[str]:
+    def otherwise(self, arm: Clause, indent: str, *, first: bool) -> list[str]:
         if self.uses_elif and not first:
             return [f"{indent}else:", *self._return(arm, indent + STEP)]
         return self._return(arm, indent)
 
     def open_block(self, block: Block, indent: str, *, first: bool) -> list[str]:
-        return self._if(block.tests, indent, first)
+        return self._if(block.conditions, indent, first)
 
     def close_block(self, indent: str) -> list[str]:
         return []
@@ -119,11 +120,8 @@ class PythonSyntax:
             lines += term.lines(indent + STEP, before="and ")
         return [f"{indent}{word} (", *lines, f"{indent}):"]
 
-    def _return(self, arm: Arm, indent: str) -> list[str]:
-        line = f"{indent}return {arm.rule.id}  {python_comment(self._answer(arm.rule))}"
-        if arm.implied:
-            return [indent + python_comment(remark(self.program, arm)), line]
-        return [line]
+    def _return(self, arm: Clause, indent: str) -> list[str]:
+        return [f"{indent}return {arm.rule.id}  {python_comment(self._answer(arm.rule))}"]
 
     def _answer(self, rule: Rule) -> str:
         if rule.label is None:

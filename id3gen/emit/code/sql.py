@@ -22,7 +22,7 @@ from id3gen.engines.dialects import dialect_named
 from id3gen.engines.predicates import Predicates
 from id3gen.engines.syntax import Dialect
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.model import Rule, Tree
+from id3gen.model import Rule, RuleList
 from id3gen.model.cells import numbers_among
 from id3gen.options import EmitOptions
 
@@ -32,16 +32,16 @@ RETURNS = ("label", "rule", "confidence", "probability")
 MOST_CONDITIONS = 450  # each may be two comparisons, and SQLite can join 998 with AND
 
 
-def sql(tree: Tree, options: EmitOptions) -> str:
+def sql(model: RuleList, options: EmitOptions) -> str:
     """SQL for one engine: by default that which held the training rows, else SQLite."""
-    dialect = dialect_named(options.dialect or tree.training.dialect or "sqlite")
-    positive = tree.training.positive
+    dialect = dialect_named(options.dialect or model.training.dialect or "sqlite")
+    positive = model.training.positive
     _check_options(options, positive)
     outputs = _outputs(options, positive)
-    header = _header(tree, dialect, options, outputs)
-    names = unshadowed(dialect, column_names(tree, dialect, header.rename, options.quote_names))
-    predicates = Predicates(dialect, tree.columns, names, typed=options.typed)
-    program = _lower(tree, dialect, flat=options.flat)
+    header = _header(model, dialect, options, outputs)
+    names = unshadowed(dialect, column_names(model, dialect, header.rename, options.quote_names))
+    predicates = Predicates(dialect, model.columns, names, typed=options.typed)
+    program = _lower(model, dialect, flat=options.flat)
     indent = STEP if options.shape in QUERIES else ""
     cases = []
     for output in outputs:
@@ -78,15 +78,17 @@ def _outputs(options: EmitOptions, positive: int | None) -> tuple[str, ...]:
     return RETURNS
 
 
-def _header(tree: Tree, dialect: Dialect, options: EmitOptions, outputs: Sequence[str]) -> Header:
-    renamed, is_query = renames(tree, options.rename), options.shape in QUERIES
+def _header(
+    model: RuleList, dialect: Dialect, options: EmitOptions, outputs: Sequence[str]
+) -> Header:
+    renamed, is_query = renames(model, options.rename), options.shape in QUERIES
     return Header(
-        tree.fingerprint,
+        model.fingerprint,
         dialect.name,
         options.shape,
         returns=None if is_query else options.returns,
-        columns=added_names(tree, renamed, outputs) if is_query else (),
-        positive=tree.training.positive if "probability" in outputs else None,
+        columns=added_names(model, renamed, outputs) if is_query else (),
+        positive=model.training.positive if "probability" in outputs else None,
         table=options.table,
         name=options.name,
         typed=options.typed,
@@ -95,16 +97,16 @@ def _header(tree: Tree, dialect: Dialect, options: EmitOptions, outputs: Sequenc
     )
 
 
-def _lower(tree: Tree, dialect: Dialect, *, flat: bool) -> Program:
-    if flat and max(len(rule.conditions) for rule in tree.rules) > MOST_CONDITIONS:
+def _lower(model: RuleList, dialect: Dialect, *, flat: bool) -> Program:
+    if flat and max(len(rule.conditions) for rule in model.rules) > MOST_CONDITIONS:
         raise Id3genError(
             f"A rule has over {MOST_CONDITIONS} conditions, too many for one WHEN. "
             "Leave out --flat, or train a smaller model with --max-rules."
         )
     # Each number that stands for a missing value adds a NULLIF, and so a level, to the tests.
-    nullifs = (len(numbers_among(c.missing)) for c in tree.columns if c.kind == "number")
+    nullifs = (len(numbers_among(c.missing)) for c in model.columns if c.kind == "number")
     depth = max(1, dialect.depth - max(nullifs, default=0))
-    return lower(tree, flat=flat, max_depth=depth, max_arms=dialect.arms)
+    return lower(model, flat=flat, max_depth=depth, max_arms=dialect.arms)
 
 
 def _result(dialect: Dialect, output: str, positive: int | None, rule: Rule) -> str:

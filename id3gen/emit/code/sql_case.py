@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from id3gen.emit.code.lines import chain_lines, remark
-from id3gen.emit.code.program import Arm, Block, Program
+from id3gen.emit.code.lines import chain_lines
+from id3gen.emit.code.program import Program
 from id3gen.engines.predicates import Predicates
-from id3gen.model import Rule
+from id3gen.model import Clause, Rule
+from id3gen.model.grouping import Block
 from id3gen.model.pieces import WIDTH, Pieces
 
 STEP = "  "
@@ -22,7 +23,7 @@ class SqlSyntax:
     def case(self, indent: str) -> list[str]:
         """The whole expression. It is NULL if a number column holds text that is no number."""
         chain = self.program.chain
-        if len(chain) == 1 and isinstance(chain[0], Arm):  # CASE needs a WHEN
+        if len(chain) == 1 and isinstance(chain[0], Clause):  # CASE needs a WHEN
             return [f"{indent}-- {chain[0].rule.id}", indent + self.result(chain[0].rule)]
         lines = [f"{indent}CASE"]
         for name in self.program.inputs:
@@ -30,13 +31,11 @@ class SqlSyntax:
                 lines += _when([test], "NULL  -- not a number", indent + STEP)
         return [*lines, *chain_lines(chain, self, indent + STEP), f"{indent}END"]
 
-    def arm(self, arm: Arm, indent: str, *, first: bool) -> list[str]:
-        then, aside = self._then(arm)
-        return _with_aside(_when(self._tests(arm), then, indent), aside, indent)
+    def arm(self, arm: Clause, indent: str, *, first: bool) -> list[str]:
+        return _when(self._tests(arm), self._then(arm), indent)
 
-    def otherwise(self, arm: Arm, indent: str, *, first: bool) -> list[str]:
-        then, aside = self._then(arm)
-        return _with_aside([f"{indent}ELSE {then}"], aside, indent)
+    def otherwise(self, arm: Clause, indent: str, *, first: bool) -> list[str]:
+        return [f"{indent}ELSE {self._then(arm)}"]
 
     def open_block(self, block: Block, indent: str, *, first: bool) -> list[str]:
         return _when(self._tests(block), "CASE", indent)
@@ -44,16 +43,13 @@ class SqlSyntax:
     def close_block(self, indent: str) -> list[str]:
         return [f"{indent}END"]
 
-    def _tests(self, arm: Arm | Block) -> list[Pieces]:
-        return [self.predicates.pieces(test) for test in arm.tests]
+    def _tests(self, arm: Clause | Block) -> list[Pieces]:
+        return [self.predicates.pieces(test) for test in arm.conditions]
 
-    def _then(self, arm: Arm) -> tuple[str, str]:
-        """The result with its rule's ID in a comment, and what more that comment should say."""
+    def _then(self, arm: Clause) -> str:
+        """The result, with its rule's ID in a comment unless the result is that ID."""
         result = self.result(arm.rule)
-        if result.endswith(f"'{arm.rule.id}'"):  # the result is the ID
-            return result, ""
-        aside = self.predicates.dialect.comment(remark(self.program, arm))
-        return f"{result}  -- {arm.rule.id}", aside
+        return result if result.endswith(f"'{arm.rule.id}'") else f"{result}  -- {arm.rule.id}"
 
 
 def _when(tests: Sequence[Pieces], then: str, indent: str) -> list[str]:
@@ -64,13 +60,3 @@ def _when(tests: Sequence[Pieces], then: str, indent: str) -> list[str]:
     clauses = ["WHEN " + tests[0], *("  AND " + test for test in tests[1:])]
     clauses[-1] = Pieces.joined("THEN ", [clauses[-1], then])
     return [line for clause in clauses for line in clause.fill(indent=indent, hang="    ")]
-
-
-def _with_aside(lines: list[str], aside: str, indent: str) -> list[str]:
-    """An arm with more words in its comment if they fit, else with a comment above it."""
-    if not aside:
-        return lines
-    line = f"{lines[0]}: {aside}"
-    if len(lines) == 1 and len(line) <= WIDTH:
-        return [line]
-    return [f"{indent}-- {aside}", *lines]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from id3gen.engines.syntax import PLAIN_NAME, Dialect
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.model import Target, Tree
+from id3gen.model import RuleList, Target
 from id3gen.model.columns import added_name
 from id3gen.options import Pairs, parse_pairs
 
@@ -15,9 +15,9 @@ FUNCTION_NAME = re.compile(
 )
 
 
-def renames(tree: Tree, given: Pairs) -> dict[str, str]:
+def renames(model: RuleList, given: Pairs) -> dict[str, str]:
     """`--rename`, given as a mapping or as one or more NAME=COLUMN texts."""
-    known = tree.table_columns
+    known = model.table_columns
     renamed = parse_pairs(given, "--rename takes 'NAME=COLUMN'", names=known)
     for name, column in renamed.items():
         if not isinstance(given, Mapping) and re.search(",.+=", column):
@@ -29,16 +29,16 @@ def renames(tree: Tree, given: Pairs) -> dict[str, str]:
 
 
 def column_names(
-    tree: Tree, dialect: Dialect, renamed: Mapping[str, str], quote_names: bool
+    model: RuleList, dialect: Dialect, renamed: Mapping[str, str], quote_names: bool
 ) -> dict[str, str]:
     """The SQL for each column that the rules test."""
-    real = {name: renamed.get(name, name) for name in tree.column}
+    real = {name: renamed.get(name, name) for name in model.column}
     folded = [name.lower() for name in real.values()]
     names: dict[str, str] = {}
     owners: dict[bytes, str] = {}
     for name, column in real.items():
         # A name that came from the database itself is known to the letter.
-        exact = tree.training.dialect == dialect.name or folded.count(column.lower()) > 1
+        exact = model.training.dialect == dialect.name or folded.count(column.lower()) > 1
         refolded = getattr(column, dialect.folds)() if dialect.folds else column
         names[name] = dialect.identifier(column, quote_names or (exact and refolded != column))
         key = _identity(dialect, column)
@@ -68,9 +68,11 @@ def unshadowed(dialect: Dialect, names: Mapping[str, str]) -> dict[str, str]:
     return {**names, **guarded}
 
 
-def added_names(tree: Tree, renamed: Mapping[str, str], outputs: Sequence[str]) -> tuple[str, ...]:
+def added_names(
+    model: RuleList, renamed: Mapping[str, str], outputs: Sequence[str]
+) -> tuple[str, ...]:
     """The columns that a query adds, named as `predict` names them."""
-    taken = [renamed.get(name, name) for name in tree.table_columns]
+    taken = [renamed.get(name, name) for name in model.table_columns]
     return tuple(added_name("prediction" if each == "label" else each, taken) for each in outputs)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from id3gen.emit import words
 from id3gen.emit.documents.summary import summary
 from id3gen.errors import unknown_name
-from id3gen.model import Condition, Interval, Label, Rule, Tree, Values
+from id3gen.model import Condition, Interval, Label, Rule, RuleList, Values
 from id3gen.model.rules import ABSTAIN
 
 ASIDES = (" (or missing)", " (or is missing)", " (or new)", " (or missing or new)")
@@ -65,39 +65,41 @@ ORDERS: dict[str, Callable[[RuleView], Any]] = {
 }
 
 
-def context(tree: Tree, sort: str | None = None) -> dict[str, Any]:
+def context(model: RuleList, sort: str | None = None) -> dict[str, Any]:
     """The variables of a template. R0 stays last in any order, since it takes what is left."""
     if sort is not None and sort not in ORDERS:
         raise unknown_name("--sort called", sort, ORDERS)
-    twin_names = words.lookalikes(tree.column)
-    twins = {column.name: words.lookalikes(column.values) | twin_names for column in tree.columns}
-    positions = {name: position for position, name in enumerate(tree.column)}
-    view = cache(lambda test: _condition(tree, test, positions[test.column], twins[test.column]))
-    label_twins = words.lookalikes(tree.target.labels)
-    answers = {label: words.quoted(label, label_twins) for label in tree.target.labels}
+    twin_names = words.lookalikes(model.column)
+    twins = {column.name: words.lookalikes(column.values) | twin_names for column in model.columns}
+    positions = {name: position for position, name in enumerate(model.column)}
+    view = cache(lambda test: _condition(model, test, positions[test.column], twins[test.column]))
+    label_twins = words.lookalikes(model.target.labels)
+    answers = {label: words.quoted(label, label_twins) for label in model.target.labels}
     rules = {
-        rule.id: _rule(tree, rule, tuple(map(view, rule.conditions)), answers)
-        for rule in tree.rules
+        rule.id: _rule(model, rule, tuple(map(view, rule.conditions)), answers)
+        for rule in model.rules
     }
-    ordered = sorted((rules[rule.id] for rule in tree.rule_at.values()), key=ORDERS[sort or "id"])
-    if tree.abstains:
+    ordered = sorted((rules[rule.id] for rule in model.answering), key=ORDERS[sort or "id"])
+    if model.abstains:
         ordered.append(rules[ABSTAIN.id])
     return {
-        "target": tree.target.name,
-        "labels": tree.target.labels,
+        "target": model.target.name,
+        "labels": model.target.labels,
         "answers": tuple(answers.values()),
-        "fingerprint": tree.fingerprint,
-        "rows": tree.training.rows,
-        "abstains": tree.abstains,
-        "summary": summary(tree),
-        "columns": tree.columns,
+        "fingerprint": model.fingerprint,
+        "rows": model.training.rows,
+        "abstains": model.abstains,
+        "summary": summary(model),
+        "columns": model.columns,
         "rules": tuple(ordered),
-        "nodes": _nodes(tree, rules, view),
+        "nodes": _nodes(model, rules, view),
     }
 
 
-def _condition(tree: Tree, test: Condition, position: int, twins: frozenset[str]) -> ConditionView:
-    column = tree.column[test.column]
+def _condition(
+    model: RuleList, test: Condition, position: int, twins: frozenset[str]
+) -> ConditionView:
+    column = model.column[test.column]
     text = words.describe(test, column, twins)
     values = tuple(sorted(test.values)) if isinstance(test, Values) else ()
     return ConditionView(
@@ -117,17 +119,17 @@ def _condition(tree: Tree, test: Condition, position: int, twins: frozenset[str]
 
 
 def _rule(
-    tree: Tree, rule: Rule, conditions: tuple[ConditionView, ...], answers: dict[Label, str]
+    model: RuleList, rule: Rule, conditions: tuple[ConditionView, ...], answers: dict[Label, str]
 ) -> RuleView:
-    totals = tree.nodes[0].counts
+    totals = model.counts
     share, lift = rule.rows / sum(totals), None
     if rule.label is None:
         answer, evidence = words.NO_ANSWER, "needs review"
     else:
-        index = tree.target.labels.index(rule.label)
+        index = model.target.labels.index(rule.label)
         agreeing = words.percent(rule.counts[index] / rule.rows if rule.rows else None, 0)
         answer = answers[rule.label]
-        evidence = words.evidence(agreeing, rule.rows, weighted=tree.training.weighted)
+        evidence = words.evidence(agreeing, rule.rows, weighted=model.training.weighted)
         if rule.rows and totals[index]:
             lift = rule.counts[index] / share / totals[index]
     return RuleView(
@@ -146,7 +148,7 @@ def _rule(
 
 
 def _nodes(
-    tree: Tree, rules: dict[str, RuleView], view: Callable[[Condition], ConditionView]
+    model: RuleList, rules: dict[str, RuleView], view: Callable[[Condition], ConditionView]
 ) -> tuple[NodeView, ...]:
     """The tree, parents first, with a leaf for R0 wherever a split refuses some values."""
     nodes: list[NodeView] = []
@@ -154,9 +156,9 @@ def _nodes(
     stack: list[tuple[int | None, NodeView | None, Condition | None]] = [(0, None, None)]
     while stack:
         index, parent, test = stack.pop()
-        branches = [] if index is None else tree.branches(index)
-        counts = () if index is None else tree.nodes[index].counts
-        rule = ABSTAIN if index is None else tree.rule_at.get(index)
+        branches = [] if index is None else model.tree.branches(index)
+        counts = () if index is None else model.nodes[index].counts
+        rule = ABSTAIN if index is None else model.rule_at.get(index)
         node = NodeView(
             id=len(nodes),
             parent=parent.id if parent else None,
@@ -168,8 +170,8 @@ def _nodes(
             rows=sum(counts),
         )
         nodes.append(node)
-        if index is not None and (refused := tree.refused(index)):
+        if index is not None and (refused := model.tree.refused(index)):
             stack.append((None, node, refused))
         for branch, child in reversed(branches):
-            stack.append((child, node, tree.regions[child][branch.column]))
+            stack.append((child, node, model.tree.regions[child][branch.column]))
     return tuple(nodes)

@@ -10,16 +10,16 @@ from id3gen.emit.documents.context import context
 from id3gen.emit.filters import FILTERS
 from id3gen.emit.templates import SETTINGS
 from id3gen.errors import Id3genError
-from id3gen.model import Tree
+from id3gen.model import RuleList
 from id3gen.model.text import visible
 from id3gen.options import EmitOptions
 
 
-def render_template(tree: Tree, options: EmitOptions) -> str:
+def render_template(model: RuleList, options: EmitOptions) -> str:
     """Fill a template file from the context that docs/templates.md describes."""
     template = options.template
     assert template is not None, "giving a template is what chooses this format"
-    main, variables = Path(template), context(tree, options.sort)
+    main, variables = Path(template), context(model, options.sort)
     opened: list[str] = []
 
     def source(name: str) -> tuple[str, str, None] | None:

@@ -9,7 +9,7 @@ from typing import Any
 from id3gen.emit.documents.context import NodeView, context
 from id3gen.emit.templates import render
 from id3gen.emit.words import NO_ANSWER
-from id3gen.model import Label, Tree
+from id3gen.model import Label, RuleList
 from id3gen.options import EmitOptions
 
 OPEN_BRANCHES = 40  # about a screenful: the rest of the tree starts folded
@@ -18,44 +18,44 @@ LABELS = 30  # the commonest get a colour and a place in the confusion matrix
 NOTEBOOK_RULES = 100
 
 
-def report(tree: Tree, options: EmitOptions, audit: Mapping[str, Any] | None = None) -> str:
+def report(model: RuleList, options: EmitOptions, audit: Mapping[str, Any] | None = None) -> str:
     """The report on a model and, given an audit's `to_dict()`, on how it does on new rows."""
-    variables = context(tree, options.sort)
-    labels, totals = tree.target.labels, tree.nodes[0].counts
+    variables = context(model, options.sort)
+    labels, totals = model.target.labels, model.counts
     commonest = sorted(range(len(labels)), key=lambda index: -totals[index])[:LABELS]
     colour_of = {labels[index]: rank for rank, index in enumerate(commonest)}
     nodes: Sequence[NodeView] = variables["nodes"]
     depths = [min(node.depth, NESTING) for node in nodes]
-    confusion = audit["confusion"] if audit else _training_confusion(tree)
+    confusion = audit["confusion"] if audit else _training_confusion(model)
     return render(
         "report.html.j2",
         **variables,
         audit=audit,
         audited={rule["id"]: rule for rule in audit["rules"]} if audit else {},
-        estimate=tree.training.estimate,
+        estimate=model.training.estimate,
         answer_of=dict(zip(labels, variables["answers"], strict=True)) | {None: NO_ANSWER},
         colour_of=colour_of,
         steps=[after - depth for depth, after in pairwise([*depths, 0])],
         nesting=NESTING,
         leaves=_leaves(nodes),
         unfolded=_unfolded(nodes),
-        importance=importance(tree),
+        importance=importance(model),
         confusion=confusion and _without(confusion, {*labels} - colour_of.keys()),
     )
 
 
-def notebook_table(tree: Tree) -> str:
+def notebook_table(model: RuleList) -> str:
     """What a model's `_repr_html_` gives."""
-    return render("notebook.html.j2", **context(tree), limit=NOTEBOOK_RULES)
+    return render("notebook.html.j2", **context(model), limit=NOTEBOOK_RULES)
 
 
-def importance(tree: Tree) -> list[tuple[str, float]]:
+def importance(model: RuleList) -> list[tuple[str, float]]:
     """Each column's share of the information gain of all splits, weighted by rows. Most first."""
-    sized = ((node.counts, sum(node.counts)) for node in tree.nodes)
+    sized = ((node.counts, sum(node.counts)) for node in model.nodes)
     bits = [sum(n * log2(rows / n) for n in counts if n) for counts, rows in sized]
-    gains = dict.fromkeys(tree.column, 0.0)
-    for index in range(len(tree.nodes)):
-        if branches := tree.branches(index):
+    gains = dict.fromkeys(model.column, 0.0)
+    for index in range(len(model.nodes)):
+        if branches := model.tree.branches(index):
             gain = bits[index] - sum(bits[child] for _, child in branches)
             gains[branches[0][0].column] += max(round(gain, 9), 0)
     total = sum(gains.values()) or 1
@@ -84,11 +84,11 @@ def _unfolded(nodes: Sequence[NodeView]) -> set[int]:
     return unfolded
 
 
-def _training_confusion(tree: Tree) -> dict[str, Any]:
+def _training_confusion(model: RuleList) -> dict[str, Any]:
     """The leaves' counts, in the form of an audit's matrix."""
-    labels = tree.target.labels
+    labels = model.target.labels
     counts = [[0.0] * len(labels) for _ in labels]
-    for leaf in (tree.nodes[index] for index in tree.rule_at):
+    for leaf in (model.nodes[index] for index in model.rule_at):
         for row, count in zip(counts, leaf.counts, strict=True):
             row[leaf.label] += count
     return {"actual": labels, "predicted": labels, "counts": counts}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from id3gen.emit import words
 from id3gen.emit.documents.context import RuleView, context
-from id3gen.model import Column, Condition, Interval, Tree, Values
+from id3gen.model import Column, Condition, Interval, RuleList, Values
 from id3gen.model.columns import format_number
 from id3gen.options import EmitOptions
 
@@ -18,23 +18,23 @@ if TYPE_CHECKING:
 FIGURES = ("rows", "confidence", "share", "lift")
 
 
-def decision_table(tree: Tree, options: EmitOptions) -> str:
+def decision_table(model: RuleList, options: EmitOptions) -> str:
     """CSV with a row per rule and a column per tested column, in which no cell is a formula.
 
     A spreadsheet would also turn 007 into 7 and 1-2 into a date, so users' text never starts a
     cell bare: names follow IF or THEN, values follow "is", and labels at risk get quotes.
     """
-    names = [column.name for column in tree.columns]
+    names = [column.name for column in model.columns]
     tests = [f"IF {words.named(name)}" for name in names]
-    rows = [["rule", *tests, f"THEN {words.named(tree.target.name)}", *FIGURES, "fingerprint"]]
-    for rule in context(tree, options.sort)["rules"]:
+    rows = [["rule", *tests, f"THEN {words.named(model.target.name)}", *FIGURES, "fingerprint"]]
+    for rule in context(model, options.sort)["rules"]:
         demands = {test.column: test.demand for test in rule.conditions}
         otherwise = "no other rule matches" if rule.label is None else ""
         figures = (getattr(rule, name) for name in FIGURES)
         rows.append(
             [rule.id, *(demands.get(name, otherwise) for name in names), _label_cell(rule)]
             + ["" if each is None else format_number(round(each, 6)) for each in figures]
-            + [f"#{tree.fingerprint}"]
+            + [f"#{model.fingerprint}"]
         )
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
@@ -47,29 +47,29 @@ def _label_cell(rule: RuleView) -> str:
     return f'"{rule.answer}"' if at_risk else rule.answer
 
 
-def to_frame(tree: Tree) -> "pd.DataFrame":
+def to_frame(model: RuleList) -> "pd.DataFrame":
     """A row per rule, indexed by its ID. Labels keep their type."""
     import pandas as pd
 
-    rules: tuple[RuleView, ...] = context(tree)["rules"]
+    rules: tuple[RuleView, ...] = context(model)["rules"]
     index = pd.Index([rule.id for rule in rules], name="rule")
-    labels = pd.Series([rule.label for rule in rules], index, object if tree.abstains else None)
+    labels = pd.Series([rule.label for rule in rules], index, object if model.abstains else None)
     conditions = [" AND ".join(test.text for test in rule.conditions) for rule in rules]
     figures = {name: [getattr(rule, name) for rule in rules] for name in FIGURES}
     return pd.DataFrame({"conditions": conditions, "label": labels, **figures}, index)
 
 
-def to_dict(tree: Tree) -> Any:
+def to_dict(model: RuleList) -> Any:
     """The tree as ID3 tutorials print it, `{column: {value: subtree or label}}`."""
     built: dict[int, Any] = {}
-    for index in reversed(range(len(tree.nodes))):
-        if branches := tree.branches(index):
-            column = tree.column[branches[0][0].column]
+    for index in reversed(range(len(model.nodes))):
+        if branches := model.tree.branches(index):
+            column = model.column[branches[0][0].column]
             keys = _keys([test for test, _ in branches], column)
             subtrees = (built.pop(child) for _, child in branches)
             built[index] = {column.name: dict(zip(keys, subtrees, strict=True))}
         else:
-            built[index] = tree.rule_at[index].label
+            built[index] = model.rule_at[index].label
     return built[0]
 
 

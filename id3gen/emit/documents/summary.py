@@ -5,33 +5,33 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from id3gen.emit.words import listed, lookalikes, named, natural, percent, plural, quoted
-from id3gen.model import Column, Tree
+from id3gen.model import Column, RuleList
 from id3gen.model.text import visible
 from id3gen.options import as_flag
 
 TILTS = ("class_weight", "cutoff")
 
 
-def summary(tree: Tree) -> tuple[tuple[str, tuple[str, ...]], ...]:
+def summary(model: RuleList) -> tuple[tuple[str, tuple[str, ...]], ...]:
     """Headings, each with its lines. Users' text in them is already unambiguous."""
-    training = tree.training
+    training = model.training
     left_out = [f"{named(name)}: {visible(why)}" for name, why in training.left_out.items()]
     facts = {
-        "Target": [f"{named(tree.target.name)}: {_labels(tree)}"],
+        "Target": [f"{named(model.target.name)}: {_labels(model)}"],
         "Learnt from": [plural(training.rows, "row")],
-        "Fingerprint": [tree.fingerprint],
-        "Options": [visible(" ".join(_flags(training.options))) or "the defaults", *tilt(tree)],
-        "Accuracy": accuracy(tree),
-        "Columns used": _columns(tree) or ["none"],
+        "Fingerprint": [model.fingerprint],
+        "Options": [visible(" ".join(_flags(training.options))) or "the defaults", *tilt(model)],
+        "Accuracy": accuracy(model),
+        "Columns used": _columns(model) or ["none"],
         "Not needed": [", ".join(map(named, training.unused))] if training.unused else [],
         "Left out": left_out,
-        "Missing, new": list(_missing_and_new(tree)) if tree.columns else [],
+        "Missing, new": list(_missing_and_new(model)) if model.columns else [],
     }
     return tuple((heading, tuple(lines)) for heading, lines in facts.items() if lines)
 
 
-def accuracy(tree: Tree) -> list[str]:
-    if not (estimate := tree.training.estimate):
+def accuracy(model: RuleList) -> list[str]:
+    if not (estimate := model.training.estimate):
         return []
     return [
         f"{percent(estimate.accuracy)} expected ({visible(estimate.method)}), "
@@ -39,15 +39,15 @@ def accuracy(tree: Tree) -> list[str]:
     ]
 
 
-def tilt(tree: Tree) -> list[str]:
+def tilt(model: RuleList) -> list[str]:
     """Why a rule may give a label that most of its training rows do not have."""
-    flags = (as_flag(name) for name in tree.training.options if name in TILTS)
+    flags = (as_flag(name) for name in model.training.options if name in TILTS)
     return [f"With {flag}, a rule's answer need not be its commonest label." for flag in flags]
 
 
-def _labels(tree: Tree) -> str:
-    counts, twins = tree.nodes[0].counts, lookalikes(tree.target.labels)
-    shares = zip(tree.target.labels, (count / sum(counts) for count in counts), strict=True)
+def _labels(model: RuleList) -> str:
+    counts, twins = model.counts, lookalikes(model.target.labels)
+    shares = zip(model.target.labels, (count / sum(counts) for count in counts), strict=True)
     return ", ".join(f"{quoted(label, twins)} ({percent(share)})" for label, share in shares)
 
 
@@ -64,12 +64,12 @@ def _flags(options: Mapping[str, Any]) -> Iterator[str]:
                 yield f"{flag} {shlex.quote(str(value))}"
 
 
-def _columns(tree: Tree) -> list[str]:
+def _columns(model: RuleList) -> list[str]:
     """A line for each category column, and one for all the numbers that are read alike."""
-    twins = lookalikes(tree.column)
+    twins = lookalikes(model.column)
     lines: list[str] = []
     numbers: dict[str, list[str]] = {}
-    for column in tree.columns:
+    for column in model.columns:
         missing = listed(sorted({quoted(text.strip()) for text in column.missing if text.strip()}))
         remark = f" ({missing} means missing)" if missing else ""
         if column.kind == "category":
@@ -94,11 +94,11 @@ def _loose(text: str) -> list[str]:
     return text.casefold().split()
 
 
-def _missing_and_new(tree: Tree) -> Iterator[str]:
-    if any(column.kind == "category" for column in tree.columns):
+def _missing_and_new(model: RuleList) -> Iterator[str]:
+    if any(column.kind == "category" for column in model.columns):
         yield "An empty cell is missing. A value not listed above, in any case or spacing, is new."
     else:
         yield "An empty cell is missing."
     yield "The conditions say where such cells go."
-    if tree.abstains:
+    if model.abstains:
         yield "A row that no other rule takes matches R0, and gets no answer."

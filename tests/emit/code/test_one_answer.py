@@ -90,7 +90,7 @@ def public_tables(data, most=None):
         source = path
         if most:
             source = rows = rows[:: 1 + len(rows) // most]
-        tree = id3gen.train(source).tree
+        tree = id3gen.train(source).rule_list
         used = [{name: row[name] for name in tree.column or row} for row in rows]
         expected = by_oracle(tree, used)
         assert by_model(tree, source) == expected, path.name

@@ -43,7 +43,7 @@ def test_every_kind_of_missing_value(cell):
     assert module(TENNIS)["decide"](SUNNY | {"Humidity": cell}).rule == "R5"
     assert module(TENNIS)["decide"](SUNNY | {"Outlook": cell}).rule == "R3"
     rows = [{"x": x, "y": y} for x, y in [("None", 1), ("nan", 2), ("<NA>", 3), (None, 4)]]
-    predict = module(id3gen.train(rows * 9, "y").tree)["predict"]
+    predict = module(id3gen.train(rows * 9, "y").rule_list)["predict"]
     assert [predict({"x": x}) for x in ("None", "nan", "<NA>", cell)] == [1, 2, 3, 4]
 
 

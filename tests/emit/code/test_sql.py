@@ -8,6 +8,7 @@ import pytest
 import sqlglot
 from sqlglot import exp
 from support import databases, one_answer, trees
+from support.building import model_of
 from support.hard_models import CASES, TEXTS, balanced, lookup, named
 from support.one_answer import by_sql, load, sql
 from support.oracle import by_oracle
@@ -120,7 +121,13 @@ def test_integers_compare_as_doubles(typed, db):
         nodes = [replace(n, condition=t) for n, t in zip(tree.nodes[1:], tests, strict=True)]
         load(db, table := type(cell).__name__ + "s", [{"x": cell}])
         assert (
-            by_sql(replace(tree, nodes=(tree.nodes[0], *nodes)), db, table, typed=typed)[0][0] == 0
+            by_sql(
+                model_of(tree.target, tree.columns, (tree.nodes[0], *nodes), tree.training),
+                db,
+                table,
+                typed=typed,
+            )[0][0]
+            == 0
         )
 
 

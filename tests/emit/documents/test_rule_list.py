@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from support.building import model_of
 from support.oracle import rule_for
 from support.trees import awkward_rows, awkward_tree, every_awkward_text, tennis
 
@@ -117,7 +118,7 @@ def test_sorting_keeps_the_ids(sort, order):
     if sort == "confidence":
         counts = {3: (3, 2), 4: (1, 4), 7: (2, 1)}
         nodes = (replace(n, counts=counts.get(i, n.counts)) for i, n in enumerate(tree.nodes))
-        tree = replace(tree, nodes=tuple(nodes))
+        tree = model_of(tree.target, tree.columns, tuple(nodes), tree.training)
     assert "".join(re.findall(r"^R(\d)", emit(tree, "text", sort=sort), re.M)) == order
 
 

@@ -1,0 +1,100 @@
+"""The model: an ordered list of rules, of which the first that matches gives the answer.
+
+Every output and every check reads this list. A learnt model also keeps its tree, for pictures.
+"""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+
+from id3gen.model.columns import Column, Label, Target
+from id3gen.model.conditions import as_dict
+from id3gen.model.grouping import Chain, group
+from id3gen.model.record import Training
+from id3gen.model.rules import ABSTAIN, Clause, Rule
+from id3gen.model.tree import Node, Tree
+
+
+@dataclass(frozen=True)
+class RuleList:
+    target: Target
+    columns: tuple[Column, ...]  # those that the rules test
+    clauses: tuple[Clause, ...]  # in order; the last has no conditions
+    training: Training
+    counts: tuple[float, ...]  # training rows per label
+    nodes: tuple[Node, ...] = ()  # of the tree that the rules were flattened from
+    # A format 1 model keeps the fingerprint that its outputs carry, while its rules are unchanged:
+    # the hash of the rules, then that fingerprint.
+    former_fingerprint: tuple[str, str] | None = None
+
+    @cached_property
+    def column(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def table_columns(self) -> list[str]:
+        """The names known from the training table, whether the rules test them or not."""
+        return [*self.column, *self.training.unused, *self.training.left_out, self.target.name]
+
+    @cached_property
+    def answering(self) -> tuple[Rule, ...]:
+        """The rules that give an answer. Those of a tree never overlap, so they go by number."""
+        rules = [clause.rule for clause in self.clauses if clause.rule.id != ABSTAIN.id]
+        if self.nodes:
+            rules.sort(key=lambda rule: (len(rule.id), rule.id))
+        return tuple(rules)
+
+    @property
+    def abstains(self) -> bool:
+        return len(self.answering) < len(self.clauses)
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """Each rule once, with R0 last if any row can match it."""
+        return (*self.answering, ABSTAIN) if self.abstains else self.answering
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        """Each rule's place in `rules`, by its ID."""
+        return {rule.id: place for place, rule in enumerate(self.rules)}
+
+    @cached_property
+    def chain(self) -> Chain:
+        """The list, nested under the conditions that neighbouring rules share."""
+        return group(self.clauses)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.target, self.columns, self.nodes, self.training)
+
+    @cached_property
+    def rule_at(self) -> dict[int, Rule]:
+        """Each leaf's rule, by its place in `nodes`."""
+        by_id = {rule.id: rule for rule in self.answering}
+        return {at: by_id[node.rule] for at, node in enumerate(self.nodes) if node.rule}
+
+    def with_positive(self, label: Label) -> "RuleList":
+        """The same rules, with another label as the one whose probability outputs give."""
+        return replace(self, training=replace(self.training, positive=self.target.index(label)))
+
+    @cached_property
+    def rules_hash(self) -> str:
+        """A short hash of all that decides a row's rule and answer, and of nothing else."""
+        columns = [asdict(replace(column, has_missing=False)) for column in self.columns]
+        clauses = [
+            (clause.rule.id, clause.rule.label, list(map(as_dict, clause.conditions)))
+            for clause in self.clauses
+        ]
+        return short_hash([asdict(self.target), columns, clauses])
+
+    @property
+    def fingerprint(self) -> str:
+        """What heads every output, so that one can be matched to another."""
+        if self.former_fingerprint and self.former_fingerprint[0] == self.rules_hash:
+            return self.former_fingerprint[1]
+        return self.rules_hash
+
+
+def short_hash(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, default=sorted).encode()).hexdigest()[:12]
