@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from id3gen.audit.diff import Diff
     from id3gen.audit.evaluate import Audit
     from id3gen.audit.explain import Explanation
-    from id3gen.training import Inspection
+    from id3gen.inspection import Inspection
     from id3gen.verify.verification import Verification
 
 
@@ -159,9 +159,9 @@ def train(data: Any, options: TrainOptions) -> Model:
 @keywords_of(InspectOptions)
 def inspect(data: Any, options: InspectOptions) -> Inspection:
     """How each column of a table is read, and its information gain."""
-    from id3gen import training
+    from id3gen import inspection
 
-    return training.inspect(data, options)
+    return inspection.inspect(data, options)
 
 
 def load(path: str | Path) -> Model:

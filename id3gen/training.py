@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from id3gen.counting.open import open_source
 from id3gen.learn.estimate import estimate
 from id3gen.learn.learner import learn
-from id3gen.learn.survey import Measure, entropy, measures
 from id3gen.model import RuleList
-from id3gen.options import InspectOptions, LearnOptions, TrainOptions
+from id3gen.options import LearnOptions, TrainOptions
 from id3gen.progress import progress
-from id3gen.schema.table import Schema
 
 # The reading options that shape the rules. The others say where the rows are, which may be private.
 RECORDED = ("weight", "count", "columns", "ignore", "categorical", "numeric", "missing")
@@ -30,42 +28,6 @@ def train(data: Any, options: TrainOptions) -> tuple[RuleList, tuple[str, ...]]:
                 expected = estimate(model, source, options, options.cv)
     record = replace(model.training, options=_recorded(options), estimate=expected)
     return replace(model, training=record), (*source.schema.notes, *remarks)
-
-
-@dataclass(frozen=True)
-class Inspection:
-    """A table as the learner would see it."""
-
-    schema: Schema
-    counts: tuple[float, ...]  # rows per label
-    entropy: float
-    columns: tuple[Measure, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        schema = self.schema
-        labels = zip(schema.target.labels, self.counts, strict=True)
-        return {
-            "target": schema.target.name,
-            "assumed": schema.target_assumed,
-            "rows": schema.rows,
-            "entropy": self.entropy,
-            "labels": [{"label": label, "rows": rows} for label, rows in labels],
-            "columns": [asdict(column) for column in self.columns],
-            "left_out": dict(schema.left_out),
-            "notes": list(schema.notes),
-        }
-
-    def __str__(self) -> str:
-        from id3gen.audit.inspect_text import inspect_text
-
-        return inspect_text(self.to_dict())
-
-
-def inspect(data: Any, options: InspectOptions) -> Inspection:
-    with open_source(data, options, in_database=options.in_database) as source:
-        bits = entropy(source.totals)
-        counts = tuple(source.totals.tolist())
-        return Inspection(source.schema, counts, bits, tuple(measures(source)))
 
 
 def _recorded(options: TrainOptions) -> dict[str, Any]:

@@ -4,22 +4,16 @@ from dataclasses import replace
 
 from id3gen.counting.histograms import HistogramSource
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.learn import tuning
 from id3gen.learn.assemble import assemble
 from id3gen.learn.budget import fit_budget
 from id3gen.learn.candidates import Candidate, Split, evaluate_as_leaves
-from id3gen.learn.grow import Grower
+from id3gen.learn.fit import fit_labels
 from id3gen.learn.problem import Problem
 from id3gen.learn.prune import (
     BitCosts,
-    Costs,
-    ErrorCosts,
     collapse,
-    keep_all,
     prune,
-    prune_to_noise,
 )
-from id3gen.learn.rearrange import rearrange
 from id3gen.learn.survey import leaks, missing_counts
 from id3gen.model import RuleList, narrow
 from id3gen.options import LOWEST, LearnOptions, as_flag
@@ -33,9 +27,11 @@ def learn(source: HistogramSource, options: LearnOptions) -> tuple[RuleList, lis
     _measure(all_rows, problem)
     root = _exclude_missing(all_rows, problem)
 
-    grower = Grower(problem, by_gain_ratio=problem.options.criterion != "gain")
-    grower.grow([root])
-    grower, budget_costs = _choose_tree(root, grower)
+    grower, budget_costs = fit_labels(root, problem)
+    if options.risk_bands and not options.classic:
+        budget_costs = BitCosts(len(source.schema.columns), len(source.schema.target.labels))
+        for leaf in list(root.leaves()):
+            prune(leaf, budget_costs)  # brings back the splits below it that part different rates
     model = assemble(all_rows, problem, options)
 
     if options.max_rules and len(model.rules) > options.max_rules:
@@ -47,35 +43,6 @@ def learn(source: HistogramSource, options: LearnOptions) -> tuple[RuleList, lis
             collapse(root)
         model = assemble(all_rows, problem, options)
     return model, [*leaks(all_rows, source), *_why_one_rule(root, options)]
-
-
-def _choose_tree(root: Candidate, grower: Grower) -> tuple[Grower, Costs]:
-    """Prune and rearrange. Return the grower and the costs with which to seek a smaller tree."""
-    problem, schema = grower.problem, grower.problem.source.schema
-    bits = BitCosts(len(schema.columns), len(schema.target.labels))
-    split_factor = 0 if problem.exact_fit else min(1, root.rows / tuning.FULL_PRICE_ROWS)
-    errors = ErrorCosts(bits, split_factor)
-    if problem.options.classic:
-        keep_all(root)
-        return grower, errors
-
-    if root.rows >= tuning.NOISE_TEST_ROWS and _is_noise(root, bits):
-        root.splits, root.chosen = [], None
-    errors = prune_to_noise(root, errors)
-    grower = replace(grower, noise=errors.noise)
-    rearrange(root, grower, errors)
-    collapse(root)
-    if not problem.options.risk_bands:
-        return grower, errors.for_budget()
-
-    for leaf in list(root.leaves()):
-        prune(leaf, bits)  # brings back the splits below it that part different rates
-    return grower, bits
-
-
-def _is_noise(root: Candidate, bits: BitCosts) -> bool:
-    """Whether no tree describes the labels in clearly fewer bits than one leaf does."""
-    return prune(root, bits) > bits.leaf(root) - tuning.NOISE_TEST_BITS
 
 
 def _measure(node: Candidate, problem: Problem) -> None:
