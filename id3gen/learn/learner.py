@@ -5,6 +5,7 @@ from dataclasses import replace
 from id3gen.counting.histograms import HistogramSource
 from id3gen.errors import Id3genError, unknown_name
 from id3gen.learn.assemble import assemble
+from id3gen.learn.bands import with_bands
 from id3gen.learn.budget import fit_budget
 from id3gen.learn.candidates import Candidate, Split, evaluate_as_leaves
 from id3gen.learn.fit import fit_labels
@@ -22,6 +23,8 @@ from id3gen.sources.column_names import match
 
 def learn(source: HistogramSource, options: LearnOptions) -> tuple[RuleList, list[str]]:
     """The rules, and remarks for the summary."""
+    if options.risk_bands or options.positive is not None:
+        options = with_bands(options, source)
     problem = Problem.of(source, options)
     all_rows = Candidate(source.totals)
     _measure(all_rows, problem)
