@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from id3gen.model.conditions import Condition, Interval, Region, narrow, remainder, simplify
 from id3gen.model.rule_list import RuleList
-from id3gen.model.rules import ABSTAIN, Clause, Rule, shares_of
+from id3gen.model.rules import ABSTAIN, Clause, Rule
 from id3gen.model.tree import Tree
 
 # What it costs to state a condition, where 1 is a plain one.
@@ -81,15 +81,6 @@ def _cost(condition: Condition) -> float:
 
 
 def _rule(tree: Tree, leaf: int, rule_id: str) -> Rule:
-    node = evidence = tree.nodes[leaf]
-    while not any(evidence.counts) and evidence.parent is not None:
-        evidence = tree.nodes[evidence.parent]
-    probabilities = shares_of(evidence.counts)
-    return Rule(
-        rule_id,
-        tree.target.labels[node.label],
-        conditions=tuple(tree.regions[leaf].values()),
-        counts=node.counts,
-        confidence=probabilities[node.label],
-        probabilities=probabilities,
-    )
+    node = tree.nodes[leaf]
+    rule = Rule(rule_id, tree.target.labels[node.label], tuple(tree.regions[leaf].values()))
+    return rule.with_evidence(tree.target, node.counts, tree.nearest_counts(leaf))

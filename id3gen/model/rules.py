@@ -1,8 +1,8 @@
 """A rule, and its place in an ordered list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from id3gen.model.columns import Label
+from id3gen.model.columns import Label, Target
 from id3gen.model.conditions import Condition
 
 SHARE_DIGITS = 6  # shares are rounded once, here, so that every output holds the same number
@@ -30,6 +30,18 @@ class Rule:
         """How many training rows the rule covers; with weights, their total weight."""
         return sum(self.counts)
 
+    def with_evidence(
+        self, target: Target, counts: tuple[float, ...], fallback: tuple[float, ...] = ()
+    ) -> "Rule":
+        """The rule with some rows behind it. If there are none, `fallback` gives the rates."""
+        evidence = counts if any(counts) else fallback
+        rows = sum(evidence)
+        shares = tuple(round(count / rows, SHARE_DIGITS) for count in evidence) if rows else ()
+        confidence = None
+        if shares and self.label in target.labels:
+            confidence = shares[target.labels.index(self.label)]
+        return replace(self, counts=counts, confidence=confidence, probabilities=shares)
+
 
 ABSTAIN = Rule("R0", None)
 
@@ -43,8 +55,3 @@ class Clause:
 
     conditions: tuple[Condition, ...]
     rule: Rule
-
-
-def shares_of(counts: tuple[float, ...]) -> tuple[float, ...]:
-    rows = sum(counts)
-    return tuple(round(count / rows, SHARE_DIGITS) for count in counts)

@@ -1,12 +1,13 @@
 """The saved model: JSON with a format version, and one column, rule or node to a line."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from id3gen.errors import Id3genError
 from id3gen.model import format1, json_fields
+from id3gen.model.field_types import check_fields
 from id3gen.model.json_fields import Fields
 from id3gen.model.rule_list import RuleList, short_hash
 from id3gen.model.rules import ABSTAIN, Clause, Rule
@@ -51,8 +52,6 @@ def _dump_clause(clause: Clause) -> Fields:
         "if": list(map(json_fields.dump_condition, clause.conditions)),
         "then": rule.label,
         "counts": rule.counts,
-        "confidence": rule.confidence,
-        "probabilities": rule.probabilities,
         "missing": dict(rule.missing),
     }
 
@@ -70,10 +69,13 @@ def is_model(path: str | Path) -> bool:
 
 def load(path: str | Path) -> RuleList:
     try:
-        saved = json.loads(Path(path).read_bytes())
+        saved = json.loads(Path(path).read_bytes(), parse_constant=_refuse)
         version = saved[MARK]
         if version <= FORMAT:
-            return format1.migrate(saved) if version == 1 else _load_model(saved)
+            model = format1.migrate(saved) if version == 1 else _load_model(saved)
+            for record in (model.target, model.training, *model.columns):
+                check_fields(record)
+            return model
     except OSError as error:
         raise Id3genError(f"Cannot read {path}: {error.strerror}.") from error
     except MALFORMED as error:
@@ -89,6 +91,10 @@ def load(path: str | Path) -> RuleList:
         f"{path} is in format {version}, from a newer id3gen; this one reads up to "
         f"format {FORMAT}. Upgrade id3gen."
     )
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"it holds {constant}")
 
 
 def _load_model(saved: Fields) -> RuleList:
@@ -117,15 +123,13 @@ def _load_clause(saved: Fields, tree: Tree) -> Clause:
         json_fields.check_condition(condition, tree.column[condition.column], saved["id"])
     if saved["id"] == ABSTAIN.id:
         return Clause(conditions, ABSTAIN)
-    whole = tree.regions[tree.leaf_of[saved["id"]]].values() if tree.nodes else conditions
-    rule = Rule(
-        saved["id"],
-        saved["then"],
-        conditions=tuple(whole),
-        counts=tuple(saved["counts"]),
-        confidence=saved["confidence"],
-        probabilities=tuple(saved["probabilities"]),
-        missing=tuple(saved["missing"].items()),
-    )
-    json_fields.check_counts(rule.counts, tree.target, rule.id)
-    return Clause(conditions, rule)
+    rule = Rule(saved["id"], saved["then"], conditions, missing=tuple(saved["missing"].items()))
+    counts = tuple(saved["counts"])
+    fallback: tuple[float, ...] = ()
+    if counts:
+        json_fields.check_counts(counts, tree.target, rule.id)
+    if tree.nodes:
+        leaf = tree.leaf_of[rule.id]
+        rule = replace(rule, conditions=tuple(tree.regions[leaf].values()))
+        fallback = tree.nearest_counts(leaf)
+    return Clause(conditions, rule.with_evidence(tree.target, counts, fallback))

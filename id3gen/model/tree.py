@@ -85,6 +85,13 @@ class Tree:
             index = taken[0]
         return index
 
+    def nearest_counts(self, index: int) -> tuple[float, ...]:
+        """A node's counts or, if no training row reached it, those of the nearest node above."""
+        node = self.nodes[index]
+        while not any(node.counts) and node.parent is not None:
+            node = self.nodes[node.parent]
+        return node.counts
+
     def reaching(self, index: int, name: str) -> Condition:
         """What a column can hold in the rows that reach a node."""
         region = self.regions[index]

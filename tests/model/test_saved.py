@@ -5,6 +5,8 @@ Beside each NAME.json in tests/models is NAME.csv: rows, and what that version's
 
 import csv
 import json
+from functools import reduce
+from operator import getitem
 
 import pytest
 from support import ROOT
@@ -63,3 +65,38 @@ def test_saving_a_released_model_again_loses_nothing(name, tmp_path):
     assert [list(node.counts) for node in again.tree.nodes] == [n["counts"] for n in old["nodes"]]
     training = again.tree.training
     assert (training.rows, training.missing) == (old["training"]["rows"], old["training"]["gaps"])
+
+
+def places(value, path=()):
+    """The path to every value in some JSON."""
+    yield path
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from places(item, (*path, key))
+
+
+@pytest.mark.parametrize("wrong", ["99%", None, [1], -1, float("nan")])
+def test_any_edit_to_the_training_record_is_refused_or_harmless(wrong, tmp_path):
+    """Format 1 had no checksum, and its fingerprint left this record out."""
+    text, refused = (MODELS / "cutoff.json").read_text("utf-8"), 0
+    for *path, last in list(places(json.loads(text)["training"], ("training",))):
+        saved = json.loads(text)
+        reduce(getitem, path, saved)[last] = wrong
+        (tmp_path / "m.json").write_text(json.dumps(saved))
+        try:
+            model = id3gen.load(tmp_path / "m.json")
+        except id3gen.Id3genError:
+            refused += 1
+            continue
+        assert all(model.emit(format) for format in ("text", "markdown", "html", "python", "json"))
+    assert refused
+
+
+def test_any_edit_to_a_saved_model_is_refused(tmp_path):
+    text = id3gen.load(MODELS / "abstaining.json").emit("json")
+    for *path, last in list(places(json.loads(text)))[1:]:
+        saved = json.loads(text)
+        reduce(getitem, path, saved)[last] = "edited"
+        (tmp_path / "m.json").write_text(json.dumps(saved))
+        with pytest.raises(id3gen.Id3genError, match="damaged"):
+            id3gen.load(tmp_path / "m.json")
