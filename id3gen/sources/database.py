@@ -1,14 +1,14 @@
 """A database's table or query as a table to read, with its columns typed as the engine has them."""
 
-import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa
 
-from id3gen.engines.connection import Connection, connect
+from id3gen.engines.connection import Connection, connect, dialect_of
 from id3gen.engines.dialects import ADAPTERS, DIALECTS
 from id3gen.engines.zero_filled import ZeroFilled
 from id3gen.errors import Id3genError, unknown_name
@@ -34,9 +34,36 @@ class Relation:
     head: Sheet  # the columns' names and types, with no rows
 
 
-def read_database(url: str | os.PathLike[str], reading: ReadOptions) -> Iterator[Sheet]:
-    with connect(url) as db:
-        yield from fetch(db, relation(db, reading))
+@dataclass(frozen=True)
+class OpenTable:
+    """A relation with its connection, which can stand for a URL as the data to read."""
+
+    db: Connection
+    rows: Relation
+
+    def has_fewer_cells(self, limit: float) -> bool:
+        most = int(limit / len(self.rows.fields))
+        head = f"(SELECT 1 AS one FROM {self.rows.sql} LIMIT {most}) AS head"
+        return bool(self.db.rows(f"SELECT COUNT(*) FROM {head}")[0][0] < most)
+
+
+def is_database(data: object) -> bool:
+    return isinstance(data, OpenTable) or dialect_of(data) is not None
+
+
+@contextmanager
+def open_database(data: OpenTable | str, reading: ReadOptions) -> Iterator[OpenTable]:
+    """Connect to a URL or a file. A table that is already open is left so."""
+    if isinstance(data, OpenTable):
+        yield data
+        return
+    with connect(data) as db:
+        yield OpenTable(db, relation(db, reading))
+
+
+def read_database(data: OpenTable | str, reading: ReadOptions) -> Iterator[Sheet]:
+    with open_database(data, reading) as table:
+        yield from fetch(table)
 
 
 def relation(db: Connection, reading: ReadOptions) -> Relation:
@@ -69,8 +96,9 @@ def typed_head(empty: pa.Table, dialect: str) -> Sheet:
     return replace(head, categories=head.categories | texts)
 
 
-def fetch(db: Connection, rows: Relation) -> Iterator[Sheet]:
+def fetch(table: OpenTable) -> Iterator[Sheet]:
     """The rows, a batch at a time. They stay on the server until they are asked for."""
+    db, rows = table.db, table.rows
     schema = rows.head.cells.schema
     selected = ", ".join(
         db.adapter.casts.get(str(kind), "{}").format(field)

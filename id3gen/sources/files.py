@@ -5,7 +5,6 @@ import glob
 import gzip
 import io
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -21,8 +20,6 @@ from id3gen.sources import limits
 
 BLOCK = 1 << 16
 ZIP = b"PK\x03\x04"
-# Given more to choose from, chardet takes £5 for Cyrillic and 20°C for Korean.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
 
 
 def matching(path: str) -> list[str]:
@@ -78,31 +75,6 @@ def peek(stream: IO[bytes], size: int) -> bytes:
     head = stream.read(size)
     stream.seek(0)
     return head
-
-
-def detect_encoding(stream: IO[bytes]) -> str:
-    if not (sample := _encoding_sample(stream)):
-        return "utf-8"
-    import chardet
-
-    encoding = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
-    if encoding is None:
-        line = sample.count(b"\n", 0, max(sample.find(b"\0"), 0)) + 1
-        raise Id3genError(
-            f"The file holds binary data, not a table (line {line}). For text, give --encoding."
-        )
-    return encoding
-
-
-def _encoding_sample(stream: IO[bytes]) -> bytes:
-    """The bytes worth showing to chardet, which takes only so many: none if all are ASCII."""
-    blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
-    found = next((part for part in blocks if not part.isascii() or b"\0" in part), b"")
-    stream.seek(0)
-    # Among many rows of English and digits, 是 and 否 would pass for accents.
-    cells = enumerate(re.split(rb"[,;\t\n]", found))
-    distinct = dict.fromkeys(cell for index, cell in cells if index < 4 or not cell.isascii())
-    return found if b"\0" in found else b"\n".join(distinct)
 
 
 @contextmanager

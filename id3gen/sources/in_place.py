@@ -11,13 +11,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet
 
-from id3gen.engines.connection import connect, dialect_of
+from id3gen.engines.connection import connect
 from id3gen.engines.scans import Columns, Engine
 from id3gen.errors import Id3genError
 from id3gen.options import ReadOptions
 from id3gen.progress import progress
 from id3gen.sources import files
-from id3gen.sources.database import Relation, relation, typed_head
+from id3gen.sources.database import OpenTable, Relation, is_database, open_database, typed_head
 from id3gen.sources.load import batches
 from id3gen.sources.memory import parquet_cells
 from id3gen.sources.sheet import Sheet
@@ -29,15 +29,15 @@ METHOD_LIMIT = "spark.sql.codegen.hugeMethodLimit"
 def place_of(data: Any, reading: ReadOptions) -> AbstractContextManager[Place]:
     if hasattr(type(data), "sparkSession"):
         return _in_spark(data)
-    if dialect_of(data):
+    if is_database(data):
         return _in_database(data, reading)
     return _in_duckdb(data, reading)
 
 
 @contextmanager
-def _in_database(url: str, reading: ReadOptions) -> Iterator[Place]:
-    with connect(url) as db:
-        yield Engine(db.dialect, db.columns), relation(db, reading)
+def _in_database(data: OpenTable | str, reading: ReadOptions) -> Iterator[Place]:
+    with open_database(data, reading) as table:
+        yield Engine(table.db.dialect, table.db.columns), table.rows
 
 
 @contextmanager

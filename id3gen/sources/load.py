@@ -10,15 +10,15 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from id3gen.engines.connection import dialect_of
 from id3gen.errors import Id3genError
 from id3gen.options import ReadOptions
 from id3gen.progress import progress
 from id3gen.sources import files, memory
 from id3gen.sources.arff import read_arff
 from id3gen.sources.arrow import contains_any
-from id3gen.sources.database import read_database
+from id3gen.sources.database import is_database, read_database
 from id3gen.sources.delimited import NotPlainError, read_delimited
+from id3gen.sources.encoding import detect_encoding
 from id3gen.sources.json_table import read_json
 from id3gen.sources.numbers import table_mark
 from id3gen.sources.objects import from_object
@@ -70,7 +70,7 @@ def batches(
 
     Columns that are not among `only` may be absent. `quick` is for `load`, which can start again.
     """
-    if dialect_of(data):
+    if is_database(data):
         sheets = read_database(data, reading)
     elif reading.table or reading.query:
         raise Id3genError("--table and --query choose rows of a database, and the data is none.")
@@ -116,7 +116,7 @@ def _from_file(path: str, reading: ReadOptions, quick: bool) -> Iterator[Sheet]:
 
 
 def _from_text(raw: IO[bytes], suffix: str, reading: ReadOptions, quick: bool) -> Iterator[Sheet]:
-    encoding = reading.encoding or files.detect_encoding(raw)
+    encoding = reading.encoding or detect_encoding(raw)
     with files.in_utf8(raw, encoding) as stream:
         start = stream.read(1 << 16)
         stream.seek(-len(start), os.SEEK_CUR)

@@ -1,5 +1,6 @@
 """Where the table starts among a file's first rows, and whether it has a header."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,6 +9,9 @@ from id3gen.errors import Id3genError
 from id3gen.model.cells import NUMBER_MISSING_SPELLINGS, fold, is_number
 
 SAMPLE_ROWS = 200
+ORANGE_KEYWORDS = frozenset({"continuous", "discrete", "string", "class", "meta", "ignore"})
+ORANGE_TYPE = re.compile(r"|[cdst]|continuous|discrete|string|text|time|.+ .+")  # or its values
+ORANGE_ROLE = re.compile(r"[cmiw]|class|meta|ignore|weight|.+=.*")
 Rows = Sequence[Sequence[str]]
 
 
@@ -29,6 +33,9 @@ def find_start(rows: Rows, no_header: bool) -> TableStart:
     if titles := sum(map(bool, filled[:top])):
         skipped = "1 line" if titles == 1 else f"{titles} lines"
         notes.append(f"Skipped {skipped} above the table.")
+    if not no_header and _are_orange_lines(rows[top + 1 : top + 3]):
+        notes.append(_orange_note(rows[top], rows[top + 2]))
+        return TableStart(tuple(rows[top]), top + 3, tuple(notes))
     if not no_header and not _is_data(rows[top], rows[top + 1 :]):
         return TableStart(tuple(rows[top]), top + 1, tuple(notes))
     header = tuple(f"column{number}" for number in range(1, len(rows[top]) + 1))
@@ -69,6 +76,28 @@ def _past_preamble(rows: Rows, filled: Sequence[int], top: int) -> int:
         for cell, *column in zip(row, *filter(any, below), strict=False)
     )
     return start if _is_names(row, below) and (over_numbers or len(below) >= 20) else top
+
+
+def _are_orange_lines(rows: Rows) -> bool:
+    """Whether two rows give each column's type and role, as Orange writes under a header."""
+    if len(rows) < 2:
+        return False
+    types, roles = ([cell.strip() for cell in row] for row in rows)
+    has_keyword = not ORANGE_KEYWORDS.isdisjoint([*types, *roles])  # letters alone could be data
+    return (
+        has_keyword
+        and all(map(ORANGE_TYPE.fullmatch, types))
+        and all(ORANGE_ROLE.fullmatch(word) for cell in roles for word in cell.split())
+    )
+
+
+def _orange_note(header: Sequence[str], roles: Sequence[str]) -> str:
+    pairs = zip(header, roles, strict=False)
+    marked = ", ".join(f"{name!r} as {role.strip()}" for name, role in pairs if role.strip())
+    note = "Skipped Orange's two lines of types and roles."
+    if marked:
+        note += f" They mark {marked}; only --target, --ignore and --weight set roles."
+    return note
 
 
 def _is_names(row: Sequence[str], below: Rows) -> bool:

@@ -16,14 +16,17 @@ from id3gen.sources.sheet import Sheet
 
 
 def read_workbook(stream: IO[bytes], reading: ReadOptions) -> Sheet:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         _check_size(stream)
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
         names = book.sheet_names
-        if reading.sheet is not None:
+        if reading.sheet is None:
+            sheets = book.sheets_metadata
+            names = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible] or names
+        else:
             if (found := match(str(reading.sheet), names)) is None:
                 raise unknown_name("sheet", reading.sheet, names)
             names = [found]
@@ -38,9 +41,9 @@ def read_workbook(stream: IO[bytes], reading: ReadOptions) -> Sheet:
         ) from error
     name = max(grids, key=lambda name: _likeness(grids[name], reading.target))
     sheet = from_grid(grids[name], reading.no_header)
-    if len(grids) == 1:
+    if reading.sheet is not None or len(book.sheet_names) == 1:
         return sheet
-    note = f"Read sheet {name!r}, of {len(grids)}; --sheet picks another."
+    note = f"Read sheet {name!r}, of {len(book.sheet_names)}; --sheet picks another."
     return replace(sheet, notes=(note, *sheet.notes))
 
 

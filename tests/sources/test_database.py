@@ -224,3 +224,11 @@ def test_a_lost_connection_is_explained(db, tmp_path):
     error = process.communicate(timeout=30)[1]
     assert "connection was lost" in error and "Traceback" not in error
     assert process.returncode == 2 and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("in_database", [False, True])
+def test_training_connects_once(db, monkeypatch, in_database):
+    opened = []
+    monkeypatch.setattr(database, "connect", lambda url: opened.append(url) or connect(url))
+    id3gen.train(db.url, in_database=in_database)
+    assert opened == [db.url]
