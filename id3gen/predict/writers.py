@@ -5,7 +5,6 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from datetime import date, datetime, time
 from itertools import chain
 from math import isfinite, isnan
 from pathlib import Path
@@ -16,15 +15,19 @@ import pyarrow.compute as pc
 
 from id3gen.errors import Id3genError
 from id3gen.progress import progress
-from id3gen.sources.arrow import contains_any, map_on_threads, strings, texts_of, utf8_bytes
+from id3gen.sources.arrow import (
+    contains_any,
+    map_on_threads,
+    python_values,
+    strings,
+    texts_of,
+    utf8_bytes,
+)
 from id3gen.sources.files import is_utf8
 from id3gen.sources.sheet import Sheet
 
 Writer = Callable[[BinaryIO, Sheet, Iterable[pa.Table]], None]
 """Writes batches to a stream. The sheet is the first batch, which gives the header and format."""
-
-EXCEL_TIMES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
-EXCEL_EXACT_BELOW = 1e15  # Excel keeps 15 digits, so a longer integer is written as text
 
 
 def writer_for(path: Path | None) -> Writer:
@@ -76,7 +79,7 @@ def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
         column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
         for column in table.columns
     ]
-    return zip(*(column.to_pylist() for column in columns), strict=True)
+    return zip(*map(python_values, columns), strict=True)
 
 
 def _csv(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
@@ -153,36 +156,11 @@ def _json(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
 
 
 def _xlsx(stream: BinaryIO, first: Sheet, tables: Iterable[pa.Table]) -> None:
-    import xlsxwriter
+    from id3gen.predict.spreadsheet import write_workbook
 
-    with xlsxwriter.Workbook(stream, {"constant_memory": True, "remove_timezone": True}) as book:
-        page = book.add_worksheet()
-        page.freeze_panes(1, 0)
-        styles = {kind: book.add_format({"num_format": code}) for kind, code in EXCEL_TIMES.items()}
-        rows = (row for table in tables for row in _rows(table))
-        for number, row in enumerate(chain([first.header], rows)):
-            for position, cell in enumerate(row):
-                status = _write_cell(page, (number, position), cell, styles)
-                if status != 0:
-                    raise Id3genError(
-                        f"Row {number + 1:,} is past Excel's limits: 1,048,576 rows, 16,384 "
-                        "columns, 32,767 characters in a cell. Write .csv or .parquet instead."
-                    )
-
-
-def _write_cell(page: Any, at: tuple[int, int], cell: Any, styles: dict[type, Any]) -> int:
-    """Write by type, never by content, so that no text becomes a formula. Nonzero if it is cut."""
-    if cell is None or cell != cell:  # NaN of any type
-        return 0
-    if isinstance(cell, bool):
-        return int(page.write_boolean(*at, cell))
-    if isinstance(cell, float) and isfinite(cell):
-        return int(page.write_number(*at, cell))
-    if isinstance(cell, int) and abs(cell) < EXCEL_EXACT_BELOW:
-        return int(page.write_number(*at, cell))
-    if type(cell) in styles:
-        return int(page.write_datetime(*at, cell, styles[type(cell)]))
-    return int(page.write_string(*at, str(cell)))
+    rows = (row for table in tables for row in _rows(table))
+    # Only a source that cannot tell the text "1" from the number 1 has numbers among its texts.
+    write_workbook(stream, first.header, rows, None if first.typed else first.decimal or ".")
 
 
 WRITERS: dict[str, Writer] = {
