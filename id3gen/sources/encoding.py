@@ -14,7 +14,7 @@ WESTERN = "cp1252"
 UNICODE = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 CODE_PAGES = (
     *(WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("cp932", "cp949", "gb18030", "big5hkscs", "euc-jp", "koi8-r", "cp866"),
+    *("cp932", "cp949", "gb18030", "big5hkscs", "euc-jp", "koi8-r", "cp866", "iso8859-2"),
 )
 # Signs belong to no language, so chardet takes £5 for Cyrillic and 20°C for Korean.
 # In Polish, the bytes of £ ¥ ± ¼ ¾ and ³ are letters.
@@ -23,6 +23,8 @@ ONLY_SIGNS = re.compile(r"(?:[\0-\x7f€…‘’“”•–—™\xa0§©®°�
 # page is favoured. Its Icelandic letters forfeit that: their bytes are Turkish and Baltic ones.
 WESTERN_FAVOUR = 3
 ICELANDIC = re.compile("[ðýþ]", re.IGNORECASE)
+# What the two Polish code pages make of each other's ś and ą. chardet scores them alike.
+STRAY = re.compile(r"[\x80-\x9f¶¦ˇ]|[a-z]±")
 CLEAR_LEAD = 1.5  # of the best reading's score over the next one's
 LEAST_SCORE = 0.003
 
@@ -74,6 +76,8 @@ def _code_page(words: Sequence[bytes]) -> str:
     for guess in guesses:
         score, encoding = guess["confidence"], guess["encoding"]
         if encoding is None or (text := _reading(sample, encoding)) is None:
+            continue
+        if text != western and STRAY.search(text):
             continue
         if text == western and not ICELANDIC.search(text):
             score, encoding = score * WESTERN_FAVOUR, WESTERN

@@ -9,6 +9,7 @@ from id3gen.sources.load import load
 WORDS = [
     ("cp1250", "Płeć mężczyzna kobieta"),
     ("cp1250", "Vzdělání základní střední"),
+    ("iso8859-2", "Wykształcenie wyższe średnie"),
     ("cp1251", "Кредит да нет"),
     ("koi8-r", "Доход низкий высокий"),
     ("cp866", "Доход низкий высокий"),
