@@ -4,20 +4,26 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from math import inf
+from math import floor, inf, log10
 
-from id3gen.model import Column, Condition, Interval, Values
+from id3gen.model import Column, Condition, Interval, Label, Values
 from id3gen.model.columns import format_number
 from id3gen.model.text import visible
 
 NO_ANSWER = "no answer"
 
-# Text that would read as part of the sentence around it.
-UNCLEAR_VALUE = re.compile(
-    r'^$|^ | $|  |: |[,"\\]|(^|[ (])or( |$)|^not( |$)|^(missing|new|anything|nothing|no answer)$',
-    re.IGNORECASE,
+# Text that would read as part of the rule around it. docs/documents.md gives the grammar.
+UNCLEAR = r"""^$ | ^[ '‘’] | [ *]$ | \ \  | :(\ |$) | [,;"“”„\\\#]
+    | (^|[ (])(if|and|or|nor|then|is)(\ |$) | ^not(\ |$)"""
+RESERVED = "missing|new|anything|nothing|no[ ]answer|number|date|learn|otherwise"
+UNCLEAR_VALUE = re.compile(rf"{UNCLEAR} | ^({RESERVED})$", re.IGNORECASE | re.VERBOSE)
+NUMERAL = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
+UNCLEAR_NAME = re.compile(rf"{UNCLEAR} | [<>=≤≥:] | ^{NUMERAL}$", re.IGNORECASE | re.VERBOSE)
+UNCLEAR_LABEL = re.compile(
+    rf"{UNCLEAR_VALUE.pattern} | ^({NUMERAL}|true|false)$", re.IGNORECASE | re.VERBOSE
 )
-UNCLEAR_NAME = re.compile(r'^$|^ | $|  |: |[,"\\<>=]|(^| )is( |$)|^[-+]?[\d.]+$')
+# A word processor's quotes can close a quoted text too.
+ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "“": r"\u201c", "”": r"\u201d", "„": r"\u201e"})
 # Cyrillic and Greek letters that are drawn as Latin ones are.
 AS_LATIN = str.maketrans(
     "АВЕКМНОРСТХІаеорсухіѕјΑΒΕΖΗΙΚΜΝΟΡΤΥΧον‐‑–−", "ABEKMHOPCTXIaeopcyxisjABEZHIKMNOPTYXov----"
@@ -45,11 +51,22 @@ def named(column: str, twins: Collection[str] = ()) -> str:
     return _clear(column, UNCLEAR_NAME, twins)
 
 
+def answer(label: Label | None, twins: Collection[str] = ()) -> str:
+    """What a rule gives. Text that looks like a number or a boolean is quoted, to keep its type.
+
+    >>> print(*map(answer, ["1", 1, 1.0, True, "true", None]), sep=", ")
+    "1", 1, 1.0, True, "true", no answer
+    """
+    if label is None:
+        return NO_ANSWER
+    return _clear(label, UNCLEAR_LABEL, twins) if isinstance(label, str) else str(label)
+
+
 def _clear(text: str, unclear: re.Pattern[str], twins: Collection[str]) -> str:
     disguised = text in twins and not text.isascii()
     if text.isprintable() and not disguised and not unclear.search(text):
         return text
-    inside = visible(text.replace("\\", "\\\\").replace('"', '\\"'))
+    inside = visible(text.translate(ESCAPES))
     if disguised:
         inside = inside.encode("ascii", "backslashreplace").decode()
     return f'"{inside}"'
@@ -91,6 +108,23 @@ def percent(share: float | None, digits: int = 1) -> str:
     return f">{100 - step:g}%" if float(text[:-1]) == 100 else text
 
 
+def rate_digits(rates: Iterable[float | None]) -> int:
+    """How many decimals `percent` needs to tell some rates apart.
+
+    The rate nearest to 0% or 100% keeps two significant digits. Close rates add up to two more.
+
+    >>> rate_digits([0.31, 0.07]), rate_digits([0.0147, 0.0064]), rate_digits([0.3012, 0.3014])
+    (1, 2, 2)
+    """
+    distinct = {rate for rate in rates if rate is not None and 0 < rate < 1}
+    nearest = min((min(rate, 1 - rate) for rate in distinct), default=1)
+    least = max(1, -1 - floor(log10(nearest)))
+    for digits in (least, least + 1):
+        if len({percent(rate, digits) for rate in distinct}) == len(distinct):
+            return digits
+    return least + 2
+
+
 def natural(text: str) -> tuple[float, list[str | float], str]:
     """A sort key that puts v2 before v10, and numbers in their order."""
     parts = re.split(r"([0-9]+)", text.casefold())
@@ -106,7 +140,7 @@ def listed(items: Sequence[str], last: str = "or") -> str:
 
 
 def describe(condition: Condition, column: Column, twins: Collection[str] | None = None) -> str:
-    """A condition in words, such as `30 < age <= 45 (or missing)` or `plan is not A or missing`.
+    """A condition in words, such as `30 < age <= 45 or missing` or `plan is not A`.
 
     A caller with many conditions on one column can pass the `lookalikes` of its values and name.
     """
@@ -139,11 +173,11 @@ def demand(condition: Condition, column: Column, twins: Collection[str] | None =
 
 
 def _or_missing(text: str, condition: Interval) -> str:
-    return f"{text} (or missing)" if condition.missing else text
+    return f"{text} or missing" if condition.missing else text
 
 
 def _values(test: Values, column: Column, twins: Collection[str]) -> str:
-    """A set by the values that it takes, or by those that it refuses if that is shorter."""
+    """A set by what it takes, or by what it refuses if that is shorter."""
 
     def in_order(values: Iterable[str]) -> list[str]:
         return [quoted(value, twins) for value in sorted(values, key=natural)]
@@ -152,14 +186,12 @@ def _values(test: Values, column: Column, twins: Collection[str]) -> str:
     taken = [word for word, is_taken in special.items() if is_taken]
     refused = [word for word, is_taken in special.items() if not is_taken]
     inside, outside = len(test.values), len(column.values) - len(test.values)
-    if not inside:
-        return listed(taken)
-    refusing_is_shorter = outside + len(refused) < inside + len(taken)
-    if (refusing_is_shorter and inside > 2) or (test.new and not outside):
-        refused = in_order(set(column.values) - test.values) + refused
-        if not refused:
-            return "anything"
-        text = f"not {listed(refused)}"
-        return f"{text} (or is missing)" if test.missing else text
-    text = listed(in_order(test.values))
-    return f"{text} (or {listed(taken)})" if taken else text
+    saving = (inside + len(taken)) - (outside + len(refused))
+    # Refusing new values by name is harder to read than a short list of known ones.
+    if not inside or saving <= 0 or (inside <= 2 and not test.new):
+        return listed(in_order(test.values) + taken)
+    others = in_order(set(column.values) - test.values)
+    if not others and not refused:
+        return "anything"
+    # `not A or missing` could be read as taking missing values.
+    return f"not {listed(others + refused, 'nor' if refused else 'or')}"

@@ -11,7 +11,7 @@ from id3gen.errors import unknown_name
 from id3gen.model import Condition, Interval, Label, Rule, RuleList, Values
 from id3gen.model.rules import ABSTAIN
 
-ASIDES = (" (or missing)", " (or is missing)", " (or new)", " (or missing or new)")
+ASIDES = (", missing or new", " or missing", " or new")
 
 
 @dataclass(frozen=True)
