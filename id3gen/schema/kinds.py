@@ -4,6 +4,7 @@ Every decision here follows from a column's profile, and never from its rows or 
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,17 +13,16 @@ import numpy as np
 
 from id3gen.errors import Id3genError
 from id3gen.model import Column
-from id3gen.model.cells import Mark, fold, is_number, is_plain, parse_number, settle_mark
+from id3gen.model.cells import Mark, fold, is_number, is_plain, parse_number, settle_mark, tidy
 from id3gen.model.columns import TRUTH_SPELLINGS
 from id3gen.schema import left_out
 from id3gen.schema.left_out import Reason
 from id3gen.schema.missing import missing_spellings, presence
+from id3gen.schema.numerals import CODES, FEW_NUMBERS, fallback_mark, why_categories
 from id3gen.schema.profile import ColumnSpec, NumberSummary, PlainNumbers, TextCounts
 from id3gen.schema.spellings import differ, group_spellings
 from id3gen.sources import limits
 
-FEW_NUMBERS = 20  # up to this many, numbers mixed with words are categories
-CODE = re.compile(r"0\d+|\d{16,}")  # as a double it would lose its zeros or its last digits
 WITH_UNIT = re.compile(r"-?[\d.,]+ ?[^\W\d]{1,6}")  # 12 kg
 
 
@@ -33,6 +33,8 @@ class Decision:
     column: Column | None
     reason: Reason | None = None  # to leave it out
     note: str | None = None
+    why_not_numbers: str | None = None  # of categories that are mostly numbers
+    missing_cells: Collection[str] = ()  # the texts that were found and read as missing
 
 
 def decide_by_numbers(numbers: PlainNumbers[Any], spec: ColumnSpec) -> Decision | None:
@@ -44,7 +46,8 @@ def decide_by_numbers(numbers: PlainNumbers[Any], spec: ColumnSpec) -> Decision 
     decision = _decide_by_summary(summary, spec)
     if decision is None:
         return None
-    return _with_notation(decision, numbers.missing, "," if numbers.comma else ".", numbers.comma)
+    missing = (*numbers.missing, *summary.sentinels)
+    return _with_notation(decision, missing, "," if numbers.comma else ".", numbers.comma)
 
 
 def decide_by_texts(texts: TextCounts[Any] | None, spec: ColumnSpec) -> Decision:
@@ -65,7 +68,8 @@ def confirm_sample(decision: Decision, summary: NumberSummary, spec: ColumnSpec)
     whole_column = _decide_by_summary(summary, spec)
     if whole_column is None:
         return _too_many(spec)
-    return replace(decision, reason=whole_column.reason)
+    missing = (*decision.missing_cells, *summary.sentinels)
+    return replace(decision, reason=whole_column.reason, missing_cells=missing)
 
 
 def are_too_many(texts: Sequence[str], spec: ColumnSpec) -> bool:
@@ -89,44 +93,27 @@ def _decide_kind(texts: TextCounts[Any], spec: ColumnSpec) -> Decision:
     if are_too_many(distinct, spec):
         return _too_many(spec)
     present = presence(distinct, spec.missing)
-    if _are_numbers(texts.counts, present.certain, spec):
-        decision = _number_column(texts, present.certain, spec)
-        if decision is not None:
+    words = [text for text in present.certain if not is_number(text)]
+    cause = why_categories(texts, present.certain, words, spec)
+    may_be_people = bool(words or cause) and not spec.requested
+    # This comes before the numbers are read, so that no error quotes anyone either.
+    if may_be_people and (reason := left_out.among_texts(spec.name, present.certain)):
+        return Decision(None, reason)
+    if cause is None:
+        if decision := _number_column(texts, present.certain, spec):
             return decision
-    return _category_column(texts, present.as_categories(), spec)
-
-
-def _are_numbers(counts: Mapping[str, int], present: Sequence[str], spec: ColumnSpec) -> bool:
-    """Whether texts are numbers, apart from a few stray words that the user must explain."""
-    if spec.kind is not None:
-        return spec.kind == "number"
-    words = {text for text in present if not is_number(text)}
-    numbers = [text.strip() for text in present if text not in words]
-    if not numbers or _are_padded_codes(numbers, counts):
-        return False
-    if not words:
-        return True
-    if len(numbers) <= max(FEW_NUMBERS, len(words)) or left_out.names_a_code(spec.name):
-        return False
-    rows = sum(counts[text] for text in present)
-    return len(words) <= 10 or sum(counts[word] for word in words) * 20 <= rows
-
-
-def _are_padded_codes(numbers: Sequence[str], counts: Mapping[str, int]) -> bool:
-    """Whether digits are codes, such as 007, and not amounts that an export padded with zeros."""
-    if not all(map(str.isdecimal, numbers)) or not any(map(CODE.fullmatch, numbers)):
-        return False
-    # Counts and amounts pile up at zero, which codes do not.
-    (commonest, rows), *others = sorted(counts.items(), key=lambda pair: -pair[1])[:2]
-    piled = re.fullmatch(r" *0+ *", commonest) and all(rows > 3 * n for _, n in others)
-    distinct = len({text.lstrip("0") for text in numbers})
-    return not (piled and FEW_NUMBERS < distinct == len(numbers) and max(map(len, numbers)) < 16)
+        cause = CODES
+    decision = _category_column(texts, present.as_categories(), spec)
+    word_rows = sum(texts.counts[text] for text in words)
+    if spec.told_categorical or 2 * word_rows >= sum(texts.counts[t] for t in present.certain):
+        return decision
+    return replace(decision, why_not_numbers=cause)
 
 
 def _number_column(
     texts: TextCounts[Any], present: Sequence[str], spec: ColumnSpec
 ) -> Decision | None:
-    mark = settle_mark(spec.name, present, spec.decimal)
+    mark = settle_mark(spec.name, present, fallback_mark(present, spec))
     numbers = {text: parse_number(text, mark) for text in present}
     if strays := [text for text, number in numbers.items() if number is None]:
         row = texts.first_row(strays)
@@ -134,23 +121,19 @@ def _number_column(
     rows = sum(texts.counts[text] for text in present)
     summary = NumberSummary.of(np.array(list(numbers.values()), float))
     summary = replace(summary, rows=rows, missing=sum(texts.counts.values()) - rows)
-    decorated = [text for text in present if not is_plain(text, mark)]
-    if decorated and summary.distinct() == 2:
-        spec = replace(spec, kind="number")  # 0% and 100% are measurements, though they are 0 and 1
     decision = _decide_by_summary(summary, spec)
     if decision is None:
         return None
-    example = min(decorated, default=None)
+    example = min((text for text in present if not is_plain(text, mark)), default=None)
     return _with_notation(decision, texts.counts.keys() - present, mark, example)
 
 
 def _decide_by_summary(summary: NumberSummary, spec: ColumnSpec) -> Decision | None:
-    """Decide on a column of numbers, or give None if they are flags or codes."""
+    """Decide on a column of numbers, or give None if they are codes."""
     column = Column(spec.name, "number", missing=spec.missing, has_missing=summary.missing > 0)
     if spec.kind == "number":
         return Decision(column)
-    are_flags = summary.whole and summary.low >= 0 and summary.high <= 1
-    if spec.kind == "category" or are_flags:
+    if spec.kind == "category":
         return None
     reason = None if spec.requested else left_out.among_numbers(spec.name, summary, spec.is_first)
     if reason is None and left_out.are_codes(spec.name, summary):
@@ -170,46 +153,55 @@ def _with_notation(
             f"{parse_number(decorated, mark):.15g}. Generated code needs plain numbers there."
         )
     column = replace(column, missing=missing_spellings(missing, column.missing), decimal=mark)
-    return Decision(column, decision.reason, note)
+    return Decision(column, decision.reason, note, missing_cells=missing)
 
 
 def _category_column(texts: TextCounts[Any], present: Sequence[str], spec: ColumnSpec) -> Decision:
     counts = {text: texts.counts[text] for text in present}
-    if not spec.allows_dates and left_out.are_dates(present):
+    if not spec.told_categorical and left_out.are_dates(present):
         return Decision(None, left_out.DATES)
     if not spec.requested and len(counts) > limits.LIMITS["values in a column"]:
         return _too_many(spec)
     limits.check("values in a column", len(counts), f"Column {spec.name!r}")
     values = _category_values(texts, counts)
+    missing = texts.counts.keys() - present
     others = {value: tuple(t for t in group if t != value) for value, group in values.items()}
     column = Column(
         spec.name,
         "category",
         tuple(values),
         {value: spellings for value, spellings in others.items() if spellings},
-        missing_spellings(texts.counts.keys() - present, spec.missing),
+        missing_spellings(missing, spec.missing),
         has_missing=len(counts) < len(texts.counts),
     )
     if spec.requested:
-        return Decision(column)
-    reason = left_out.among_categories(column, sum(counts.values()))
+        return Decision(column, missing_cells=missing)
+    rows, note = sum(counts.values()), None
+    reason = left_out.among_categories(spec.name, column.values, rows, column.has_missing)
     if len(column.values) > FEW_NUMBERS and all(map(WITH_UNIT.fullmatch, column.values)):
         advice = f"cells such as {column.values[0]!r} are numbers only without their unit"
         if reason and reason.doubtful:
             reason = replace(reason, text=advice)
-        return Decision(column, reason, f"Column {column.name!r} is read as categories: {advice}.")
-    return Decision(column, reason)
+        note = f"Column {column.name!r} is read as categories: {advice}."
+    return Decision(column, reason, note, missing_cells=missing)
 
 
 def _category_values(texts: TextCounts[Any], counts: Mapping[str, int]) -> dict[str, list[str]]:
     """Each value of a category column, with all its spellings."""
+    all_alike = len(set(map(fold, counts))) == 1
 
     def apart(one: str, other: str) -> bool:
         table = texts.by_label([one, other])
-        # Where a pair is the whole column, merging it would leave nothing to learn from.
-        return differ(table) or (len(counts) == 2 and not table.all(axis=0).any())
+        # Where merging would leave nothing to learn from, any sign of a difference will do.
+        return differ(table) or (all_alike and not table.all(axis=0).any())
 
     values = group_spellings(counts, apart)
+    # If letter case tells AA from aa, then Aa is a third value, whatever its labels.
+    forms = Counter(map(fold, set(map(tidy, values))))
+    if cased := {key for key, n in forms.items() if n > 1}:
+        values = group_spellings(
+            counts, lambda a, b: (fold(a) in cased and tidy(a) != tidy(b)) or apart(a, b)
+        )
     if len(values) == 1:
         [only] = values
         values[only] = sorted({*values[only], *TRUTH_SPELLINGS.get(fold(only), ())})

@@ -1,13 +1,14 @@
-"""Columns that rules should not test: IDs, names, free text, dates and constants."""
+"""Columns that rules should not test: IDs, people, free text, dates and constants."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from id3gen.model import Column
 from id3gen.model.cells import fold
+from id3gen.schema.people import personal_data
 from id3gen.schema.profile import NumberSummary
+from id3gen.schema.titles import Subject, is_about
 from id3gen.sources.limits import LIMITS
 
 MANY_VALUES = 20
@@ -20,19 +21,11 @@ _DATE = re.compile(
     rf"|\d\d?[- ]{_MONTH}[- ,]+\d\d(\d\d)?|{_MONTH}[- ](\d\d?,? )?\d{{4}})"
     r"([t ,]+\d\d?:\d\d.*)?"
 )
-# Matched against a name's words, in lower case with one space between them.
-_ID = re.compile(
-    r"(.* )?(id|uuid|guid)|id .*|(row|customer|user)id|.*(序号|编号|学号|工号|账号|卡号)"
-)
-_CODE = re.compile(
-    r"(.* )?(zip|zip ?code|post ?code|postal code|plz|(account|acct|phone|card) (no|num|number))"
-    r"|.*(邮编|邮政编码)"
-)
-_ACCOUNT = re.compile(r"\b(account|acct|card|phone|telephone)$")
 _DAY = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
-_SERIAL = re.compile(r"(.* )?(no|nr|number|key|code)|index|idx|row|serial|unnamed \d+|")
-_NAME = re.compile(r"(.* )?(name|surname|email)|.*(姓名|名字)")
-_TIME = re.compile(r"(.* )?(date|datetime|timestamp)|date .*|(created|updated) at|.*日期")
+# Dates as numbers: a spreadsheet's days from 1927 to 2064, and Unix seconds and milliseconds.
+_TIME_SCALES = ((10_000, 60_000), (1e8, 3e9), (1e11, 3e12))
+_RECENT_DAYS = (42_005, 49_310)  # 2015 to 2035
+_FEW_YEARS = 1100  # in days
 
 
 @dataclass(frozen=True)
@@ -46,26 +39,33 @@ EMPTY = Reason("it is empty", flag="")
 CONSTANT = Reason("it has one value", flag="")
 AN_ID = Reason("it looks like an ID")
 DATES = Reason("it holds dates")
+FREE_TEXT = Reason("it holds free text", doubtful=True)
 TOO_MANY = Reason(
     f"it has over {LIMITS['values in a column']:,} different values, too many for categories",
     flag="",
 )
 
 
-def _words(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+", fold(spaced)))
-
-
 def names_a_code(name: str) -> bool:
     """Whether a name says that its numbers have no order: store_id, ZIP Code."""
-    return bool(_ID.fullmatch(words := _words(name)) or _CODE.fullmatch(words))
+    return is_about(name, Subject.ID, Subject.CODE)
 
 
 def are_codes(name: str, summary: NumberSummary) -> bool:
-    """Whether whole numbers are labels for things, by their name or by their one great length."""
-    account = summary.low >= 1e6 and _ACCOUNT.search(_words(name))
-    return summary.whole and bool(account or names_a_code(name) or _one_length(summary, 12))
+    """Whether numbers are labels for things, and not amounts."""
+    if not summary.whole or summary.low < 0 or summary.high <= 1:
+        return False
+    if _one_length(summary, 12):
+        return True
+    # Codes have one length, or recur. So do some amounts, so the name must agree.
+    return names_a_code(name) and (
+        _one_length(summary, 4) or not are_scattered(summary.distinct(), summary.rows)
+    )
+
+
+def are_scattered(distinct: int, rows: int) -> bool:
+    """Whether values recur too seldom to be kinds of anything."""
+    return distinct == rows or (distinct > MANY_VALUES and distinct * 2 > rows)
 
 
 def _one_length(summary: NumberSummary, digits: int) -> bool:
@@ -79,44 +79,74 @@ def are_dates(texts: Sequence[str]) -> bool:
     return bool(texts) and next(islice(misses, len(texts) // 10, None), None) is None
 
 
+def _are_day_numbers(name: str, summary: NumberSummary) -> bool:
+    low, high = summary.low, summary.high
+    if summary.whole and _DAY.fullmatch(f"{low:.0f}") and _DAY.fullmatch(f"{high:.0f}"):
+        return True
+    on_a_scale = any(start <= low and high <= end for start, end in _TIME_SCALES)
+    return on_a_scale and is_about(name, Subject.DATE)
+
+
+def _are_recent_days(summary: NumberSummary) -> bool:
+    """Amounts seldom keep within 3% of each other, just where a spreadsheet's dates now are."""
+    start, end = _RECENT_DAYS
+    inside = start <= summary.low and summary.high <= min(end, summary.low + _FEW_YEARS)
+    return summary.whole and inside and summary.distinct() > MANY_VALUES
+
+
 def among_numbers(name: str, summary: NumberSummary, first: bool) -> Reason | None:
     """The reason to leave out a column of numbers, if there is one."""
-    words, rows = _words(name), summary.rows
-    if not rows:
+    if not summary.rows:
         return EMPTY
+    if summary.whole and summary.low >= 1e6 and is_about(name, Subject.PHONE):
+        return Reason("it holds phone numbers")
     if summary.low == summary.high:
         return None if summary.missing else CONSTANT
-    days = summary.whole and all(
-        _DAY.fullmatch(f"{end:.0f}") for end in (summary.low, summary.high)
-    )
-    if days or (_TIME.fullmatch(words) and summary.low > 10_000):  # 20240131; days or seconds
+    if _are_day_numbers(name, summary):
         return DATES
-    if not summary.whole or summary.high - summary.low + 1 < rows:  # too narrow to be all distinct
+    if reason := _as_id(name, summary, first):
+        return reason
+    if _are_recent_days(summary) and not names_a_code(name):
+        return Reason("it looks like a spreadsheet's day numbers", doubtful=True, flag="--numeric")
+    return None
+
+
+def _as_id(name: str, summary: NumberSummary, first: bool) -> Reason | None:
+    rows, span = summary.rows, summary.high - summary.low + 1
+    if not summary.whole or span * 2 <= rows:  # the values must recur, so spare counting them
         return None
-    if (_ID.fullmatch(words) or _SERIAL.fullmatch(words)) and summary.distinct() == rows:
-        return Reason(AN_ID.text, doubtful=not _ID.fullmatch(words), flag="--numeric")
-    # A measurement can be all distinct too, so a column without such a name needs more signs.
-    variable = re.fullmatch(r"[a-z] ?\d*", words)
+    if is_about(name, Subject.ID) and are_scattered(summary.distinct(), rows):
+        return Reason(AN_ID.text, flag="--numeric")
+    # A measurement can be all distinct too, so it takes a further sign.
+    variable = re.fullmatch(r"[a-z][ _]?\d*", fold(name))
     counts_rows = first and not variable and summary.low in (0, 1) and summary.high <= rows
-    one_length = _one_length(summary, 10)
-    if rows >= MANY_VALUES and (counts_rows or one_length) and summary.distinct() == rows:
+    shaped = rows >= MANY_VALUES and (counts_rows or _one_length(summary, 10))
+    if span >= rows and (shaped or is_about(name, Subject.SERIAL)) and summary.distinct() == rows:
         return Reason(AN_ID.text, doubtful=True, flag="--numeric")
     return None
 
 
-def among_categories(column: Column, rows: int) -> Reason | None:
+def among_texts(name: str, texts: Sequence[str]) -> Reason | None:
+    """The reason to leave out a column of people, however often each of them recurs."""
+    found = personal_data(name, texts)
+    return Reason(f"it holds {found}") if found else None
+
+
+def among_categories(
+    name: str, values: Sequence[str], rows: int, has_missing: bool
+) -> Reason | None:
     """The reason to leave out a column of categories. `rows` counts those that have a value."""
-    distinct, words = len(column.values), _words(column.name)
+    distinct = len(values)
     if distinct == 0:
         return EMPTY
     if distinct == 1:
-        return None if column.has_missing else CONSTANT
-    scattered = distinct > MANY_VALUES and distinct * 2 > rows
-    if (scattered or distinct == rows) and (_ID.fullmatch(words) or _NAME.fullmatch(words)):
-        return AN_ID if _ID.fullmatch(words) else Reason("it holds names")
-    if distinct > MANY_VALUES and sum(v.count(" ") for v in column.values) > 8 * distinct:
-        return Reason("it holds free text", doubtful=True)
-    if scattered or distinct == rows > 10:
+        return None if has_missing else CONSTANT
+    scattered = are_scattered(distinct, rows)
+    if scattered and is_about(name, Subject.ID):
+        return AN_ID
+    if distinct > MANY_VALUES and sum(value.count(" ") for value in values) > 8 * distinct:
+        return FREE_TEXT
+    if scattered and (rows > 10 or is_about(name, Subject.PERSON)):
         text = f"it has {distinct:,} values in {rows:,} rows, like an ID or free text"
         return Reason(text, doubtful=True)
     return None

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from id3gen.errors import Id3genError
 from id3gen.model import Column
-from id3gen.model.cells import fold, text_of
+from id3gen.model.cells import fold, parse_number, text_of
 from id3gen.options import ReadOptions
 from id3gen.schema.conform import cells_of, first_row, rows_holding
 from id3gen.schema.kinds import are_too_many
@@ -28,9 +28,11 @@ from id3gen.schema.profile import (
 )
 from id3gen.schema.reader import DecidedTable, decide_table, split_labels
 from id3gen.schema.rows import NO_ROWS
+from id3gen.schema.spellings import version_pairs
 from id3gen.schema.table import Cells, Table
 from id3gen.sources.arrow import (
     count_codes,
+    doubles,
     encode,
     is_numeric,
     is_text,
@@ -38,6 +40,7 @@ from id3gen.sources.arrow import (
     recode,
     to_arrow,
 )
+from id3gen.sources.limits import NUMERIC_CLASSES
 from id3gen.sources.load import load
 from id3gen.sources.numbers import read_numbers
 from id3gen.sources.sheet import Sheet
@@ -70,9 +73,12 @@ class MemoryColumn:
         # The codes of all columns are held at once, so they are made as narrow as they can be.
         return cls(codes.astype(np.min_scalar_type(len(texts)), copy=False), texts)
 
-    def counts(self) -> dict[str, int]:
-        counts = count_codes(self.cells, len(self.texts)).tolist()
-        return {text: count for text, count in zip(self.texts, counts, strict=True) if count}
+    def counts(self, repeats: Cells | None = None) -> dict[str, int]:
+        if repeats is None:
+            counts = count_codes(self.cells, len(self.texts))
+        else:
+            counts = np.bincount(self.cells, repeats, len(self.texts))
+        return {text: int(n) for text, n in zip(self.texts, counts.tolist(), strict=True) if n}
 
     def holds(self, texts: Collection[str]) -> NDArray[np.bool_]:
         return rows_holding(self.texts, self.cells, texts)
@@ -87,6 +93,7 @@ class MemoryProfile:
 
     sheet: Sheet
     source_rows: NDArray[np.intp] | None = None  # where each row was, if some were skipped
+    repeats: Cells | None = None  # the rows that each line stands for
 
     def blank_share(self, name: str) -> float:
         counts = MemoryColumn.encoded(self.sheet.cells[name]).counts()
@@ -103,10 +110,13 @@ class MemoryProfile:
         return FoundRows(0, None)
 
     def weight_counts(
-        self, target: MemoryColumn, texts: Collection[str], weight: MemoryColumn
+        self, target: MemoryColumn, texts: Collection[str], weight: MemoryColumn, *, whole: bool
     ) -> WeightCounts:
         labelled, weights = target.holds(texts), weight.cells
-        invalid = np.flatnonzero(labelled & ~(np.isfinite(weights) & (weights >= 0)))
+        valid = np.isfinite(weights) & (weights >= 0)
+        if whole:
+            valid &= np.floor(weights) == weights
+        invalid = np.flatnonzero(labelled & ~valid)
         return WeightCounts(
             positive=target.take(labelled & (weights > 0)).counts(),
             zero=int(np.count_nonzero(labelled & (weights == 0))),
@@ -123,6 +133,9 @@ class MemoryProfile:
         sheet = replace(self.sheet, cells=self.sheet.cells.take(to_arrow(rows)))
         kept_weight = weight.take(rows) if weight else None
         return Selection(MemoryProfile(sheet, rows), target.take(rows), kept_weight)
+
+    def expanded(self, count: MemoryColumn) -> "MemoryProfile":
+        return replace(self, repeats=count.cells)
 
     def plain_numbers(self, specs: Sequence[ColumnSpec]) -> list[PlainNumbers[MemoryColumn] | None]:
         return map_on_threads(self._plain_numbers, specs, self.sheet.cells.num_rows)
@@ -148,18 +161,24 @@ class MemoryProfile:
         return map_on_threads(values, columns, self.sheet.cells.num_rows)
 
     def summary(self, numbers: MemoryColumn) -> NumberSummary:
-        return NumberSummary.of(numbers.cells)
+        summary = NumberSummary.of(numbers.cells)
+        if self.repeats is None:
+            return summary
+        missing = int(self.repeats[np.isnan(numbers.cells)].sum())
+        return replace(summary, rows=int(self.repeats.sum()) - missing, missing=missing)
 
     def _plain_numbers(self, spec: ColumnSpec) -> PlainNumbers[MemoryColumn] | None:
         column = self.sheet.cells[spec.name]
         numbers = read_numbers(column, spec.decimal, spec.missing)
         if numbers is None:
             return None
-        summary = NumberSummary.of(numbers.values)
-        if summary.whole and _has_leading_zeros(column):
+        stored = MemoryColumn(numbers.values)
+        summary = self.summary(stored)
+        if is_numeric(column.type):
+            summary = replace(summary, sentinels=_sentinels_in(column, spec.missing))
+        elif _has_leading_zeros(column) if summary.whole else _may_hold_versions(column):
             return None
         is_floating = pa.types.is_floating(column.type)
-        stored = MemoryColumn(numbers.values)
         return PlainNumbers(stored, summary, is_floating, numbers.missing_spellings, numbers.comma)
 
     def _count(self, name: str, labels: Labels[MemoryColumn] | None) -> TextCounts[MemoryColumn]:
@@ -171,12 +190,23 @@ class MemoryProfile:
                 return row
             return int(self.source_rows[row - 1]) + 1
 
-        return TextCounts(column, column.counts(), _by_label(column, labels), find)
+        by_label = _by_label(column, labels, self.repeats)
+        return TextCounts(column, column.counts(self.repeats), by_label, find)
+
+
+def _sentinels_in(column: pa.ChunkedArray, missing: Sequence[str]) -> tuple[str, ...]:
+    numbers = {text: number for text in missing if (number := parse_number(text)) is not None}
+    return tuple(text for text, number in numbers.items() if np.any(doubles(column) == number))
+
+
+def _may_hold_versions(column: pa.ChunkedArray) -> bool:
+    # The first rows of a column of measurements show that it has too many texts.
+    if len(column.slice(0, 2 * NUMERIC_CLASSES).unique()) > NUMERIC_CLASSES + 1:
+        return False
+    return bool(version_pairs(set(column.cast(pa.large_string()).unique().drop_null().to_pylist())))
 
 
 def _has_leading_zeros(column: pa.ChunkedArray) -> bool:
-    if is_numeric(column.type):
-        return False
     texts = pc.ascii_ltrim(column.cast(pa.large_string()), " ")
     padded = pc.match_substring_regex(texts.filter(pc.starts_with(texts, "0")), r"^0\d")
     return bool(pc.any(padded).as_py())
@@ -188,7 +218,7 @@ def _label_codes(labels: Labels[MemoryColumn]) -> Cells:
 
 
 def _by_label(
-    column: MemoryColumn, labels: Labels[MemoryColumn] | None
+    column: MemoryColumn, labels: Labels[MemoryColumn] | None, repeats: Cells | None
 ) -> Callable[[Sequence[str]], NDArray[Any]]:
     """The function that gives the rows of some texts by label. It counts on its first call."""
 
@@ -197,7 +227,7 @@ def _by_label(
         codes = _label_codes(labels) if labels else np.zeros(len(column.cells), np.uint8)
         classes = int(codes.max()) + 1
         pairs = column.cells.astype(np.intp) * classes + codes
-        table = np.bincount(pairs, minlength=len(column.texts) * classes).reshape(-1, classes)
+        table = np.bincount(pairs, repeats, len(column.texts) * classes).reshape(-1, classes)
         return dict(zip(column.texts, table, strict=True))
 
     return lambda texts: np.array([rows_by_text()[text] for text in texts])

@@ -4,10 +4,16 @@ That depends on the rest of the column: among numbers NA is missing, but among c
 North America.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from id3gen.model.cells import MISSING_SPELLINGS, NUMBER_MISSING_SPELLINGS, fold, is_number
+from id3gen.model.cells import (
+    MISSING_SPELLINGS,
+    NUMBER_MISSING_SPELLINGS,
+    fold,
+    is_number,
+    parse_number,
+)
 from id3gen.options import parse_pairs
 from id3gen.sources.column_names import match
 from id3gen.sources.sheet import Sheet
@@ -59,18 +65,36 @@ def missing_spellings(seen: Collection[str], given: Collection[str]) -> tuple[st
 
 def spellings_for(name: str, sheet: Sheet) -> tuple[str, ...]:
     """The user's own spellings of a missing value in one of a sheet's columns."""
-    scoped = (scope_of(given, sheet.cells.column_names) for given in sheet.missing)
-    return tuple(text for column, text in scoped if column in (None, name))
+    return spellings_by_column([name], sheet)[name]
 
 
-def scope_of(given: str, names: Sequence[str]) -> tuple[str | None, str]:
-    """The column that one --missing is for, or None if it is for all, and its text.
+def spellings_by_column(names: Iterable[str], sheet: Sheet) -> dict[str, tuple[str, ...]]:
+    """The same for many columns at once."""
+    scopes = [_scope(given, sheet) for given in sheet.missing]
+    return {name: tuple(text for only, text in scopes if only in (None, name)) for name in names}
 
-    >>> scope_of("late=-99", ["Late"]), scope_of("n=a", ["Late"])
-    (('Late', '-99'), (None, 'n=a'))
-    """
+
+def unmatched_notes(sheet: Sheet, seen: Mapping[str, Collection[str]]) -> list[str]:
+    """A note on each --missing that changed nothing. `seen` has the missing cells by column."""
+    notes = []
+    for given in sheet.missing:
+        only, text = _scope(given, sheet)
+        cells = {cell for name in seen if only in (None, name) for cell in seen[name]}
+        if fold(text) and _meaning(text) not in map(_meaning, cells):
+            notes.append(f"--missing {given!r} matches no cell in the columns that are used.")
+    return notes
+
+
+def _meaning(text: str) -> float | str:
+    number = parse_number(text)
+    return fold(text) if number is None else number
+
+
+def _scope(given: str, sheet: Sheet) -> tuple[str | None, str]:
+    """The column that one --missing is for, or None if it is for all, and its text."""
     if "=" not in given:
         return None, given
+    names = sheet.cells.column_names
     [(name, text)] = parse_pairs(given, "Give --missing COLUMN=TEXT", names).items()
     column = match(name, names)
     return (None, given) if column is None else (column, text)

@@ -27,11 +27,12 @@ class ColumnSpec:
     name: str
     kind: Literal["category", "number"] | None = None
     requested: bool = False  # named in an option, so no guess leaves it out
-    allows_dates: bool = False  # whether dates may serve as categories
+    told_categorical: bool = False  # by the user, and not only by its type in the source
     is_first: bool = False
     is_weight: bool = False
     missing: tuple[str, ...] = ()  # the user's own spellings of a missing value
-    decimal: Mark | None = "."  # for cells that could be read either way; None refuses them
+    decimal: Mark | None = None  # where the user or the other columns settle it
+    usual_decimal: Mark = "."  # in files of this format
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class NumberSummary:
     high: float
     whole: bool
     distinct: Callable[[], int]  # costs a sort, so it is rarely asked for
+    sentinels: tuple[str, ...] = ()  # the user's spellings of missing that it held as numbers
 
     @classmethod
     def of(cls, values: NDArray[Any]) -> "NumberSummary":
@@ -96,7 +98,7 @@ class WeightCounts(NamedTuple):
 
     positive: Mapping[str, int]  # by the target's text
     zero: int
-    invalid: FoundRows  # missing, negative or infinite
+    invalid: FoundRows  # missing, negative, infinite, or a fraction where it must be whole
 
 
 @dataclass(frozen=True)
@@ -124,13 +126,18 @@ class Profile(Protocol[Stored]):
     def repeated_header(self, target: Stored, name: str) -> FoundRows:
         """The rows that equal the header, given that the target holds its own name."""
 
-    def weight_counts(self, target: Stored, texts: Collection[str], weight: Stored) -> WeightCounts:
+    def weight_counts(
+        self, target: Stored, texts: Collection[str], weight: Stored, *, whole: bool
+    ) -> WeightCounts:
         """Count by weight the rows whose target holds one of some texts."""
 
     def select(
         self, target: Stored, texts: Collection[str], weight: Stored | None
     ) -> Selection[Stored]:
         """Keep the rows whose target holds one of some texts, and whose weight is positive."""
+
+    def expanded(self, count: Stored) -> "Profile[Stored]":
+        """The profile that counts each line as the number of rows that it stands for."""
 
     def plain_numbers(self, specs: Sequence[ColumnSpec]) -> list[PlainNumbers[Stored] | None]:
         """Each column as numbers, or None where only its texts can show what it holds."""

@@ -1,5 +1,6 @@
 """The one reader: a table's target, rows, labels and columns, decided from its profile."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic
@@ -11,12 +12,19 @@ from id3gen.model import Label, Target
 from id3gen.options import ReadOptions
 from id3gen.schema import kinds
 from id3gen.schema.kinds import Decision
+from id3gen.schema.missing import unmatched_notes
 from id3gen.schema.profile import ColumnSpec, Labels, Profile, Stored
 from id3gen.schema.roles import assign_roles
 from id3gen.schema.rows import choose_rows
 from id3gen.schema.spellings import separated
 from id3gen.schema.table import Schema
-from id3gen.schema.target import check_classes, group_labels, label_type
+from id3gen.schema.target import (
+    check_assumed,
+    check_classes,
+    doubtful_label_notes,
+    group_labels,
+    label_type,
+)
 
 PairCounts = Callable[[str, str], Iterable[NDArray[Any]]]
 """For two texts of the target, each column's rows as a table: the two texts × ascending values."""
@@ -30,7 +38,8 @@ class DecidedTable(Generic[Stored]):
     columns: tuple[Stored, ...]  # one for each of the schema's columns
     labels: Labels[Stored]
     weight: Stored | None
-    target_counts: Mapping[str, int]  # rows by the target's text
+    target_counts: Mapping[str, int]  # lines by the target's text
+    target_rows: Mapping[str, int]  # the same, with each line counted as the rows it stands for
     label_type: type | None
 
 
@@ -39,26 +48,36 @@ def decide_table(profile: Profile[Stored], options: ReadOptions) -> DecidedTable
     sheet = profile.sheet
     roles = assign_roles(sheet, options, profile.blank_share)
     rows = choose_rows(profile, roles, lambda spec: _read_weight(profile, spec))
-    check_classes(roles.target, rows.counts, roles.target_is_category)
+    target = roles.target.name
+    check_classes(target, rows.counts, categorical=roles.target.kind == "category")
+    if roles.target_assumed and not roles.target.told_categorical:
+        check_assumed(target, rows.counts)
 
-    kind = label_type(sheet, roles.target)
+    kind = label_type(sheet, target)
     groups = group_labels(rows.counts, lambda one, other: False, kind)
     labels = Labels(rows.kept.target, _label_index(groups))
 
     decisions, stored = _decide_columns(rows.kept.profile, roles.features, labels)
     used, left_out, column_notes = _choose_columns(decisions)
+    missing_cells = {name: decision.missing_cells for name, decision in decisions.items()}
     schema = Schema(
-        target=Target(roles.target, tuple(groups)),
+        target=Target(target, tuple(groups)),
         columns=tuple(decision.column for decision in used if decision.column),
         rows=sum(rows.counts.values()),
         left_out=left_out,
-        notes=(*sheet.notes, *rows.notes, *column_notes),
+        notes=(
+            *sheet.notes,
+            *rows.notes,
+            *doubtful_label_notes(target, rows.counts),
+            *unmatched_notes(sheet, {**missing_cells, target: rows.missing_labels}),
+            *column_notes,
+        ),
         target_assumed=roles.target_assumed,
         dialect=sheet.dialect,
-        counted=options.count is not None,
+        counted=roles.counted,
     )
     columns = tuple(stored[column.name] for column in schema.columns)
-    return DecidedTable(schema, columns, labels, rows.kept.weight, rows.counts, kind)
+    return DecidedTable(schema, columns, labels, rows.kept.weight, rows.lines, rows.counts, kind)
 
 
 def split_labels(table: DecidedTable[Stored], pair_counts: PairCounts) -> DecidedTable[Stored]:
@@ -74,7 +93,7 @@ def split_labels(table: DecidedTable[Stored], pair_counts: PairCounts) -> Decide
     def apart(one: str, other: str) -> bool:
         return separated(zip(pair_counts(one, other), ordered, strict=True), len(ordered))
 
-    groups = group_labels(table.target_counts, apart, table.label_type)
+    groups = group_labels(table.target_rows, apart, table.label_type)
     return replace(
         table,
         schema=replace(schema, target=Target(schema.target.name, tuple(groups))),
@@ -89,7 +108,9 @@ def _label_index(groups: Mapping[Label, Sequence[str]]) -> dict[str, int]:
 def _read_weight(profile: Profile[Stored], spec: ColumnSpec) -> Stored:
     _, stored = _decide_columns(profile, [spec], labels=None)
     if spec.name not in stored:
-        raise Id3genError(f"The weights in {spec.name!r} are not numbers.")
+        raise Id3genError(
+            f"Column {spec.name!r} says what each line is worth, so it needs numbers."
+        )
     return stored[spec.name]
 
 
@@ -149,4 +170,16 @@ def _choose_columns(
             used.append(decision)
             if decision.note:
                 notes.append(decision.note)
-    return used, left_out, notes
+    return used, left_out, [*notes, *_not_numbers_notes(used)]
+
+
+def _not_numbers_notes(used: Sequence[Decision]) -> list[str]:
+    """Name the columns of mostly numbers that are read as categories, in one line for a cause."""
+    by_cause = defaultdict(list)
+    for decision in used:
+        if decision.column and decision.why_not_numbers:
+            by_cause[decision.why_not_numbers].append(repr(decision.column.name))
+    return [
+        f"Read {', '.join(names)} as categories, not numbers: {cause}."
+        for cause, names in by_cause.items()
+    ]

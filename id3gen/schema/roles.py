@@ -7,6 +7,7 @@ from typing import Literal
 from id3gen.errors import Id3genError
 from id3gen.options import ReadOptions
 from id3gen.schema.conform import usual_mark
+from id3gen.schema.missing import spellings_by_column
 from id3gen.schema.profile import ColumnSpec
 from id3gen.sources.column_names import find, find_all
 from id3gen.sources.sheet import Sheet
@@ -14,10 +15,10 @@ from id3gen.sources.sheet import Sheet
 
 @dataclass(frozen=True)
 class Roles:
-    target: str
+    target: ColumnSpec
     target_assumed: bool
-    target_is_category: bool  # however many different numbers it holds
     weight: ColumnSpec | None
+    counted: bool  # whether the weight says how many identical rows a line stands for
     features: tuple[ColumnSpec, ...]  # the columns that may be learnt from
 
 
@@ -42,26 +43,29 @@ def assign_roles(sheet: Sheet, options: ReadOptions, blank_share: Callable[[str]
             "Separate columns with commas, semicolons or tabs."
         )
     categories = (sheet.categories | categorical) - numeric
-    decimal = sheet.decimal or ("." if usual_mark(sheet) == "." else None)
-    features = tuple(
-        ColumnSpec(
+    missing = spellings_by_column(names, sheet)
+
+    def spec_of(name: str) -> ColumnSpec:
+        return ColumnSpec(
             name,
-            kind=_stated_kind(name, numeric, categories),
-            requested=name in only or name in categorical or name in numeric,
-            allows_dates=name in categorical,
+            kind="number" if name == weight else _stated_kind(name, numeric, categories),
+            requested=name == weight or name in only or name in categorical or name in numeric,
+            told_categorical=name in categorical,
             is_first=name == names[0],
-            missing=sheet.missing,
-            decimal=decimal,
+            is_weight=name == weight,
+            missing=missing[name],
+            decimal=sheet.decimal,
+            usual_decimal=usual_mark(sheet),
         )
-        for name in spare
-        if name != target and (name in only or not only)
+
+    features = [name for name in spare if name != target and (name in only or not only)]
+    return Roles(
+        target=spec_of(target),
+        target_assumed=options.target is None,
+        weight=None if weight is None else spec_of(weight),
+        counted=options.count is not None,
+        features=tuple(map(spec_of, features)),
     )
-    weight_spec = None
-    if weight is not None:
-        weight_spec = ColumnSpec(
-            weight, "number", requested=True, is_weight=True, missing=sheet.missing, decimal=decimal
-        )
-    return Roles(target, options.target is None, target in categories, weight_spec, features)
 
 
 def _last_real_column(names: Sequence[str], blank_share: Callable[[str], float]) -> str | None:

@@ -1,6 +1,7 @@
 """Which spellings are one value: those that look alike, unless the data tell them apart."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from math import log
 from typing import Any
 
@@ -8,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from id3gen.model.cells import fold
+from id3gen.sources.limits import NUMERIC_CLASSES
 
 FEWEST_ROWS = 3  # a spelling seen once or twice is a slip of the hand
 MARGIN = 6  # three rows against three, with no outcome in common, just clear it
+_TRAILING_ZERO = re.compile(r"\d+\.\d*[1-9]0+")
 
 
 def differ(counts: NDArray[Any], tries: int = 1) -> bool:
@@ -43,6 +46,18 @@ def _in_bands(counts: NDArray[Any], bands: int) -> NDArray[Any]:
     running = counts.sum(axis=0).cumsum()
     ranks = np.arange(bands) * running[-1] // bands
     return np.add.reduceat(counts, np.unique(running.searchsorted(ranks, "right")), axis=1)
+
+
+def version_pairs(texts: Collection[str]) -> list[tuple[str, str]]:
+    """Among few texts, the pairs that are one number but would be two versions.
+
+    >>> version_pairs(["1", "1.0", "1.1", "1.10", "1.20"])
+    [('1.1', '1.10')]
+    """
+    if len(texts) > NUMERIC_CLASSES:
+        return []
+    longer = filter(_TRAILING_ZERO.fullmatch, texts)
+    return [(text.rstrip("0"), text) for text in longer if text.rstrip("0") in texts]
 
 
 def group_spellings(

@@ -19,6 +19,7 @@ class SqlColumn:
     rows: str  # what follows FROM
     sql: str  # its name there
     type: pa.DataType
+    missing: tuple[str, ...] = ()  # the user's own spellings of a missing value
     texts: tuple[str, ...] = ()  # as the engine writes them, if they were listed
     examples: tuple[str, ...] = ()  # those of the texts that stand for many of one shape
     number: str = ""  # of a number column, SQL for a double, or NULL if it is missing

@@ -15,6 +15,7 @@ from id3gen.errors import Id3genError
 from id3gen.model import Column
 from id3gen.model.cells import parse_number
 from id3gen.options import ReadOptions
+from id3gen.schema.missing import spellings_by_column
 from id3gen.schema.profile import (
     ColumnSpec,
     FoundRows,
@@ -47,6 +48,7 @@ class SqlProfile:
     sheet: Sheet  # without rows
     source: str  # all rows, with the columns named c0, c1, …
     kept: str | None = None  # the test that a row must pass, if some are skipped
+    repeats: str | None = None  # SQL for the number of rows that a line stands for
 
     @classmethod
     def of(cls, engine: Engine, relation: Relation, options: ReadOptions) -> "SqlProfile":
@@ -63,8 +65,15 @@ class SqlProfile:
 
     @cached_property
     def columns(self) -> dict[str, SqlColumn]:
-        fields = enumerate(self.sheet.cells.schema)
-        return {field.name: SqlColumn(self.rows, f"c{i}", field.type) for i, field in fields}
+        missing = spellings_by_column(self.sheet.cells.column_names, self.sheet)
+        return {
+            field.name: SqlColumn(self.rows, f"c{i}", field.type, missing[field.name])
+            for i, field in enumerate(self.sheet.cells.schema)
+        }
+
+    @cached_property
+    def expanded_rows(self) -> int:
+        return int(one_row(self.engine, f"SUM({self.repeats})", self.rows)[0])
 
     def blank_share(self, name: str) -> float:
         column = self.columns[name]
@@ -78,7 +87,9 @@ class SqlProfile:
 
     def target_counts(self, name: str) -> TextCounts[SqlColumn] | None:
         column = self.columns[name]
-        [found] = count_texts(self.engine, self.rows, [self._text(column)], expect_few=True)
+        [found] = count_texts(
+            self.engine, self.rows, [self._text(column)], expect_few=True, repeats=self.repeats
+        )
         return None if found is None else self._text_counts(column, found)
 
     def repeated_header(self, target: SqlColumn, name: str) -> FoundRows:
@@ -95,9 +106,9 @@ class SqlProfile:
         return FoundRows(int(total), self._first_row(test) if total else None)
 
     def weight_counts(
-        self, target: SqlColumn, texts: Collection[str], weight: SqlColumn
+        self, target: SqlColumn, texts: Collection[str], weight: SqlColumn, *, whole: bool
     ) -> WeightCounts:
-        state = _weight_state(weight)
+        state = _weight_state(self.engine, weight.number, whole)
         [found] = count_texts(self.engine, self.rows, [self._text(target)], state, expect_few=True)
         if found is None:
             raise Id3genError(CHANGED)
@@ -119,6 +130,9 @@ class SqlProfile:
         kept_weight = replace(weight, rows=profile.rows) if weight else None
         return Selection(profile, replace(target, rows=profile.rows), kept_weight)
 
+    def expanded(self, count: SqlColumn) -> "SqlProfile":
+        return replace(self, repeats=count.number)
+
     def plain_numbers(self, specs: Sequence[ColumnSpec]) -> list[PlainNumbers[SqlColumn] | None]:
         names = [spec.name for spec in specs if self.columns[spec.name].is_numeric]
         columns = [self.columns[name] for name in names]
@@ -134,7 +148,8 @@ class SqlProfile:
     ) -> list[TextCounts[SqlColumn] | None]:
         columns = [self.columns[spec.name] for spec in specs]
         label = label_sql(self.engine, labels) if labels else "0"
-        listed = count_texts(self.engine, self.rows, list(map(self._text, columns)), label)
+        cells = list(map(self._text, columns))
+        listed = count_texts(self.engine, self.rows, cells, label, repeats=self.repeats)
         found = [
             None if counts is None else self._text_counts(column, counts)
             for column, counts in zip(columns, listed, strict=True)
@@ -142,7 +157,9 @@ class SqlProfile:
         # Texts that are too many to be categories may still be numbers.
         crowded = [i for i, s in enumerate(specs) if found[i] is None and s.kind != "category"]
         fields = [columns[i].sql for i in crowded]
-        samples = sample_texts(self.engine, self.rows, fields, self.sheet.decimal or ".")
+        samples = sample_texts(
+            self.engine, self.rows, fields, self.sheet.decimal or ".", self.repeats
+        )
         for i, (words, examples) in zip(crowded, samples, strict=True):
             column = replace(columns[i], examples=tuple(examples))
             found[i] = replace(self._text_counts(column, words | examples), is_sample=True)
@@ -160,25 +177,43 @@ class SqlProfile:
 
     def summary(self, numbers: SqlColumn) -> NumberSummary:
         assert numbers.summary is not None
-        return numbers.summary
+        if self.repeats is None:
+            return numbers.summary
+        missing = 0
+        if numbers.summary.missing:
+            without = f"{self.rows} WHERE {numbers.number} IS NULL"
+            missing = int(one_row(self.engine, f"SUM({self.repeats})", without)[0])
+        return replace(numbers.summary, rows=self.expanded_rows - missing, missing=missing)
 
     def _measure(self, columns: Sequence[tuple[SqlColumn, str]]) -> list[SqlColumn]:
         """Make number columns, given the SQL for each one's value."""
-        values = [self._without_sentinels(value) for _, value in columns]
+        values = [self._without_sentinels(*pair) for pair in columns]
         summaries = summarise_numbers(self.engine, self.rows, values)
         measured = []
-        for (column, _), value, summary in zip(columns, values, summaries, strict=True):
+        for (column, raw), value, summary in zip(columns, values, summaries, strict=True):
             needs_guards = summary.missing or not column.is_numeric
             number = value if needs_guards else self.engine.dialect.double.format(c=column.sql)
-            measured.append(replace(column, number=number, summary=summary))
+            sentinels = self._sentinels_in(column, raw) if summary.missing else ()
+            described = replace(summary, sentinels=sentinels)
+            measured.append(replace(column, number=number, summary=described))
         return measured
 
-    def _without_sentinels(self, value: str) -> str:
-        """Make NULL of any number, such as -999, that stands for a missing value."""
-        for sentinel in map(parse_number, self.sheet.missing):
-            if sentinel is not None:
-                value = f"NULLIF({value}, {number_literal(self.engine, sentinel)})"
+    def _sentinels(self, column: SqlColumn) -> dict[str, str]:
+        """SQL for each number, such as -999, that stands for a missing value, by its spelling."""
+        numbers = {text: parse_number(text) for text in column.missing}
+        return {t: number_literal(self.engine, n) for t, n in numbers.items() if n is not None}
+
+    def _without_sentinels(self, column: SqlColumn, value: str) -> str:
+        for sentinel in self._sentinels(column).values():
+            value = f"NULLIF({value}, {sentinel})"
         return value
+
+    def _sentinels_in(self, column: SqlColumn, value: str) -> tuple[str, ...]:
+        def occurs(sentinel: str) -> bool:
+            first = f"(SELECT 1 AS n FROM {self.rows} WHERE {value} = {sentinel} LIMIT 1) AS found"
+            return one_row(self.engine, "COUNT(*)", first)[0] > 0
+
+        return tuple(text for text, sentinel in self._sentinels(column).items() if occurs(sentinel))
 
     def _text(self, column: SqlColumn) -> str:
         return self.engine.text(column.sql)
@@ -220,11 +255,13 @@ def label_sql(engine: Engine, labels: Labels[SqlColumn]) -> str:
     return target.look_up(engine, {text: code for text, code in codes.items() if code}, 0)
 
 
-def _weight_state(weight: SqlColumn) -> str:
-    value = weight.number
+def _weight_state(engine: Engine, value: str, whole: bool) -> str:
+    is_positive = f"{value} > 0 AND {value} < 1e308"
+    if whole:
+        is_positive += f" AND (CASE WHEN {value} BETWEEN 0 AND 5e15 THEN "
+        is_positive += f"{engine.grammar.floor.format(value)} ELSE {value} END) = {value}"
     return (
-        f"CASE WHEN {value} = 0 THEN {ZERO} WHEN {value} > 0 AND {value} < 1e308 THEN {POSITIVE}"
-        f" ELSE {INVALID} END"
+        f"CASE WHEN {value} = 0 THEN {ZERO} WHEN {is_positive} THEN {POSITIVE} ELSE {INVALID} END"
     )
 
 

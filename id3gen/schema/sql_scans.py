@@ -21,10 +21,20 @@ WIDEST = 400  # columns to summarise at once; PostgreSQL returns at most 1,664 f
 
 
 def count_texts(
-    engine: Engine, rows: str, values: Sequence[str], by: str = "0", *, expect_few: bool = False
+    engine: Engine,
+    rows: str,
+    values: Sequence[str],
+    by: str = "0",
+    *,
+    expect_few: bool = False,
+    repeats: str | None = None,
 ) -> list[GroupCounts | None]:
-    """Count the distinct texts of each expression, or give None where they are too many."""
+    """Count the distinct texts of each expression, or give None where they are too many.
+
+    `repeats` is SQL for the number of rows that a line stands for.
+    """
     most = LIMITS["values in a column"]
+    size_of_group, once = _counting(repeats)
 
     def with_few_texts(among: str) -> list[int]:
         sizes = _count_distinct(engine, among, values)
@@ -35,7 +45,7 @@ def count_texts(
         if chosen:
             asked = {"t": [values[i] for i in chosen]}
             views, cells, keys, sizes = engine.scan(
-                rows, asked, "j, t, s", "COUNT(*)", {"s": by}, limit
+                rows, asked, "j, t, s", size_of_group, {"s": by, **once}, limit
             )
             if len(views) == limit:  # the first rows misled, so all must be asked
                 return count(with_few_texts(rows), limit=None)
@@ -50,7 +60,7 @@ def count_texts(
 
 
 def sample_texts(
-    engine: Engine, rows: str, fields: Sequence[str], mark: Mark
+    engine: Engine, rows: str, fields: Sequence[str], mark: Mark, repeats: str | None
 ) -> list[tuple[GroupCounts, GroupCounts]]:
     """Describe columns that have too many texts to list.
 
@@ -67,9 +77,11 @@ def sample_texts(
         words.append(f"CASE WHEN NOT ({plain}) THEN {engine.text(field)} END")
         shapes.append(f"CASE WHEN {plain} THEN LENGTH({cell}) * 3 + {signs} ELSE 0 END")
         endings.append(f"SUBSTR({cell}, LENGTH({cell}) - CASE WHEN {plain} THEN 1 ELSE 0 END)")
-    listed = count_texts(engine, rows, words)
+    listed = count_texts(engine, rows, words, repeats=repeats)
     asked = {"k": shapes, "e": endings, "t": [engine.text(field) for field in fields]}
-    views, numeric, _, cells, sizes = engine.scan(rows, asked, "j, k, e", "MIN(t), COUNT(*)")
+    size_of_group, once = _counting(repeats)
+    measures = f"MIN(t), {size_of_group}"
+    views, numeric, _, cells, sizes = engine.scan(rows, asked, "j, k, e", measures, once)
     examples: list[GroupCounts] = [{} for _ in fields]
     for j, is_number, text, size in zip(views, numeric, texts(cells), sizes, strict=True):
         if is_number or listed[j] is None:
@@ -110,6 +122,11 @@ def summarise_weights(engine: Engine, rows: str, weight: str) -> WeightSummary:
 def one_row(engine: Engine, aggregates: str, rows: str) -> list[float]:
     """Some aggregates over all rows, with NaN for NULL."""
     return [float(numbers(column)[0]) for column in engine.run(f"SELECT {aggregates} FROM {rows}")]
+
+
+def _counting(repeats: str | None) -> tuple[str, dict[str, str]]:
+    """The aggregate that counts a group's rows in a scan, and the names that it needs."""
+    return ("SUM(r)", {"r": repeats}) if repeats else ("COUNT(*)", {})
 
 
 def _count_fractions(engine: Engine, value: str) -> str:

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from id3gen.errors import Id3genError
 from id3gen.model import Label
-from id3gen.model.cells import PLAIN_NUMBER, fold, is_number
+from id3gen.model.cells import PLAIN_NUMBER, fold, is_number, tidy
+from id3gen.schema import left_out
 from id3gen.schema.missing import presence
 from id3gen.schema.spellings import group_spellings
 from id3gen.sources import limits
@@ -46,6 +47,34 @@ def check_classes(name: str, counts: Mapping[str, int], categorical: bool) -> No
             f"If they are classes, give --categorical {name!r}."
         )
     limits.check("classes", distinct, f"The target {name!r} (--target picks another)")
+
+
+def check_assumed(name: str, counts: Mapping[str, int]) -> None:
+    """Refuse to take the last column for the target if nobody would want to predict it."""
+    values = list(group_spellings(counts, lambda one, other: False))
+    rows = sum(counts.values())
+    reason = left_out.among_texts(name, values) or left_out.among_categories(
+        name, values, rows, has_missing=False
+    )
+    # Labels that differ only in case may yet be told apart, and a label may be a long sentence.
+    if reason is left_out.CONSTANT and len(set(map(tidy, counts))) > 1:
+        return
+    if reason is left_out.FREE_TEXT and not left_out.are_scattered(len(values), rows):
+        return
+    if reason:
+        raise Id3genError(
+            f"The last column, {name!r}, is unlikely to be the one to predict: {reason.text}. "
+            "Name the column to predict with --target."
+        )
+
+
+def doubtful_label_notes(name: str, texts: Collection[str]) -> list[str]:
+    """A note on each label, such as NA, that among numbers would be a missing value."""
+    return [
+        f"{text!r} in {name!r} is learnt as a label. If it means that the label is missing, "
+        f"give --missing {f'{name}={text}'!r}."
+        for text in sorted(presence(texts, ()).doubtful)
+    ]
 
 
 def group_labels(

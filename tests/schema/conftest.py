@@ -40,7 +40,7 @@ def in_place(data, options):
             cells.append(grouping.cells_of_values({"t": column}, np.arange(len(column))))
         else:
             cells.append(numbers(column))
-    weights = weights_in_place(data, options) if options.weight else None
+    weights = weights_in_place(data, options) if options.weight_column else None
     return Result(source.schema, tuple(cells), labels.tolist(), weights)
 
 

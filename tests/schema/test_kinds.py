@@ -58,7 +58,7 @@ def test_missing_values_among_numbers(read, spelling):
         (["007", "7", "07", "7"], ("007", "07", "7")),
         (["12345678901234567", "12345678901234568"], ("12345678901234567", "12345678901234568")),
         (["2", "4", "more", "2"], ("2", "4", "more")),
-        (["0", "1.0", "1.0", "1", "NA"], ("0", "1")),
+        (["true", "false", "NA"], ("false", "true")),
         (["Yes", "yes", "YES ", "Yes", " no"], ("Yes", "no")),
         (["café", "cafe\u0301", "café", "tea"], ("café", "tea")),
         (["x", "", "x", ""], ("x",)),
@@ -89,13 +89,93 @@ def test_stray_words_stop_the_run_until_they_are_explained(read):
 
 def test_a_mark_that_could_go_either_way(read):
     sales = ["1.200", "2.500", "900"]
-    assert read({"v": sales}).cells[0][0] == 1.2
+    assert read({"v": sales, "rate": ["0.5", "1.25", "2"]}).cells[0][0] == 1.2
     assert read({"v": sales, "rate": ["0,5", "1,25", "2"]}, ";").cells[0][0] == 1200
     with pytest.raises(Id3genError, match="--decimal"):
         read({"v": sales}, ";")
     table = read({"v": sales}, ";", decimal=",")
     assert (table.cells[0][0], table.schema.columns[0].decimal) == (1200, ",")
     assert "Generated code needs plain numbers" in table.schema.notes[0]
+
+
+@pytest.mark.parametrize("separator", ",\t|")
+@pytest.mark.parametrize("cells", [["950", "1.234", "8.289"], ["5", "1.200"], ["950 €", "2.000 €"]])
+def test_a_point_that_may_group_thousands_is_asked_about(read, separator, cells):
+    with pytest.raises(Id3genError, match="--decimal"):
+        read({"v": cells}, separator)
+    assert read({"v": cells}, separator, decimal=",").cells[0][1] >= 1200
+
+
+@pytest.mark.parametrize(
+    "cells", [["1.200", "3.456"], ["1.200", "0"], ["1.2", "950", "3.456"], ["1.234", "5", "7.001"]]
+)
+def test_three_decimals_are_no_cause_to_ask(read, cells):
+    assert read({"v": cells}).cells[0].tolist() == list(map(float, cells))
+
+
+def test_zeros_and_ones_are_numbers(read):
+    table = read({"v": ["0", "1.0", "1", "NA"]})
+    assert table.schema.columns[0].kind == "number"
+    np.testing.assert_equal(table.cells[0], [0, 1, 1, np.nan])
+
+
+@pytest.mark.parametrize("numbers", [[*range(1, 16)], [*range(1, 16)] * 20, [0, 1] * 50])
+def test_a_rare_word_among_few_numbers_is_an_error(read, numbers):
+    with pytest.raises(Id3genError, match=rf"'tbc' \(first in data row {len(numbers) + 1}\)"):
+        read({"v": [*numbers, "tbc"]})
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["2", "4", "more"] * 9, "'more'"),
+        (["1", "2", "3"] * 30 + ["4+"], "'4+'"),
+        (["007", "012", "130"] * 9, "codes"),
+        ([4000000023757, 4000000031676] * 9, "codes"),
+    ],
+)
+def test_the_notes_name_numbers_that_are_read_as_categories(read, cells, cause):
+    [note] = read({"v": cells}).schema.notes
+    assert note.startswith("Read 'v' as categories, not numbers")
+    assert cause in note
+    assert read({"v": cells}, categorical="v").schema.notes == ()
+
+
+@pytest.mark.parametrize("others", [[], [f"2.{n}" for n in range(1, 10)]])
+def test_versions_are_two_values_if_their_labels_differ(read, others):
+    cells = ["1.1", "1.10"] * 4 + others
+    apart = read({"v": cells, "y": list("ab" * 9)}).schema
+    assert apart.columns[0].values[:2] == ("1.1", "1.10")
+    assert "1.1 and 1.10 have different labels" in apart.notes[0]
+    assert read({"v": cells, "y": list("aabb" * 5)}).schema.columns[0].kind == "number"
+
+
+@pytest.mark.parametrize("copies", [1, 2, 50])
+def test_where_case_matters_each_spelling_is_a_value(read, copies):
+    table = read({"v": ["AA", "Aa", "aa"] * copies, "y": list("aab" * copies)})
+    assert table.schema.columns[0].values == ("AA", "Aa", "aa")
+
+
+def test_a_label_that_may_mean_missing_gets_a_note(read):
+    columns = {"v": [2, 3, 4], "y": ["F", "M", "NA"]}
+    assert "--missing 'y=NA'" in read(columns).schema.notes[0]
+    assert read(columns, missing="y=NA").schema.target.labels == ("F", "M")
+
+
+@pytest.mark.parametrize("typed", [False, True])
+def test_missing_in_one_column(read, read_data, typed):
+    columns = {"late": [-99, 2, 3], "Net": [-99, 5, 7], "w": ["a=b", "x", "z"], "y": list("aba")}
+    table = (read_data if typed else read)(columns, missing=["Late=-99", "a=b"])
+    np.testing.assert_equal(table.cells[:3], ([np.nan, 2, 3], [-99, 5, 7], [2, 0, 1]))
+    assert table.schema.notes == ()
+
+
+@pytest.mark.parametrize("typed", [False, True])
+@pytest.mark.parametrize("given", ["-98", "net=-99", "lates=-99", "soon", "y=-99"])
+def test_a_missing_that_matches_nothing_says_so(read, read_data, typed, given):
+    columns = {"late": [-99, 2, 3], "net": [None, 5, 7], "y": list("aba")}
+    [note] = (read_data if typed else read)(columns, missing=given).schema.notes
+    assert note.startswith(f"--missing {given!r} matches no cell")
 
 
 def test_mixed_decimal_marks_are_named(read):
@@ -156,6 +236,10 @@ def test_a_measurement_is_no_target(read):
         ("when", [date(2024, 1, 1 + n % 2) for n in range(30)], "dates"),
         ("order_date", [20240101, 20240105, 20240101], "dates"),
         ("day", [20240101, 20240105, 20240101], "dates"),
+        ("order_id", [*range(500, 530), 500], "ID"),
+        ("DateOfBirth", range(21_000, 36_000, 499), "dates"),
+        ("created_at", range(1_700_000_000, 1_700_090_000, 2999), "dates"),
+        ("joined", [*range(45_300, 45_600, 11)], "day numbers"),
         ("mass", [f"{n} kg" for n in range(30)], "without their unit"),
         ("same", ["x", "X "] * 2, "one value"),
         ("blank", [""] * 4, "empty"),
@@ -178,7 +262,22 @@ def test_useless_columns_are_left_out_with_a_note(read, name, cells, reason):
         ("weather", ["sun", "rain"], "category"),
         ("ZIP Code", [94720, 90089] * 20, "category"),
         ("ref", [4000000023757, 4000000031676] * 20, "category"),
-        ("phone", [5551234, 25551234] * 20, "category"),
+        ("store_id", [3, 17, 120] * 20, "category"),
+        ("zip", ["94110", "10001", "60614"] * 20 + ["SW1A"], "category"),
+        ("place", ["02134", "01002", *range(10_001, 10_060)] * 3, "category"),
+        ("score", [*range(300, 850, 7), "0767"], "number"),
+        ("score", [*range(300, 850, 7), "085"], "number"),
+        ("amount", [*range(300, 850, 7), "9999999999999999"], "number"),
+        ("sales_to_date", range(20_000, 59_000, 997), "number"),
+        ("due_date_balance", range(20_000, 59_000, 997), "number"),
+        ("expiry_date", range(70_000, 990_000, 9973), "number"),
+        ("spend_on_card", range(1_000_000, 9_000_000, 99_991), "number"),
+        ("savings_account", range(1_000_000, 9_000_000, 99_991), "number"),
+        ("sales_by_phone", range(1_000_000, 9_000_000, 99_991), "number"),
+        ("income_by_zip", range(20_000, 59_000, 997), "number"),
+        ("logins_per_id", [*range(2, 9)] * 9, "number"),
+        ("has_id", [0, 1] * 9, "number"),
+        ("salary", range(42_100, 49_000, 97), "number"),
         ("store", [f"{n % 30:03}" for n in range(90)], "category"),
         ("balance", ["00000"] * 9 + [f"{n * 17:05}" for n in range(30)], "number"),
     ],

@@ -1,5 +1,6 @@
 """Which column the reader takes for the target, and which rows it learns from."""
 
+import numpy as np
 import pytest
 
 from id3gen.errors import Id3genError
@@ -56,3 +57,44 @@ def test_a_word_among_weights_is_named_without_advice_on_categories(read):
     with pytest.raises(Id3genError, match=r"'heavy' \(first in data row 2\)") as error:
         read({"w": ["1", "heavy"]}, weight="w")
     assert "--categorical" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "last", [[f"C{n}" for n in range(30)], ["same"] * 30, ["a@b.org", "c@d.org"] * 15]
+)
+def test_an_id_or_a_constant_is_never_the_assumed_target(read, last):
+    with pytest.raises(Id3genError, match=r"The last column, 'y'.*--target"):
+        read({"y": last})
+    assert len(read({"y": last}, target="y").schema.target.labels) == len(set(last))
+
+
+def test_many_labels_that_recur_may_be_the_assumed_target(read):
+    assert len(read({"y": [f"queue{n}" for n in range(50)] * 3}).schema.target.labels) == 50
+
+
+@pytest.mark.parametrize("bad", ["1.5", "-1", "", "inf"])
+def test_a_count_is_a_whole_number(read, bad):
+    with pytest.raises(Id3genError, match=r"The count in data row 2.*whole number.*--weight"):
+        read({"n": ["1", bad]}, count="n")
+
+
+def test_counted_lines_are_read_as_the_rows_they_stand_for(read):
+    lines = {
+        "key": [f"k{i}" for i in range(24)],  # an ID, line by line
+        "ticket_no": [None, *range(101, 124)],
+        "size": [*[1, 2] * 11, 3, "more"],  # a stray word, line by line
+        "unit": ["m", "M", *["x", "x", "z", "z"] * 5, "Z", "z"],  # one value, line by line
+        "y": ["a", "b"] * 11 + ["A", "b"],
+    }
+    counts = [9, 9, 0, *[3] * 19, 90, 40]
+    rows = {name: np.repeat(np.array(cells, object), counts) for name, cells in lines.items()}
+    counted, expanded = read({**lines, "n": counts}, count="n").schema, read(rows).schema
+    assert counted.columns[:4] == expanded.columns[:4]
+    assert [column.name for column in counted.columns[:4]] == ["key", "ticket_no", "size", "unit"]
+    assert (counted.target, counted.rows, counted.counted) == (expanded.target, sum(counts), True)
+    assert counted.notes[0] == "Skipped 1 line with count 0."
+
+
+def test_weighted_rows_count_once(read):
+    schema = read({"key": [f"k{i}" for i in range(24)], "w": [9] * 24}, weight="w").schema
+    assert (list(schema.left_out), schema.rows, schema.counted) == (["key"], 24, False)
