@@ -13,6 +13,7 @@ from id3gen.model import Column, Interval, RuleList
 from id3gen.model.cells import is_number
 from id3gen.schema.conform import conform
 from id3gen.schema.left_out import names_a_code
+from id3gen.schema.missing import spellings_for
 from id3gen.schema.spellings import group_spellings
 from id3gen.schema.table import Cells
 from id3gen.schema.target import labelled
@@ -40,7 +41,7 @@ def _groups(sheet: Sheet, name: str, model: RuleList) -> tuple[list[str | None],
     """The groups' names, with None for missing values, and each row's index into them."""
     column = model.column.get(name)
     texts, codes = encode(sheet.cells[name])
-    filled = labelled(texts, (*sheet.missing, *(column.missing if column else ())))
+    filled = labelled(texts, (*spellings_for(name, sheet), *(column.missing if column else ())))
     is_category = column.kind == "category" if column else names_a_code(name)
     if not is_category and len(filled) > MOST_NUMBERS and all(map(is_number, filled)):
         return _quarters(sheet, column or Column(name, "number"))

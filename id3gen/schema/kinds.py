@@ -107,7 +107,10 @@ def _decide_kind(texts: TextCounts[Any], spec: ColumnSpec) -> Decision:
     word_rows = sum(texts.counts[text] for text in words)
     if spec.told_categorical or 2 * word_rows >= sum(texts.counts[t] for t in present.certain):
         return decision
-    return replace(decision, why_not_numbers=cause)
+    reason = decision.reason
+    if reason and reason.doubtful and not words:  # they may be amounts, padded with zeros
+        reason = replace(reason, flag="--numeric or --categorical")
+    return replace(decision, reason=reason, why_not_numbers=cause)
 
 
 def _number_column(

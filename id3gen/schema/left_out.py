@@ -55,7 +55,7 @@ def are_codes(name: str, summary: NumberSummary) -> bool:
     """Whether numbers are labels for things, and not amounts."""
     if not summary.whole or summary.low < 0 or summary.high <= 1:
         return False
-    if _one_length(summary, 12):
+    if _one_length(summary, 12) or _are_phones(name, summary):
         return True
     # Codes have one length, or recur. So do some amounts, so the name must agree.
     return names_a_code(name) and (
@@ -66,6 +66,10 @@ def are_codes(name: str, summary: NumberSummary) -> bool:
 def are_scattered(distinct: int, rows: int) -> bool:
     """Whether values recur too seldom to be kinds of anything."""
     return distinct == rows or (distinct > MANY_VALUES and distinct * 2 > rows)
+
+
+def _are_phones(name: str, summary: NumberSummary) -> bool:
+    return summary.whole and summary.low >= 1e6 and is_about(name, Subject.PHONE)
 
 
 def _one_length(summary: NumberSummary, digits: int) -> bool:
@@ -98,7 +102,7 @@ def among_numbers(name: str, summary: NumberSummary, first: bool) -> Reason | No
     """The reason to leave out a column of numbers, if there is one."""
     if not summary.rows:
         return EMPTY
-    if summary.whole and summary.low >= 1e6 and is_about(name, Subject.PHONE):
+    if _are_phones(name, summary):
         return Reason("it holds phone numbers")
     if summary.low == summary.high:
         return None if summary.missing else CONSTANT

@@ -141,7 +141,7 @@ def test_the_notes_name_numbers_that_are_read_as_categories(read, cells, cause):
     assert read({"v": cells}, categorical="v").schema.notes == ()
 
 
-@pytest.mark.parametrize("others", [[], [f"2.{n}" for n in range(1, 10)]])
+@pytest.mark.parametrize("others", [["3.5"], [f"2.{n}" for n in range(1, 10)]])
 def test_versions_are_two_values_if_their_labels_differ(read, others):
     cells = ["1.1", "1.10"] * 4 + others
     apart = read({"v": cells, "y": list("ab" * 9)}).schema

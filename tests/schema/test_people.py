@@ -13,7 +13,6 @@ RARE_NAMES = ["Oda Brekke", "Tuva Lie", "Ugo Neri", "Ife Okoro", "Noor Aziz", "P
         ("Telefon", ["030 123456", "0171/2345678"], "phone"),
         ("mobile_no", ["07700900123", "07700900456"], "phone"),
         ("phone", ["5551234", "25551234"], "phone"),
-        ("phone", [*map(str, range(5551200, 5551230)), "555-1299"], "phone"),
         ("name", RARE_NAMES, "names"),
         ("name", ["Client 1 Jones", "Client 2 Jones"], "names"),
         ("account manager", RARE_NAMES, "names"),
@@ -32,6 +31,11 @@ def test_people_are_left_out_however_often_they_recur(read, name, values, reason
     assert not any(value in repr(schema) for value in values)
     for option in ("categorical", "columns"):
         assert read(columns, **{option: name}).schema.columns[0].name == name
+
+
+def test_a_phone_number_written_differently_is_not_quoted_as_a_stray_word(read):
+    schema = read({"phone": [*range(5551200, 5551230), "555-1299"]}).schema
+    assert schema.left_out == {"phone": "it holds phone numbers"}
 
 
 @pytest.mark.parametrize(

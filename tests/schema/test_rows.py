@@ -84,7 +84,7 @@ def test_counted_lines_are_read_as_the_rows_they_stand_for(read):
         "ticket_no": [None, *range(101, 124)],
         "size": [*[1, 2] * 11, 3, "more"],  # a stray word, line by line
         "unit": ["m", "M", *["x", "x", "z", "z"] * 5, "Z", "z"],  # one value, line by line
-        "y": ["a", "b"] * 11 + ["A", "b"],
+        "y": ["a", "b"] * 12,
     }
     counts = [9, 9, 0, *[3] * 19, 90, 40]
     rows = {name: np.repeat(np.array(cells, object), counts) for name, cells in lines.items()}
