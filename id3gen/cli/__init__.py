@@ -25,6 +25,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin as NumPy loads
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(sys.stdout.buffer, io.RawIOBase):  # under -u, a short write goes unnoticed
+            sys.stdout = io.TextIOWrapper(io.BufferedWriter(sys.stdout.detach()))
         # The same bytes as -o writes, sent at once so that a failure shows before the exit.
         sys.stdout.reconfigure(encoding="utf-8", newline="\n", line_buffering=True)
     try:

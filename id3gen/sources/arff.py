@@ -17,8 +17,9 @@ WEIGHT = re.compile(r"[\s,]\{\s*[\d.eE+-]+\s*\}$")
 def read_arff(text: str) -> Sheet:
     import arff
 
+    text = _plain(text)
     try:
-        parsed = arff.loads(_plain(text))
+        parsed = arff.loads(text)
     except (arff.ArffException, ValueError) as error:
         raise Id3genError(f"The file is not valid ARFF: {error}") from error
     kinds = dict(parsed["attributes"])

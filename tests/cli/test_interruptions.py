@@ -102,9 +102,12 @@ def test_no_room_for_a_workbook(folder, rows, file_size):
     assert process.returncode == 2
 
 
-def test_a_reader_that_stops_early_gets_no_complaint(folder):
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_reader_that_stops_early_gets_no_complaint(folder, monkeypatch, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     with start(folder, "predict", "model.json", "rows.csv") as process:
         assert process.stdout.readline().startswith("sky,pay,out,prediction")
+        assert process.stdout.readline().startswith("sun")
         process.stdout.close()
         assert process.stderr.read() == ""
     assert process.returncode == 128 + signal.SIGPIPE

@@ -34,7 +34,7 @@ def test_arff_as_weka_reads_it(tmp_path, text):
 
 @pytest.mark.parametrize("row", ["2,bike,{9}", "2,bike {0.5} % heavy", "{0 2}, {9}"])
 def test_arff_weights_are_named(tmp_path, row):
-    with pytest.raises(Id3genError, match=r"Line 5 ends in a weight.*--weight"):
+    with pytest.raises(Id3genError, match=r"^Line 5 ends in a weight.*--weight"):
         read(tmp_path, ARFF + row, "t.arff")
 
 
