@@ -9,10 +9,15 @@ from id3gen.schema.titles import Subject, is_about
 EXAMINED = 500  # values, evenly spread
 FEW_KINDS = 5  # up to this many values under "customer" are more likely kinds of customer
 _EMAIL = re.compile(r"[\w+-]@[\w-]+\.[^\W\d]")
-_PHONE = re.compile(r"\+\d{1,3}[ (-][\d ()-]{7,17}|(\(\d{2,5}\) ?\d{3,4}|\d{3}-\d{3})[ -]\d{4}")
+_PHONE = re.compile(
+    r"(\+\d{1,3} ?[ (-][\d ()-]{7,17}"  # +44 20 7946 0958
+    r"|(\d )?\(\d{2,5}\)[\d -]{6,11}"  # (415) 555-0123
+    r"|\d{3}[-.]\d{3}[-.]\d{4}"
+    r"|0\d{1,4} [\d ]{6,11})( ?x\d+)?"  # 020 7946 0958
+)
 _DIALLED = re.compile(r"\+?([ ()./-]*\d){7,15}( ?x\d+)?")
 _WORD = re.compile(r"[^\W\d_]+")
-_EAST_ASIAN_NAME = re.compile(r"[\u4e00-\u9fff\uac00-\ud7a3]{2,4}")
+_EAST_ASIAN_NAME = re.compile(r"[ぁ-ヿ一-鿿가-힣]{1,2}\s?[ぁ-ヿ一-鿿가-힣]{1,3}")
 _EAST_ASIAN_SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁任沈姚卢"
     "姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱尹薛钱張劉陳楊黃趙吳孫김이박최정강조윤장임한오서신권황안송"
@@ -72,12 +77,15 @@ def _are_names(name: str, values: Sequence[str]) -> bool:
     if is_about(name, Subject.PERSONAL_NAME):
         return _share(values, _WORD.search) >= 1 / 2
     common = [word for word in map(_common_name, values) if word]
+    share, are_varied = len(common) / len(values), len(set(common)) >= 3
+    are_full = len(values) > FEW_KINDS and _share(values, _is_full_name) >= 2 / 3
     if is_about(name, Subject.PERSON):
-        are_full_names = len(values) > FEW_KINDS and _share(values, _is_full_name) >= 2 / 3
-        return are_full_names or len(common) >= len(values) / 10
-    # One character says less than a word: many places begin as a surname does.
-    needed = 2 / 3 if all(len(word) == 1 for word in common) else 1 / 4
-    return len(set(common)) >= 3 and len(common) >= needed * len(values)
+        return are_full or are_varied or share >= 1 / 10
+    if is_about(name, Subject.NAMESAKE):
+        return False
+    if all(len(word) == 1 for word in common):  # many places begin as a surname does
+        return are_varied and share >= 2 / 3
+    return are_varied and share >= (1 / 20 if are_full else 1 / 4)
 
 
 def _common_name(text: str) -> str | None:

@@ -34,6 +34,10 @@ class Subject(Enum):
         r"|фамилия|фио|имя|이름|성명)|.*(姓名|名字|氏名)"
     )
     PERSON = rf"(.* )?{_ROLE}|name|nom|nombre|nome|naam|namn|navn|名前"  # or perhaps a thing
+    NAMESAKE = (  # things that are often named after people
+        r"(.* )?(branch|store|shop|street|station|city|town|county|school|hospital|company|employer"
+        r"|supplier|vendor|merchant|brand|product|model|plan)( name)?"
+    )
 
 
 def is_about(name: str, *subjects: Subject) -> bool:
