@@ -1,12 +1,12 @@
 """The profile's SQL gives the decisions of memory on every engine."""
 
 import pytest
+from support import databases
 
 from id3gen.counting.open import open_source
 from id3gen.errors import Id3genError
 from id3gen.options import ReadOptions
 from id3gen.schema.memory_profile import read_table
-from tests.support import databases
 
 TYPES = {"ref": "VARCHAR(9)", "late": "INTEGER", "n": "INTEGER", "w": "FLOAT", "y": "VARCHAR(9)"}
 ROWS = [(f"k{i}", i, i % 4 * 3, i / 2, "ab"[i % 2]) for i in range(1, 40)]
