@@ -8,6 +8,7 @@ from typing import Any
 from id3gen.counting.open import open_source
 from id3gen.learn.estimate import estimate
 from id3gen.learn.learner import learn
+from id3gen.learn.weighted import reweighted, tilted
 from id3gen.model import RuleList
 from id3gen.options import LearnOptions, TrainOptions
 from id3gen.progress import progress
@@ -21,7 +22,8 @@ def train(data: Any, options: TrainOptions) -> tuple[RuleList, tuple[str, ...]]:
     classic, in_database = options.classic, options.in_database
     with open_source(data, options, classic=classic, in_database=in_database) as source:
         with progress("Learning"):
-            model, remarks = learn(source, options)
+            model, remarks = learn(source, tilted(options, source))
+            model = reweighted(model, source, options)
         expected = None
         if options.estimate or options.cv is not None:
             with progress("Estimating accuracy"):

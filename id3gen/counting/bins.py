@@ -35,15 +35,23 @@ def edge_ranks(numbers: int) -> NDArray[np.intp]:
     return -(-np.arange(1, BINS + 1) * numbers // BINS)
 
 
-def bins_of(numbers: NDArray[np.float64], limit: int) -> Bins:
+def bins_of(
+    numbers: NDArray[np.float64], limit: int, counts: NDArray[np.float64] | None = None
+) -> Bins:
+    """`counts` says how many rows each number stands for."""
     ordered = np.sort(numbers)
     ordered = ordered[: ordered.searchsorted(np.inf, "right")]  # NaN sorts last
     if not len(ordered):
         return Bins(ordered, 0.0, exact=True)
     last_of_value = np.append(ordered[1:] != ordered[:-1], True)
-    exact = bool(np.count_nonzero(last_of_value) <= limit)
-    edges = ordered[last_of_value] if exact else np.unique(ordered[edge_ranks(len(ordered)) - 1])
-    return Bins(edges, float(ordered[0]), exact)
+    if np.count_nonzero(last_of_value) <= limit:
+        return Bins(ordered[last_of_value], float(ordered[0]), exact=True)
+    if counts is None:
+        at_edges = edge_ranks(len(ordered)) - 1
+    else:
+        ranks = counts[numbers.argsort()[: len(ordered)]].cumsum()
+        at_edges = ranks.searchsorted(edge_ranks(int(ranks[-1])))
+    return Bins(np.unique(ordered[at_edges]), float(ordered[0]), exact=False)
 
 
 def bin_codes(bins: Bins, numbers: NDArray[np.float64]) -> Cells:

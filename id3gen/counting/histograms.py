@@ -1,6 +1,6 @@
 """All that the learner knows of a table: class counts, asked for many subsets of rows at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -67,18 +67,38 @@ class Window(NamedTuple):
     high: float
 
 
+class Repeats(NamedTuple):
+    """How some rows fall into groups that are alike. Weights play no part, but counts do."""
+
+    rows: float
+    groups: float
+    pairs: float  # of rows that share a group
+
+
 class HistogramSource(Protocol):
     """Rows, wherever they are. The subsets of one request never overlap, and lie in one tree."""
 
     schema: Schema
     layout: HistogramLayout
     totals: Floats  # rows per class
+    label_weights: Floats  # what turns each class's counts into weighted ones; see schema/weights
 
     def histograms(self, subsets: Sequence[Subset]) -> Histogram:
         """Counts keyed by `position in subsets * layout.width + cell`."""
 
     def value_histograms(self, windows: Sequence[Window]) -> list[Histogram]:
         """For each window, counts keyed by exact value."""
+
+    def counts(self, subsets: Sequence[Subset]) -> Floats:
+        """Rows per class in each subset, whose own `counts` need not be known."""
+
+    def repeats(self, subset: Subset, columns: Sequence[int], by_label: bool) -> Repeats:
+        """A subset's rows, grouped by their exact values in some columns."""
+
+    def folds(
+        self, folds: int, together: bool
+    ) -> Iterator[tuple["HistogramSource", "HistogramSource"]]:
+        """For each fold, the other rows and its own. Identical rows may be kept `together`."""
 
 
 def sum_by_key(keys: Ints, weights: Floats | None, size: int) -> tuple[Ints, Floats]:

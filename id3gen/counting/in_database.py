@@ -1,7 +1,8 @@
 """Histograms by GROUP BY: one scan for each request, however many subsets and columns it has."""
 
+import copy
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from math import inf
@@ -16,6 +17,7 @@ from id3gen.counting.histograms import (
     Histogram,
     HistogramLayout,
     Ints,
+    Repeats,
     Subset,
     Window,
     histogram_of,
@@ -23,6 +25,7 @@ from id3gen.counting.histograms import (
 from id3gen.counting.packing import key_count
 from id3gen.counting.sql_bins import find_bins
 from id3gen.counting.sql_cells import Grouping, pack_groupings, pack_views, positions, unpack_groups
+from id3gen.counting.sql_folds import expanded, with_folds
 from id3gen.counting.sql_routes import NumberedPath, conditions_of, route
 from id3gen.engines.predicates import Predicates
 from id3gen.engines.scans import CHANGED, Engine, numbers
@@ -33,8 +36,8 @@ from id3gen.schema.profile import Labels
 from id3gen.schema.reader import DecidedTable, PairCounts, decide_table, split_labels
 from id3gen.schema.sql_column import SqlColumn
 from id3gen.schema.sql_profile import SqlProfile, label_sql
-from id3gen.schema.sql_scans import summarise_weights
-from id3gen.schema.weights import WEIGHT_STEP, steps_in_sql
+from id3gen.schema.sql_scans import one_row
+from id3gen.schema.weights import WEIGHT_STEP, WeightsByLabel
 from id3gen.sources.database import Relation
 
 PACKED_GROUPS = 1 << 15  # per pack; an engine's hash table slows down past about this many
@@ -47,7 +50,9 @@ def open_table(
     """Read a table where it is, and find its bins."""
     table = decide_table(SqlProfile.of(engine, relation, reading), reading)
     layout = _layout(engine, table, bin_limit(table.schema.rows, classic))
-    return SqlSource(engine, split_labels(table, _pair_counts(engine, table, layout)), layout)
+    return SqlSource(
+        engine, split_labels(table, _pair_counts(engine, table, layout)), layout, classic
+    )
 
 
 class SqlSource:
@@ -57,7 +62,11 @@ class SqlSource:
     """
 
     def __init__(
-        self, engine: Engine, table: DecidedTable[SqlColumn], layout: HistogramLayout
+        self,
+        engine: Engine,
+        table: DecidedTable[SqlColumn],
+        layout: HistogramLayout,
+        classic: bool = False,
     ) -> None:
         self.engine, self.schema, self.layout = engine, table.schema, layout
         self.classes = max(table.labels.index.values()) + 1
@@ -69,12 +78,17 @@ class SqlSource:
             typed=True,
             exact=True,
         )
-        self.rows = _typed_rows(engine, table, self.groupings)
+        self.label_weights, self.unit = np.ones(self.classes), 1.0
+        self.sum, weight = ("SUM(w)", table.weight.number) if table.weight else ("COUNT(*)", "1")
+        if table.weight and not self.schema.counted:
+            as_given = _typed_rows(engine, table, weight, groupings=[])
+            scale = WeightsByLabel.in_sql(engine, as_given, self.classes).scale(classic)
+            weight = scale.steps_in_sql(engine, weight, label_sql(engine, table.labels))
+            self.label_weights, self.unit = scale.label_weights, WEIGHT_STEP
+        self.rows = _typed_rows(engine, table, weight, self.groupings)
         if table.weight:
-            self.sum, self.unit = "SUM(w)", WEIGHT_STEP
             labels, sums = engine.run(f"SELECT y, SUM(w) FROM {self.rows} GROUP BY y")
         else:
-            self.sum, self.unit = "COUNT(*)", 1.0
             labels = [table.labels.index[text] for text in table.target_counts]
             sums = list(table.target_counts.values())
         units = np.bincount(np.asarray(labels, int), numbers(sums), self.classes)
@@ -116,6 +130,51 @@ class SqlSource:
             above = groups[values[groups] != window.low]  # SQL has no > -inf
             histograms.append(self._histogram(values[above], labels[above], sums[above]))
         return histograms
+
+    def counts(self, subsets: Sequence[Subset]) -> Floats:
+        paths = [NumberedPath(conditions_of(subset), i) for i, subset in enumerate(subsets)]
+        owners, labels, sums = self.engine.run(
+            f"SELECT p0, y, {self.sum} FROM {self._routed([paths])} GROUP BY p0, y"
+        )
+        counts = np.zeros((len(subsets), self.classes))
+        counts[np.asarray(owners, int), np.asarray(labels, int)] = numbers(sums) * self.unit
+        return counts
+
+    def repeats(self, subset: Subset, columns: Sequence[int], by_label: bool) -> Repeats:
+        alike = [self._exact(column) for column in columns]
+        if by_label:
+            alike.append("y")
+        size = self.engine.dialect.double.format(c="SUM(w)" if self.schema.counted else "COUNT(*)")
+        rows = self._routed([[NumberedPath(conditions_of(subset), 0)]])
+        groups = f"(SELECT {size} AS n FROM {rows} GROUP BY {', '.join(alike)}) AS alike"
+        return Repeats(*one_row(self.engine, "SUM(n), COUNT(*), SUM(n * (n - 1)) / 2", groups))
+
+    def folds(self, folds: int, together: bool) -> Iterator[tuple["SqlSource", "SqlSource"]]:
+        rows = self.rows
+        if self.schema.counted and not together:
+            rows = expanded(self.engine, rows, [grouping.name for grouping in self.groupings])
+        cells = [self._exact(column) for column in range(len(self.groupings))]
+        dealt = with_folds(self.engine, rows, cells, folds, together)
+        for k in range(folds):
+            yield self._among(f"{dealt} WHERE f <> {k}"), self._among(f"{dealt} WHERE f = {k}")
+
+    def _among(self, rows: str) -> "SqlSource":
+        """A source of only some of the typed rows."""
+        source = copy.copy(self)
+        source.rows = f"(SELECT * FROM {rows}) AS typed"
+        labels, sums, lines = self.engine.run(
+            f"SELECT y, {self.sum}, COUNT(*) FROM {source.rows} GROUP BY y"
+        )
+        units = np.bincount(np.asarray(labels, int), numbers(sums), self.classes)
+        source.totals = np.asarray(units * self.unit, float)
+        size = numbers(sums if self.schema.counted else lines).sum()
+        source.schema = replace(self.schema, rows=int(size))
+        return source
+
+    def _exact(self, column: int) -> str:
+        """SQL that is equal for two rows only if they have one value in a column."""
+        grouping = self.groupings[column]
+        return grouping.name if grouping.bins else grouping.sql
 
     def _scan(
         self, subsets: Sequence[Subset], views: dict[str, list[str]], keys: int
@@ -159,7 +218,8 @@ class SqlSource:
 
 def _layout(engine: Engine, table: DecidedTable[SqlColumn], limit: int) -> HistogramLayout:
     numeric = {i: (c.number, c.summary) for i, c in enumerate(table.columns) if c.summary}
-    found = find_bins(engine, table.labels.target.rows, list(numeric.values()), limit)
+    count = table.weight.number if table.weight and table.schema.counted else None
+    found = find_bins(engine, table.labels.target.rows, list(numeric.values()), limit, count)
     bins = dict(zip(numeric, found, strict=True))
     return HistogramLayout(table.schema.columns, [bins.get(i) for i in range(len(table.columns))])
 
@@ -177,15 +237,12 @@ def _groupings(
 
 
 def _typed_rows(
-    engine: Engine, table: DecidedTable[SqlColumn], groupings: Sequence[Grouping]
+    engine: Engine, table: DecidedTable[SqlColumn], weight: str, groupings: Sequence[Grouping]
 ) -> str:
-    rows, steps = table.labels.target.rows, "1"
-    if table.weight:
-        weight = table.weight.number
-        steps = steps_in_sql(engine, weight, summarise_weights(engine, rows, weight))
+    rows = table.labels.target.rows
     values = "".join(f", {grouping.value} AS {grouping.name}" for grouping in groupings)
     label = label_sql(engine, table.labels)
-    return f"(SELECT {label} AS y, {steps} AS w{values} FROM {rows}) AS typed"
+    return f"(SELECT {label} AS y, {weight} AS w{values} FROM {rows}) AS typed"
 
 
 def _pair_counts(

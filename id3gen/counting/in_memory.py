@@ -1,7 +1,8 @@
 """Histograms from a table in memory."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,16 +13,18 @@ from id3gen.counting.histograms import (
     Histogram,
     HistogramLayout,
     Ints,
+    Repeats,
     Subset,
     Window,
     histogram_of,
     sorted_histogram,
     sum_by_key,
 )
+from id3gen.counting.memory_folds import held_out, row_hashes
 from id3gen.counting.memory_keys import CHUNK, RowKeys
 from id3gen.schema.membership import meets
 from id3gen.schema.table import Cells, Table
-from id3gen.schema.weights import scaled_weights
+from id3gen.schema.weights import WeightsByLabel
 from id3gen.sources.arrow import map_on_threads
 
 
@@ -31,17 +34,22 @@ class MemorySource:
     def __init__(self, table: Table, classic: bool = False) -> None:
         self.table, self.schema = table, table.schema
         self.classes = len(self.schema.target.labels)
-        self.weights = None if table.weights is None else scaled_weights(table.weights)
+        self._line_rows = table.weights if self.schema.counted else None  # None if each is one
+        self.weights, self.label_weights = self._line_rows, np.ones(self.classes)
+        if table.weights is not None and not self.schema.counted:
+            scale = WeightsByLabel.of(table.weights, table.labels, self.classes).scale(classic)
+            self.weights = scale.counted(table.weights, table.labels)
+            self.label_weights = scale.label_weights
         self.all_rows: Ints = np.arange(len(table.labels), dtype=np.int32)
         self.totals = self.class_counts(self.all_rows)
         self._rows: WeakKeyDictionary[Subset, Ints] = WeakKeyDictionary()
         self._position = {column.name: i for i, column in enumerate(self.schema.columns)}
-        limit = bin_limit(len(table.labels), classic)
+        limit = bin_limit(self.schema.rows, classic)
 
         def code(i: int) -> tuple[Bins | None, Cells]:
             if self.schema.columns[i].kind != "number":
                 return None, table.cells[i]
-            bins = bins_of(table.cells[i], limit)
+            bins = bins_of(table.cells[i], limit, self._line_rows)
             return bins, bin_codes(bins, table.cells[i])
 
         coded = map_on_threads(code, range(len(table.cells)), len(table.labels))
@@ -55,6 +63,42 @@ class MemorySource:
         source.all_rows, source._rows = rows, WeakKeyDictionary()
         source.totals = self.class_counts(rows)
         return source
+
+    def folds(self, folds: int, together: bool) -> Iterator[tuple["MemorySource", "MemorySource"]]:
+        table, weights = self.table, None if self.schema.counted else self.weights
+        columns = [*table.cells, table.labels]
+        if weights is not None and not together:
+            columns.append(weights)
+        hashes = row_hashes(columns, len(table.labels))
+        _, lines, group = np.unique(hashes, return_index=True, return_inverse=True)
+        sizes = np.bincount(group, self._line_rows).astype(float)
+        sums = np.bincount(group, self.weights)
+        for taken in held_out(sizes, table.labels[lines], folds, together):
+            others, own = (
+                self._of_lines(lines, rows, sums * rows / sizes) for rows in (sizes - taken, taken)
+            )
+            yield others, own
+
+    def _of_lines(self, lines: Ints, rows: Floats, weights: Floats) -> "MemorySource":
+        """A source in which each of some lines stands for so many rows, of such a total weight."""
+        source = copy.copy(self)
+        source.schema = replace(self.schema, rows=int(rows.sum()))
+        source._line_rows = np.bincount(lines, rows, len(self.table.labels)).astype(float)
+        if self.weights is not None or rows.max() > 1:
+            source.weights = np.bincount(lines, weights, len(self.table.labels)).astype(float)
+        return source.subset(np.flatnonzero(source._line_rows).astype(np.int32))
+
+    def counts(self, subsets: Sequence[Subset]) -> Floats:
+        return np.array([self.class_counts(self.rows(subset)) for subset in subsets])
+
+    def repeats(self, subset: Subset, columns: Sequence[int], by_label: bool) -> Repeats:
+        rows, alike = self.rows(subset), [self.table.cells[column] for column in columns]
+        if by_label:
+            alike.append(self.table.labels)
+        hashes = row_hashes((cells.take(rows) for cells in alike), len(rows))
+        group = np.unique(hashes, return_inverse=True)[1]
+        sizes = np.bincount(group, None if self._line_rows is None else self._line_rows[rows])
+        return Repeats(float(sizes.sum()), len(sizes), float((sizes * (sizes - 1.0)).sum() / 2))
 
     def class_counts(self, rows: Ints) -> Floats:
         weights = None if self.weights is None else self.weights.take(rows)

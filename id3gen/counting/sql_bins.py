@@ -14,6 +14,7 @@ from id3gen.counting.histograms import Floats, Ints
 from id3gen.engines.scans import CHANGED, Engine, double, numbers
 from id3gen.errors import Id3genError
 from id3gen.schema.profile import NumberSummary
+from id3gen.schema.sql_scans import one_row
 
 GROUPS = 1 << 19  # about the most that one pass returns
 GRID_CELLS = 1 << 13  # more would slow the engine's hash table
@@ -22,12 +23,23 @@ RUN = np.dtype([("rows", float), ("low", float), ("high", float), ("grid_cell", 
 
 
 def find_bins(
-    engine: Engine, rows: str, columns: Sequence[tuple[str, NumberSummary]], limit: int
+    engine: Engine,
+    rows: str,
+    columns: Sequence[tuple[str, NumberSummary]],
+    limit: int,
+    count: str | None = None,
 ) -> list[Bins]:
-    """The bins of some columns, given the SQL and summary of each. A pass is one scan for all."""
+    """The bins of some columns, given the SQL and summary of each. A pass is one scan for all.
+
+    `count` is SQL for how many rows a line stands for.
+    """
+    if count and columns:
+        sums = ", ".join(f"SUM(CASE WHEN {v} IS NULL THEN 0 ELSE {count} END)" for v, _ in columns)
+        present = zip(columns, one_row(engine, sums, rows), strict=True)
+        columns = [(value, replace(summary, rows=int(n))) for (value, summary), n in present]
     searches = [EdgeSearch.start(value, summary, limit) for value, summary in columns]
     while busy := [i for i, search in enumerate(searches) if len(search.unsettled())]:
-        refined = _refine(engine, rows, [searches[i] for i in busy])
+        refined = _refine(engine, rows, [searches[i] for i in busy], count)
         for i, search in zip(busy, refined, strict=True):
             searches[i] = search
     return [search.bins() for search in searches]
@@ -111,14 +123,17 @@ def _grid(engine: Engine, value: str, runs: np.ndarray, groups: int) -> str:
     )
 
 
-def _refine(engine: Engine, rows: str, searches: Sequence[EdgeSearch]) -> list[EdgeSearch]:
+def _refine(
+    engine: Engine, rows: str, searches: Sequence[EdgeSearch], count: str | None
+) -> list[EdgeSearch]:
     """Make one pass for several searches."""
     groups = min(max(GROUPS // len(searches), 512), 1 << 16)
     searches = [search.with_finer_grid(engine, groups) for search in searches]
     asked = {"k": [s.key() for s in searches], "v": [s.value for s in searches]}
 
     def scan(by: str) -> list[Floats]:
-        result = engine.scan(rows, asked, by, "COUNT(*), MIN(v), MAX(v)", needs="k")
+        size, once = ("SUM(w)", {"w": count}) if count else ("COUNT(*)", None)
+        result = engine.scan(rows, asked, by, f"{size}, MIN(v), MAX(v)", once, needs="k")
         return [numbers(column) for column in result]
 
     # One whole number is a far quicker key than two, but only a grid's cells make one.

@@ -20,7 +20,7 @@ class Labeller:
     def __init__(self, target: Target, totals: Floats, options: LearnOptions) -> None:
         self.cutoff = options.cutoff
         self.positive = None if options.positive is None else target.index(options.positive)
-        weights = _class_weights(target, totals, options)
+        weights = class_weights(target, totals, options)
         if self.cutoff is not None:
             weights[self.positive] = (1 - self.cutoff) / self.cutoff
         # Kish's scale: a heavy row is still one piece of evidence, so errors stay comparable.
@@ -41,7 +41,7 @@ class Labeller:
         return np.asarray(votes.sum(axis=0) - votes[labels, np.arange(len(labels))])
 
 
-def _class_weights(target: Target, totals: Floats, options: LearnOptions) -> Floats:
+def class_weights(target: Target, totals: Floats, options: LearnOptions) -> Floats:
     weights = np.ones(len(totals))
     if options.class_weight in ("balanced", ["balanced"], ("balanced",)):
         return weights / np.maximum(totals, tuning.TIE)
