@@ -84,6 +84,27 @@ def db(request, tmp_path):
         yield made
 
 
+def test_counted_lines_have_the_bins_and_folds_of_their_rows(db):
+    random = np.random.default_rng(0)
+    x, counts = random.normal(size=400), random.integers(1, 60, 400)
+    x = np.where(random.random(400) < 0.1, None, x).tolist()
+    lines = {"x": x, "n": counts.tolist(), "y": random.integers(0, 2, 400).tolist()}
+    fill(db, {"x": DOUBLE, "n": "INTEGER", "y": "INTEGER"}, lines)
+    rows = pa.table(lines).drop_columns("n").take(np.arange(400).repeat(counts))
+    with open_source(rows, ReadOptions()) as expanded:
+        root = Subset(expanded.totals)
+    for in_place in (False, True):
+        with open_source(db.url, ReadOptions(count="n"), in_database=in_place) as counted:
+            np.testing.assert_equal(vars(counted.layout.bins[0]), vars(expanded.layout.bins[0]))
+            assert counted.repeats(root, [0], True) == expanded.repeats(root, [0], True)
+            for together in (False, True):
+                others, own = zip(*counted.folds(3, together), strict=True)
+                np.testing.assert_equal(sum(fold.totals for fold in own), root.counts)
+                np.testing.assert_equal(others[0].counts([root]), [root.counts - own[0].totals])
+                groups = sum(fold.repeats(root, [0], True).groups for fold in own)
+                assert (groups == counted.repeats(root, [0], True).groups) == together
+
+
 def test_rules_are_the_same_with_missing_values_weights_and_a_collation_that_ignores_case(
     db, monkeypatch
 ):

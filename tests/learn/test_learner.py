@@ -101,14 +101,14 @@ def test_a_budget_is_not_spent_on_the_first_test_of_the_full_tree():
     tally = [("p", "u", 0, 600), ("q", "u", 0, 300), ("q", "u", 1, 240), ("p", "v", 0, 10)]
     tally += [("q", "v", 1, 60), ("q", "v", 0, 20), ("r", "u", 1, 12), ("r", "v", 0, 12)]
     frame = pd.DataFrame(tally, columns=["pure", "useful", "y", "n"])
-    assert id3gen.train(frame, "y", weight="n").rules[0].conditions[0].column == "pure"
-    assert list(id3gen.train(frame, "y", weight="n", max_rules=2).to_dict()) == ["useful"]
+    assert id3gen.train(frame, "y", count="n").rules[0].conditions[0].column == "pure"
+    assert list(id3gen.train(frame, "y", count="n", max_rules=2).to_dict()) == ["useful"]
 
 
-def test_whole_weights_are_repeated_rows():
+def test_counts_are_repeated_rows():
     frame = policy(3000, noise=0.2)[["c0", "c1", "c2", "y"]]
     tally = frame.value_counts().reset_index()
-    assert id3gen.train(tally, "y", weight="count").rules == id3gen.train(frame).rules
+    assert id3gen.train(tally, "y", count="count").rules == id3gen.train(frame).rules
 
 
 def test_survey_weights_do_not_turn_accidents_into_rules():
