@@ -64,7 +64,8 @@ def db(request, tmp_path):
 def test_kinds_come_from_types_and_the_sql_runs_where_the_rows_were(db):
     model = id3gen.train(db.url, table="SALES", classic=True)
     kinds = {column.name: column.kind for column in id3gen.inspect(db.url).columns}
-    assert kinds == {"Zone": "category", "price": "number", "share": "number", "member": "category"}
+    member = "number" if db.dialect in ("sqlite", "mysql") else "category"  # they store 0 and 1
+    assert kinds == {"Zone": "category", "price": "number", "share": "number", "member": member}
     assert model.tree.training.dialect == db.dialect
     assert id3gen.train(db.url, classic=True, in_database=True) == model
     answers = db.run(f"SELECT sold, {model.emit('sql')}\nFROM sales")

@@ -113,7 +113,7 @@ def test_a_long_column_of_ids_is_left_out_and_one_of_repeats_is_not():
     columns = {
         "ref": [f"K{n}" for n in rows],
         "v": ["pq"[n % 2] for n in rows],
-        "y": [1] * len(rows),
+        "y": [n % 3 for n in rows],
     }
     assert memory_profile.read_table(columns, ReadOptions()).schema.left_out == {
         "ref": TOO_MANY.text
