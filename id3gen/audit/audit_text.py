@@ -1,12 +1,15 @@
-"""The terminal text of an audit. Without a limit, nothing in it is shortened."""
+"""The terminal text of an audit. Without a limit, no rule or mistake is left out."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from id3gen.audit.drift import NEVER_FIRES, RuleAudit
+from id3gen.audit.column_drift import ColumnAudit
+from id3gen.audit.drift import NEVER_FIRES, RATE_FLAGS, RuleAudit
+from id3gen.audit.findings import main_flags
 from id3gen.audit.metrics import ClassScore, Confusion, Group
-from id3gen.audit.printing import answer, show, some
-from id3gen.emit.words import amount, percent, plural
+from id3gen.audit.printing import show
+from id3gen.audit.separation import Separation
+from id3gen.emit.words import amount, answer, named, percent, plural, rate_digits
 from id3gen.emit.wrapping import hang, table
 
 if TYPE_CHECKING:
@@ -14,7 +17,6 @@ if TYPE_CHECKING:
 
 WIDEST_MATRIX = 8  # answers; with more, the commonest mistakes take its place
 MOST_MISTAKES = 10
-MOST_GROUP_ANSWERS = 4
 
 
 def audit_text(audit: "Audit", limit: int | None) -> str:
@@ -28,15 +30,38 @@ def audit_text(audit: "Audit", limit: int | None) -> str:
     return show(
         "audit",
         audit.to_dict(),
-        figures=list(_figures(audit)),
+        figures=[*_ranking_figures(audit), *_figures(audit)],
+        serious=[finding.text for finding in audit.findings if finding.matters],
+        slight=[finding.text for finding in audit.findings if not finding.matters],
+        rate_table=_rate_table(rules) if audit.ranking else None,
+        gains_table=_gains_table(audit.ranking, rules) if audit.ranking else None,
+        column_table=_column_table(audit.columns),
         has_matrix=has_matrix,
         confusion_table=confusion_table,
         label_table=_label_table(audit.classes),
-        rule_table=_rule_table(rules, has_labels),
+        rule_table=_rule_table(rules, has_accuracy=has_labels and not audit.ranking),
         hidden_rules=len(audit.rules) - len(rules),
         has_group_errors=is_binary and has_labels,
-        group_table=_binary_group_table(audit) if is_binary else _group_table(audit, limit),
+        group_table=_binary_group_table(audit) if is_binary else _group_table(audit),
     )
+
+
+def _ranking_figures(audit: "Audit") -> Iterator[str]:
+    """The first lines, where rates are the point."""
+    if not (ranking := audit.ranking):
+        return
+    if ranking.auc is not None:
+        for name, now, expected in (
+            ("AUC", ranking.auc, ranking.expected_auc),
+            ("KS", ranking.ks, ranking.expected_ks),
+        ):
+            remark = "" if expected is None else f"training expected {expected:.3f}"
+            yield (_lead(name, _fixed(now, 3)) + remark).rstrip()
+    digits = rate_digits([ranking.rate, ranking.training_rate])
+    remark = f"{answer(audit.positive)} in {plural(ranking.positives, 'row')}"
+    if ranking.training_rate is not None:
+        remark += f"; {percent(ranking.training_rate, digits)} in training"
+    yield hang(remark, _lead("Rate", percent(ranking.rate, digits)))
 
 
 def _figures(audit: "Audit") -> Iterator[str]:
@@ -46,24 +71,32 @@ def _figures(audit: "Audit") -> Iterator[str]:
         remark = f"95% interval {percent(low)} to {percent(high)}"
         if audit.expected_accuracy is not None:
             remark += f"; training expected {percent(audit.expected_accuracy)}"
-        yield _lead("Accuracy", audit.accuracy) + remark
-        remark = f"by always answering {answer(audit.baseline_label)}"
-        yield hang(remark, _lead("Baseline", audit.baseline))
-        if audit.labelled < audit.rows:
-            rows = plural(audit.rows - audit.labelled, "row")
-            lead = _lead("No label", 1 - audit.labelled / audit.rows)
-            yield f"{lead}{rows}, counted in coverage and not in accuracy"
+        yield _lead("Accuracy", percent(audit.accuracy)) + remark
+        if not audit.ranking:
+            remark = f"by always answering {answer(audit.baseline_label)}"
+            yield hang(remark, _lead("Baseline", percent(audit.baseline)))
+    if audit.psi is not None:
+        remark = "population stability index, over the rules; under 0.1 is stable"
+        yield _lead("PSI", _fixed(audit.psi, 3)) + remark
+    if 0 < audit.labelled < audit.rows:
+        rows = plural(audit.rows - audit.labelled, "row")
+        lead = _lead("No label", percent(1 - audit.labelled / audit.rows))
+        yield f"{lead}{rows}, counted in coverage and not in accuracy"
     if audit.abstained:
         remark = plural(audit.abstained, "row")
         if audit.labelled:
             remark += ", counted as wrong"
         if audit.answered_accuracy is not None:
             remark += f"; of the answers given, {percent(audit.answered_accuracy)} are right"
-        yield _lead("No answer", audit.abstained / audit.rows) + remark
+        yield _lead("No answer", percent(audit.abstained / audit.rows)) + remark
 
 
-def _lead(name: str, share: float | None) -> str:
-    return f"{name:<10} {percent(share):>6}  "
+def _lead(name: str, figure: str) -> str:
+    return f"{name:<10} {figure:>6}  "
+
+
+def _fixed(number: float | None, digits: int) -> str:
+    return "-" if number is None else f"{number:.{digits}f}"
 
 
 def _matrix(confusion: Confusion) -> str:
@@ -110,19 +143,64 @@ def _rules_to_show(rules: Sequence[RuleAudit], limit: int | None) -> list[RuleAu
     return [rule for rule in rules if rule.id in kept]
 
 
-def _rule_table(rules: Sequence[RuleAudit], has_labels: bool) -> str:
-    figures = ["Rows", "was", "Share", "was"]
-    if has_labels:
+def _rule_table(rules: Sequence[RuleAudit], *, has_accuracy: bool) -> str:
+    figures = ["Rows", "was", "Share", "was", "PSI"]
+    if has_accuracy:
         figures += ["Right", "was", "95% interval"]
     rows = []
     for rule in rules:
         row = [rule.id, answer(rule.label), amount(rule.rows), amount(rule.training_rows)]
-        row += [percent(rule.share), percent(rule.training_share)]
-        if has_labels:
-            span = " to ".join(percent(end, 0) for end in rule.interval) if rule.interval else "-"
-            row += [percent(rule.accuracy, 0), percent(rule.training_accuracy, 0), span]
-        rows.append([*row, ", ".join(rule.flags)])
+        row += [percent(rule.share), percent(rule.training_share), _fixed(rule.psi, 3)]
+        if has_accuracy:
+            row += [percent(rule.accuracy, 0), percent(rule.training_accuracy, 0)]
+            row.append(_span(rule.interval, 0))
+        flags = [flag for flag in main_flags(rule) if flag not in RATE_FLAGS]
+        rows.append([*row, ", ".join(flags)])
     return table(["Rule", "Answer", *figures, ""], rows, align="<<" + ">" * len(figures))
+
+
+def _span(interval: tuple[float, float] | None, digits: int) -> str:
+    return " to ".join(percent(end, digits) for end in interval) if interval else "-"
+
+
+def _rate_table(rules: Sequence[RuleAudit]) -> str:
+    digits, rows = _digits(rules), []
+    for rule in rules:
+        now, was = rule.positive, rule.training_positive
+        assert now and was
+        row = [rule.id, amount(now.rows), amount(now.positives), amount(was.positives)]
+        row += [percent(now.rate, digits), percent(was.rate, digits), _span(now.interval, digits)]
+        row += [_fixed(now.lift, 2), _fixed(was.lift, 2)]
+        rows.append([*row, ", ".join(flag for flag in rule.flags if flag in RATE_FLAGS)])
+    figures = ["Rows", "Positives", "was", "Rate", "was", "95% interval", "Lift", "was"]
+    return table(["Rule", *figures, ""], rows, align="<" + ">" * len(figures))
+
+
+def _digits(rules: Sequence[RuleAudit]) -> int:
+    """Enough to tell the rules apart, now and in training."""
+    now = rate_digits(rule.positive.rate for rule in rules if rule.positive)
+    was = rate_digits(rule.training_positive.rate for rule in rules if rule.training_positive)
+    return max(now, was)
+
+
+def _gains_table(ranking: Separation, rules: Sequence[RuleAudit]) -> str | None:
+    digits, shown = _digits(rules), {rule.id for rule in rules}
+    rows = []
+    for line in ranking.gains:
+        if line.rule in shown:
+            totals = [percent(line.cumulative_share), percent(line.cumulative_rate, digits)]
+            rows.append([line.rule, percent(line.rate, digits), *totals, percent(line.caught)])
+    header = ["Rule", "Rate", "Rows so far", "Rate so far", "Positives caught"]
+    return table(header, rows, align="<>>>>") if rows else None
+
+
+def _column_table(columns: Sequence[ColumnAudit]) -> str:
+    rows = []
+    for column in columns:
+        shares = map(percent, (column.gap_share, column.training_gap_share, column.new_share))
+        flag = "shifted" if column.shifted else ""
+        rows.append([named(column.column), _fixed(column.psi, 3), *shares, flag])
+    return table(["Column", "PSI", "Missing", "was", "New", ""], rows, align="<>>>>")
 
 
 def _binary_group_table(audit: "Audit") -> str:
@@ -141,17 +219,15 @@ def _binary_group_table(audit: "Audit") -> str:
     return table(header, rows, align="<".ljust(len(header), ">"))
 
 
-def _group_table(audit: "Audit", limit: int | None) -> str:
-    """Each group's answers, commonest first."""
+def _group_table(audit: "Audit") -> str:
+    """The share of each group that gets each of the commonest answers."""
     rows = []
     for group in audit.groups:
-        given = [score for score in group.outcomes if score.predicted]
-        given.sort(key=lambda score: score.predicted or 0, reverse=True)
-        shares = [f"{answer(score.label)} {percent(score.predicted, 0)}" for score in given]
-        most = MOST_GROUP_ANSWERS if limit else len(shares)
-        rows.append([*_group_cells(audit, group), some(shares, most)])
-    header = _group_header(audit)
-    return table([*header, "Answers"], rows, align="<".ljust(len(header), ">"))
+        said = {score.label: score.predicted for score in group.outcomes}
+        shares = [percent(said[label]) for label in audit.group_labels]
+        rows.append([*_group_cells(audit, group), *shares])
+    header = [*_group_header(audit), *(f"Said {answer(label)}" for label in audit.group_labels)]
+    return table(header, rows, align="<".ljust(len(header), ">"))
 
 
 def _group_header(audit: "Audit") -> list[str]:

@@ -1,7 +1,7 @@
-"""The exact regions in which two models give different labels."""
+"""The exact regions in which two models give different answers, or very different rates."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from math import inf
@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from id3gen.audit.axes import Atoms, Axis, shared_axes
 from id3gen.audit.diff_text import diff_text
-from id3gen.audit.overlay import Regions, differences
+from id3gen.audit.overlay import Pieces, differences, rate_of, shared_positive
 from id3gen.emit.words import describe, lookalikes, named
 from id3gen.model import Column, Condition, Interval, Label, NewValue, RuleList
 from id3gen.model.cells import cell_reader
 from id3gen.model.conditions import as_dict
+from id3gen.model.rules import SHARE_DIGITS
 
 if TYPE_CHECKING:
+    from id3gen.audit.placement import Placement
     from id3gen.options import ReadOptions
 
 
@@ -28,7 +30,10 @@ class Change:
     new: Label | None
     old_rules: tuple[str, ...]
     new_rules: tuple[str, ...]
+    old_rate: float | None  # of the positive label, or else of the answer; None if rules differ
+    new_rate: float | None
     rows: int | None  # of the table, if one was given
+    outcomes: Mapping[Label, int]  # the true labels of those rows
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,12 +45,26 @@ class Diff:
     columns: Mapping[str, Column]  # with the values that either model knows
     regions: tuple[Change, ...]
     unlisted: int  # further regions, past overlay.MOST_REGIONS; the table has no row in them
+    rate_regions: tuple[Change, ...]  # where the answer stays, and the rate moves far
+    unlisted_rate_regions: int
+    largest_rate_change: float  # where the answer stays
+    positive: Label | None
     rows: int | None
     notes: tuple[str, ...]
 
     @property
     def equal(self) -> bool:
+        """Whether every row gets the same answer, and about the same rate."""
+        return self.same_answers and not self.rate_regions
+
+    @property
+    def same_answers(self) -> bool:
         return not self.regions
+
+    @property
+    def changed(self) -> int | None:
+        """How many of the table's rows get another answer."""
+        return None if self.rows is None else _rows_in(self.regions)
 
     def to_dict(self, limit: int | None = None) -> dict[str, Any]:
         twins = {name: lookalikes(column.values) for name, column in self.columns.items()}
@@ -55,29 +74,30 @@ class Diff:
             text = describe(condition, self.columns[condition.column], twins[condition.column])
             return _json_fields(condition) | {"text": text}
 
-        moves: Counter[tuple[Label | None, Label | None]] = Counter()
-        for change in self.regions:
-            if change.rows:
-                moves[change.old, change.new] += change.rows
+        def region(change: Change) -> dict[str, Any]:
+            conditions = list(map(stated, change.conditions))
+            return vars(change) | {"conditions": conditions, "outcomes": _listed(change.outcomes)}
+
         return {
             "equal": self.equal,
             "old": {"fingerprint": self.old.fingerprint, "rules": len(self.old.rules)},
             "new": {"fingerprint": self.new.fingerprint, "rules": len(self.new.rules)},
             "rows": self.rows,
-            "changed": None if self.rows is None else moves.total(),
-            "moves": [
-                {"old": old, "new": new, "rows": rows} for (old, new), rows in moves.most_common()
-            ],
+            "changed": self.changed,
+            "moves": _moves(self.regions),
             "notes": self.notes,
             "unlisted": self.unlisted,
-            "regions": [
-                vars(change) | {"conditions": list(map(stated, change.conditions))}
-                for change in self.regions[:limit]
-            ],
+            "regions": list(map(region, self.regions[:limit])),
+            "same_answers": self.same_answers,
+            "positive": self.positive,
+            "largest_rate_change": round(self.largest_rate_change, SHARE_DIGITS),
+            "rate_changed": None if self.rows is None else _rows_in(self.rate_regions),
+            "unlisted_rate_regions": self.unlisted_rate_regions,
+            "rate_regions": list(map(region, self.rate_regions[:limit])),
         }
 
     def text(self, limit: int | None = 20) -> str:
-        """The report for a terminal, with at most `limit` regions."""
+        """The report for a terminal, with at most `limit` regions of each kind."""
         return diff_text(self, limit)
 
     __repr__ = text
@@ -88,22 +108,23 @@ def diff(
 ) -> Diff:
     """Compare two models by their conditions. A table only ranks the regions that are found."""
     axes = shared_axes(old, new)
-    if data is None:
-        regions, unlisted = differences(old, new, axes)
-        rows, counts = None, None
-    else:
+    table = None
+    if data is not None:
         from id3gen.audit.placement import Placement  # loads NumPy
 
         table = Placement(old, new, data, reading)
-        regions, unlisted = differences(old, new, axes, wanted=table.rows_by_pair)
-        rows, counts = table.rows, table.count(regions, axes)
+    answers, rates, largest = differences(old, new, axes, table.rows_by_pair if table else ())
     return Diff(
         old,
         new,
         columns={name: axis.column for name, axis in axes.items()},
-        regions=tuple(sorted(_changes(old, new, axes, regions, counts), key=_rank)),
-        unlisted=unlisted,
-        rows=rows,
+        regions=tuple(sorted(_changes(old, new, axes, answers, table), key=_rank)),
+        unlisted=answers.unlisted,
+        rate_regions=tuple(sorted(_changes(old, new, axes, rates, table), key=_rank)),
+        unlisted_rate_regions=rates.unlisted,
+        largest_rate_change=largest,
+        positive=shared_positive(old, new),
+        rows=table.rows if table else None,
         notes=tuple(_notes(old, new)),
     )
 
@@ -112,13 +133,18 @@ def _changes(
     old: RuleList,
     new: RuleList,
     axes: Mapping[str, Axis],
-    regions: Regions,
-    counts: Counter[Atoms] | None,
+    pieces: Pieces,
+    table: "Placement | None",
 ) -> Iterator[Change]:
     @cache
     def condition(name: str, atoms: Atoms) -> Condition:
         return axes[name].condition(atoms)
 
+    positive, regions = shared_positive(old, new), pieces.joined(axes)
+    placed = table.place(regions, axes) if table else {}
+    old_rates, new_rates = (
+        {rule.id: rate_of(model, rule, positive) for rule in model.rules} for model in (old, new)
+    )
     wholes = [(name, axis.whole) for name, axis in axes.items()]
     for region, pairs in regions.items():
         old_rules = [old.rules[index] for index in sorted({index for index, _ in pairs})]
@@ -131,8 +157,38 @@ def _changes(
             new=new_rules[0].label,
             old_rules=tuple(rule.id for rule in old_rules),
             new_rules=tuple(rule.id for rule in new_rules),
-            rows=None if counts is None else counts[region],
+            old_rate=_only({old_rates[rule.id] for rule in old_rules}),
+            new_rate=_only({new_rates[rule.id] for rule in new_rules}),
+            rows=len(placed.get(region, ())) if table else None,
+            outcomes=table.outcomes(placed[region]) if table and region in placed else {},
         )
+
+
+def _only(rates: set[float | None]) -> float | None:
+    return rates.pop() if len(rates) == 1 else None
+
+
+def _rows_in(regions: Iterable[Change]) -> int:
+    return sum(change.rows or 0 for change in regions)
+
+
+def _moves(regions: Iterable[Change]) -> list[dict[str, Any]]:
+    """Each change of answer that some rows make, commonest first."""
+    rows: Counter[tuple[Label | None, Label | None]] = Counter()
+    outcomes: dict[tuple[Label | None, Label | None], Counter[Label]] = defaultdict(Counter)
+    for change in regions:
+        if change.rows:
+            rows[change.old, change.new] += change.rows
+            outcomes[change.old, change.new].update(change.outcomes)
+    return [
+        {"old": old, "new": new, "rows": count, "outcomes": _listed(outcomes[old, new])}
+        for (old, new), count in rows.most_common()
+    ]
+
+
+def _listed(outcomes: Mapping[Label, int]) -> list[dict[str, Any]]:
+    commonest_first = sorted(outcomes.items(), key=lambda pair: -pair[1])
+    return [{"label": label, "rows": rows} for label, rows in commonest_first]
 
 
 def _rank(change: Change) -> tuple[int, bool, int]:

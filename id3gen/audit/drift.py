@@ -1,25 +1,39 @@
-"""What changed since training: each rule's rows and accuracy, and each column's cells."""
+"""What changed since training in each rule: its share of the rows, its accuracy and its rate."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from id3gen.audit.metrics import Array, count_pairs
-from id3gen.audit.shares import Share
+from id3gen.audit.metrics import Array
+from id3gen.audit.shares import COVERAGE, RATE, Share, Shift, shift
+from id3gen.audit.stability import psi_term
+from id3gen.audit.totals import Totals
 from id3gen.audit.weighting import RowWeights
-from id3gen.model import Label, RuleList
-from id3gen.schema.conform import locate
-from id3gen.schema.spellings import group_spellings
-from id3gen.schema.table import Cells
-from id3gen.sources.arrow import encode
-from id3gen.sources.sheet import Sheet
+from id3gen.model import Label, Rule, RuleList
 
 # The flags that a rule can get.
-WORSE = "worse"
+WORSE, BETTER = "worse", "better"
+HIGHER_RATE, LOWER_RATE = "higher rate", "lower rate"
+MORE_ROWS, FEWER_ROWS = "more rows", "fewer rows"
 NEVER_FIRES = "never fires"
-MORE_ROWS = "more rows"
-FEWER_ROWS = "fewer rows"
+RATE_FLAGS = frozenset({HIGHER_RATE, LOWER_RATE})
+
+
+@dataclass(frozen=True)
+class Rate:
+    """How often some labelled rows have the positive label."""
+
+    rows: float
+    positives: float
+    rate: float | None
+    lift: float | None  # the rate, over that of the whole table
+    interval: tuple[float, float] | None
+
+    @classmethod
+    def of(cls, share: Share, overall: float | None) -> "Rate":
+        if share.value is None:
+            return cls(0, 0, None, None, None)
+        lift = share.value / overall if overall else None
+        return cls(share.whole, share.part, share.value, lift, share.interval())
 
 
 @dataclass(frozen=True)
@@ -30,104 +44,93 @@ class RuleAudit:
     share: float | None
     training_rows: float
     training_share: float | None
+    psi: float | None  # its part of the index over all rules
     labelled: float
     correct: float
     accuracy: float | None
     interval: tuple[float, float] | None  # 95%, of the accuracy now
     training_accuracy: float | None
+    positive: Rate | None  # if the model has a positive label
+    training_positive: Rate | None
     flags: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class ColumnAudit:
-    """The fields are named as their JSON keys are, where a gap is a missing value."""
-
-    column: str
-    gaps: int
-    gap_share: float
-    training_gap_share: float
-    more_gaps: bool
-    new_rows: int
-    new_values: dict[str, int]  # commonest first
+    shifts: Mapping[str, Shift]  # by flag
 
 
 def audit_rules(
-    model: RuleList, rules_met: Array, actual: Array, weights: RowWeights
+    model: RuleList, rules_met: Array, actual: Array, weights: RowWeights, compared: Totals
 ) -> Iterator[RuleAudit]:
-    """`actual` codes each row's true label: one of the target's, then missing, then new."""
-    labels, rule_count = model.target.labels, len(model.rules)
-    table = count_pairs(rules_met, actual, (rule_count, len(labels) + 2), weights.values)
-    total, trained = table.sum().item(), sum(model.counts)
-    rules_with_labels = int(np.delete(table, len(labels), axis=1).any(axis=1).sum())
-    units = weights.rows_per_unit(rules_met, rule_count).tolist()
-    for rule, counts, rows_per_unit in zip(model.rules, table.tolist(), units, strict=True):
-        *known, _missing, new = counts
-        rows, labelled = sum(counts), sum(known) + new
-        share = Share(rows, total, rows_per_unit)
-        training_share = Share(rule.rows, trained, rows_per_unit)
-        right = training_right = Share(0, 0)
-        if rule.label is not None:
-            own = labels.index(rule.label)
-            right = Share(known[own], labelled, rows_per_unit)
-            training_right = Share(rule.counts[own], rule.rows, rows_per_unit)
-        flags = {
-            WORSE: weights.comparable and right.below(training_right, rules_with_labels or 1),
-            NEVER_FIRES: not rows and rule.label is not None,
-            MORE_ROWS: weights.comparable and training_share.below(share, rule_count),
-            FEWER_ROWS: weights.comparable and share.below(training_share, rule_count),
-        }
+    """`actual` codes each row's true label: one of the target's, then missing, then new.
+
+    `compared` holds each rule's part of the rows whose spread is tested against training.
+    """
+    labels, positive = model.target.labels, model.training.positive
+    coverage = Totals.of(rules_met, len(model.rules), weights)
+    outcomes = _outcomes(rules_met, actual, (len(model.rules), len(labels)), weights)
+    tests = sum(1 for own in outcomes if own.rows.any())
+    rates = [] if positive is None else _rates([own.share(positive) for own in outcomes])
+    training_rates = _rates([training_part(rule.counts, positive) for rule in model.rules])
+    for at, (rule, own) in enumerate(zip(model.rules, outcomes, strict=True)):
+        answer = labels.index(rule.label) if rule.label in labels else None
+        right = Share(0, 0) if answer is None else own.share(answer)
+        share, tested = coverage.share(at), compared.share(at)
+        was = Share(rule.rows, sum(model.counts))
+        shifts = _outcome_shifts(rule, own, answer, positive, tests) if weights.comparable else {}
+        moved = shift(was.value, was.whole, tested, COVERAGE, len(model.rules))
+        if not share.part and rule.label is not None and (was.part or not was.whole):
+            shifts[NEVER_FIRES] = moved or Shift(was.value or 0, 0, matters=False)
+        elif moved and weights.comparable:
+            shifts[MORE_ROWS if moved.rose else FEWER_ROWS] = moved
         yield RuleAudit(
             id=rule.id,
             label=rule.label,
-            rows=rows,
+            rows=share.part,
             share=share.value,
             training_rows=rule.rows,
-            training_share=training_share.value,
-            labelled=labelled,
+            training_share=was.value,
+            psi=None if was.value is None else psi_term(was.value, tested.value or 0),
+            labelled=own.rows.sum().item(),
             correct=right.part,
             accuracy=right.value,
             interval=right.interval() if right.whole else None,
-            training_accuracy=training_right.value,
-            flags=tuple(flag for flag, applies in flags.items() if applies),
+            training_accuracy=training_part(rule.counts, answer).value,
+            positive=rates[at] if rates else None,
+            training_positive=training_rates[at] if rates else None,
+            flags=tuple(shifts),
+            shifts=shifts,
         )
 
 
-def audit_columns(
-    model: RuleList, sheet: Sheet, cells: Mapping[str, Cells]
-) -> Iterator[ColumnAudit]:
-    rows, trained = sheet.cells.num_rows, model.training.rows
-    for column, source in zip(model.columns, locate(sheet, list(model.column)), strict=True):
-        values = cells[column.name]
-        if column.kind == "number":
-            missing, new = int(np.isnan(values).sum()), {}
-        else:
-            missing = int((values == len(column.values)).sum())
-            new = count_values(sheet, source, values > len(column.values))
-        training_share = model.training.missing.get(column.name, 0)
-        in_training = Share(training_share * trained, trained)
-        has_risen = in_training.below(Share(missing, rows), tests=len(model.columns))
-        # The first missing value matters however rare: no training row showed where it belongs.
-        is_first = missing > 0 and not column.has_missing
-        yield ColumnAudit(
-            column=column.name,
-            gaps=missing,
-            gap_share=missing / rows,
-            training_gap_share=training_share,
-            more_gaps=has_risen or is_first,
-            new_rows=sum(new.values()),
-            new_values=new,
-        )
+def _rates(shares: Sequence[Share]) -> list[Rate]:
+    overall = Share(sum(share.part for share in shares), sum(share.whole for share in shares))
+    return [Rate.of(share, overall.value) for share in shares]
 
 
-def count_values(sheet: Sheet, name: str, chosen: Array) -> dict[str, int]:
-    """The values in the chosen rows of a column, with their counts, commonest first."""
-    if not chosen.any():
-        return {}
-    texts, codes = encode(sheet.cells[name])
-    rows_by_code = np.bincount(codes[chosen]).tolist()
-    counts = {text: rows for text, rows in zip(texts, rows_by_code, strict=False) if rows}
-    totals = {
-        value: sum(counts[text] for text in spellings)
-        for value, spellings in group_spellings(counts, lambda *_: False).items()
-    }
-    return dict(sorted(totals.items(), key=lambda pair: (-pair[1], pair[0])))
+def training_part(counts: tuple[float, ...], label: int | None) -> Share:
+    """One label's share of some training rows; of no rows if they were not counted."""
+    if label is None or not counts:
+        return Share(0, 0)
+    return Share(counts[label], sum(counts))
+
+
+def _outcomes(
+    rules_met: Array, actual: Array, shape: tuple[int, int], weights: RowWeights
+) -> list[Totals]:
+    """Each rule's labelled rows: a bin for each of the model's labels, then one for new labels."""
+    rules, labels = shape
+    width = labels + 2
+    totals = Totals.of(rules_met * width + actual, rules * width, weights)
+    labelled = [*range(labels), labels + 1]
+    rows = totals.rows.reshape(rules, width)[:, labelled]
+    return list(map(Totals, rows, totals.units.reshape(rules, width)[:, labelled]))
+
+
+def _outcome_shifts(
+    rule: Rule, own: Totals, answer: int | None, positive: int | None, tests: int
+) -> dict[str, Shift]:
+    shifts = {}
+    for label, rise, fall in ((positive, HIGHER_RATE, LOWER_RATE), (answer, BETTER, WORSE)):
+        if label is not None:
+            was = training_part(rule.counts, label).value
+            if moved := shift(was, rule.rows, own.share(label), RATE, tests):
+                shifts[rise if moved.rose else fall] = moved
+    return shifts

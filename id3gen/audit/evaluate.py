@@ -1,29 +1,37 @@
 """The audit: how a model does on a table, as a whole, by label, by rule and by group."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, is_dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from id3gen.audit.audit_text import audit_text
-from id3gen.audit.drift import ColumnAudit, RuleAudit, audit_columns, audit_rules, count_values
-from id3gen.audit.findings import findings
+from id3gen.audit.column_drift import ColumnAudit, audit_columns, new_ones_matter, true_labels
+from id3gen.audit.drift import RuleAudit, audit_rules
+from id3gen.audit.findings import Finding, findings
 from id3gen.audit.groups import audit_groups
 from id3gen.audit.metrics import Array, ClassScore, Confusion, Crosstab, Group
-from id3gen.audit.shares import Share
+from id3gen.audit.separation import Separation, separation
+from id3gen.audit.shares import OVERALL, Shift, shift
+from id3gen.audit.stability import has_shifted, psi
+from id3gen.audit.totals import Totals
 from id3gen.audit.weighting import RowWeights, read_weights
+from id3gen.emit.documents.summary import tilt
+from id3gen.emit.words import plural
 from id3gen.errors import Id3genError
-from id3gen.model import Label, RuleList, Target
+from id3gen.model import Label, RuleList
 from id3gen.options import ReadOptions
 from id3gen.predict.routing import route
-from id3gen.schema.conform import conform, conform_labels
-from id3gen.sources.column_names import find, match
+from id3gen.schema.conform import conform
+from id3gen.sources.column_names import find
 from id3gen.sources.load import load
-from id3gen.sources.sheet import Sheet
+
+MOST_GROUP_LABELS = 4
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Audit:
     """Shares run from 0 to 1, and are None where no row bears on them."""
 
@@ -32,34 +40,44 @@ class Audit:
     rows: int
     labelled: int
     abstained: int
-    accuracy: float | None  # over labelled rows; no answer is a wrong answer
-    interval: tuple[float, float] | None
-    answered_accuracy: float | None  # over the labelled rows that got an answer
-    baseline: float | None  # of always giving the table's commonest label
-    baseline_label: Label | None
+    accuracy: float | None = None  # over labelled rows; no answer is a wrong answer
+    interval: tuple[float, float] | None = None
+    answered_accuracy: float | None = None  # over the labelled rows that got an answer
+    baseline: float | None = None  # of always giving the table's commonest label
+    baseline_label: Label | None = None
     expected_accuracy: float | None  # on unseen rows, as training estimated it
-    below_expected: bool
-    positive: Label  # the label that the text's group rates are about
-    confusion: Confusion | None
-    classes: tuple[ClassScore, ...]
+    below_expected: bool = False
+    accuracy_shift: Shift | None = None  # only a fall
+    below_baseline: bool = False  # never, for a model that does not aim at accuracy
+    positive: Label  # the label that rates are about
+    ranking: Separation | None  # if the model has a positive label, and some rows have labels
+    psi: float | None  # over the rules
+    shifted: bool  # whether that is large, and more than chance
+    confusion: Confusion | None = None
+    classes: tuple[ClassScore, ...] = ()
     rules: tuple[RuleAudit, ...]
     columns: tuple[ColumnAudit, ...]
     new_labels: Mapping[str, int]
+    new_labels_matter: bool
     by: str | None
     groups: tuple[Group, ...]
+    group_labels: tuple[Label, ...]  # the commonest answers, to show for every group
     notes: tuple[str, ...]
 
-    def to_dict(self) -> dict[str, Any]:
-        def plain(records: Iterable[object]) -> list[dict[str, Any]]:
-            return [dict(vars(record)) for record in records]  # asdict is many times slower
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return findings(self)
 
-        return vars(self) | {
-            "confusion": self.confusion and dict(vars(self.confusion)),
-            "classes": plain(self.classes),
-            "rules": plain(self.rules),
-            "columns": plain(self.columns),
-            "groups": [vars(group) | {"outcomes": plain(group.outcomes)} for group in self.groups],
-            "findings": findings(self),
+    @property
+    def needs_attention(self) -> bool:
+        """Whether any finding matters, which is when `--strict` fails."""
+        return any(finding.matters for finding in self.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: _plain(value) for name, value in vars(self).items()} | {
+            "findings": [finding.text for finding in self.findings],
+            "finding_details": _plain(self.findings),
+            "needs_attention": self.needs_attention,
         }
 
     def text(self, limit: int | None = 30) -> str:
@@ -77,81 +95,154 @@ def evaluate(model: RuleList, data: Any, reading: ReadOptions, *, by: str | None
         raise Id3genError("The table has no rows to audit.")
     if by is not None:
         by = find(by, sheet.cells.column_names)
-    actual, new_labels = _true_labels(model.target, sheet, reading)
+    actual, new_labels = true_labels(model.target, sheet, reading)
     cells = conform(sheet, model.columns)
     rules_met = route(model, cells, rows)
     answers = _answer_codes(model).take(rules_met)
     weights = read_weights(model, sheet)
     groups = () if by is None else audit_groups(model, sheet, by, actual, answers, weights.values)
+    compared = _rows_to_compare(model, actual)
+    compared_weights = _of_rows(weights, compared)
+    coverage = Totals.of(rules_met[compared], len(model.rules), compared_weights)
+    rules = tuple(audit_rules(model, rules_met, actual, weights, coverage))
     return Audit(
         target=model.target.name,
         fingerprint=model.fingerprint,
         rows=rows,
+        labelled=int((actual != len(model.target.labels)).sum()),
+        expected_accuracy=model.training.estimate.accuracy if model.training.estimate else None,
+        abstained=int((rules_met >= len(model.answering)).sum()),
         **_overall_scores(model, actual, answers, weights),
+        **_label_shifts(model, rules, actual, weights),
+        **_stability(model, coverage, comparable=weights.comparable),
         positive=_positive_label(model),
-        rules=tuple(audit_rules(model, rules_met, actual, weights)),
-        columns=tuple(audit_columns(model, sheet, cells)),
+        rules=rules,
+        columns=tuple(audit_columns(model, sheet, cells, compared_weights, compared)),
         new_labels=new_labels,
         by=by,
         groups=tuple(groups),
-        notes=(*sheet.notes, *weights.notes),
+        group_labels=() if by is None else _commonest_answers(model, answers, weights),
+        notes=(*sheet.notes, *weights.notes, *_limits(model, compared)),
     )
 
 
-def _true_labels(
-    target: Target, sheet: Sheet, reading: ReadOptions
-) -> tuple[Array, dict[str, int]]:
-    """Each row's true label, coded as for a `Crosstab`, and the rows of each new label."""
-    names, missing = sheet.cells.column_names, len(target.labels)
-    source = find(reading.target, names) if reading.target else match(target.name, names)
-    if source is None:
-        return np.full(sheet.cells.num_rows, missing), {}
-    codes = conform_labels(sheet, Target(source, target.labels))
-    return codes, count_values(sheet, source, codes > missing)
+def _plain(value: Any) -> Any:
+    """Records as dictionaries, however deep. `asdict` is many times slower."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if is_dataclass(value):
+        value = vars(value)
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    return list(map(_plain, value)) if value and is_dataclass(value[0]) else value
+
+
+def _rows_to_compare(model: RuleList, actual: Array) -> Array:
+    """Training skipped its unlabelled rows, so a labelled table is compared without its own.
+
+    Where most rows have no label yet, it is those that are being watched, and all rows count.
+    """
+    is_labelled: Array = actual != len(model.target.labels)
+    labelled = is_labelled.sum()
+    if 2 * labelled >= len(actual) or 0 < labelled == model.training.rows:
+        return is_labelled
+    return np.ones(len(actual), bool)
+
+
+def _of_rows(weights: RowWeights, chosen: Array) -> RowWeights:
+    return weights if weights.values is None else replace(weights, values=weights.values[chosen])
+
+
+def _limits(model: RuleList, compared: Array) -> list[str]:
+    """What could not be tested, so that silence is not taken for a pass."""
+    notes = []
+    if skipped := int((~compared).sum()):
+        notes.append(
+            f"As in training, the {plural(skipped, 'row')} with no label are left out of every "
+            "test. To test them, audit them on their own."
+        )
+    if not sum(model.counts):
+        notes.append("The model holds no counts from training, so nothing is tested against it.")
+    elif model.columns and not model.training.distributions:
+        notes.append(
+            "The model does not record how its columns' values were spread, so they have no PSI. "
+            "Compile it again to get one."
+        )
+    return notes
 
 
 def _answer_codes(model: RuleList) -> Array:
-    """Each rule's answer, coded as for a `Crosstab`."""
-    code = {label: index for index, label in enumerate((*model.target.labels, None))}
-    return np.array([code[rule.label] for rule in model.rules])
+    """Each rule's answer, coded as for a `Crosstab`. One that is no label is coded as none."""
+    code: dict[Label | None, int] = {label: at for at, label in enumerate(model.target.labels)}
+    return np.array([code.get(rule.label, len(code)) for rule in model.rules])
 
 
 def _overall_scores(
     model: RuleList, actual: Array, answers: Array, weights: RowWeights
 ) -> dict[str, Any]:
-    """The fields of an `Audit` that set the answers against the true labels."""
-    no_label = len(model.target.labels)  # the code of a missing label, and of no answer
-    table = Crosstab.of(model.target.labels, actual, answers, weights.values)
-    is_labelled = actual != no_label
-    _, rows_per_unit = weights.rows_per_unit(is_labelled, 2).tolist()
-    accuracy, expected = table.accuracy(rows_per_unit), _expected_accuracy(model, rows_per_unit)
-    has_labels, scores = accuracy.whole > 0, table.scores()
+    """The fields of an `Audit` that set the answers against the true labels, if any can be."""
+    labels, estimate = model.target.labels, model.training.estimate
+    is_labelled = actual != len(labels)
+    table = Crosstab.of(labels, actual, answers, weights.values)
+    is_wrong = (actual != answers)[is_labelled]
+    accuracy = Totals.of(is_wrong, 2, _of_rows(weights, is_labelled)).share(0)
+    if not accuracy.whole or any(rule.label not in labels for rule in model.answering):
+        return {}
+    scores = table.scores()
     commonest = max(scores, key=lambda score: score.rows)
+    moved = None
+    if estimate and weights.comparable:
+        moved = shift(estimate.accuracy, sum(model.counts), accuracy, OVERALL, tests=1)
+    fall = None if moved and moved.rose else moved
+    declined = (answers == len(labels)).mean()  # a model that was asked to abstain is not at fault
+    loses = accuracy.interval()[1] + declined < (commonest.actual or 0)
     return {
-        "labelled": int(is_labelled.sum()),
-        "abstained": int((answers == no_label).sum()),
         "accuracy": accuracy.value,
-        "interval": accuracy.interval() if has_labels else None,
+        "interval": accuracy.interval(),
         "answered_accuracy": table.answered_accuracy().value,
         "baseline": commonest.actual,
-        "baseline_label": commonest.label if has_labels else None,
-        "expected_accuracy": expected.value,
-        "below_expected": weights.comparable and accuracy.below(expected, tests=1),
-        "confusion": table.confusion() if has_labels else None,
-        "classes": scores if has_labels else (),
+        "baseline_label": commonest.label,
+        "below_expected": fall is not None,
+        "accuracy_shift": fall,
+        "below_baseline": bool(loses) and model.training.positive is None and not tilt(model),
+        "confusion": table.confusion(),
+        "classes": scores,
     }
 
 
-def _expected_accuracy(model: RuleList, rows_per_unit: float) -> Share:
-    """Training's estimate, as a share of the training rows; of no rows if it made none."""
-    if model.training.estimate is None:
-        return Share(0, 0)
-    trained = sum(model.counts)
-    return Share(model.training.estimate.accuracy * trained, trained, rows_per_unit)
+def _label_shifts(
+    model: RuleList, rules: tuple[RuleAudit, ...], actual: Array, weights: RowWeights
+) -> dict[str, Any]:
+    """The fields of an `Audit` that follow from the true labels, whatever the answers."""
+    missing, positive = len(model.target.labels), model.training.positive
+    is_labelled = actual != missing
+    totals = Totals.of(actual[is_labelled], missing + 2, _of_rows(weights, is_labelled))
+    ranking = None
+    if positive is not None and totals.rows.any():
+        rate = totals.share(positive)
+        ranking = separation(model, positive, rules, rate, comparable=weights.comparable)
+    seen_once = sum(count == 1 for count in model.counts)
+    matter = new_ones_matter(totals.share(missing + 1), seen_once, sum(model.counts), tests=1)
+    return {"ranking": ranking, "new_labels_matter": matter}
+
+
+def _stability(model: RuleList, coverage: Totals, *, comparable: bool) -> dict[str, Any]:
+    """The fields of an `Audit` that say how the rows fall over the rules."""
+    was, now = [rule.rows for rule in model.rules], coverage.rows.tolist()
+    if not sum(was) or not sum(now):
+        return {"psi": None, "shifted": False}
+    shifted = comparable and has_shifted(was, now, coverage.rows_per_unit, tests=1)
+    return {"psi": psi(was, now), "shifted": shifted}
+
+
+def _commonest_answers(model: RuleList, answers: Array, weights: RowWeights) -> tuple[Label, ...]:
+    labels = model.target.labels
+    rows = np.bincount(answers, weights.values, len(labels))[: len(labels)]
+    return tuple(labels[at] for at in np.argsort(-rows, kind="stable")[:MOST_GROUP_LABELS])
 
 
 def _positive_label(model: RuleList) -> Label:
     """The label chosen in training, or else the rarest there."""
     if model.training.positive is not None:
         return model.target.labels[model.training.positive]
-    return model.target.labels[np.argmin(model.counts)]
+    return model.target.labels[np.argmin(model.counts or [0])]

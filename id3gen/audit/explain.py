@@ -1,7 +1,8 @@
 """Why one row gets its answer. Given the row's cells, this needs no table library."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import groupby, islice, takewhile
 from math import isfinite, isnan
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -10,9 +11,9 @@ from id3gen.audit.printing import some
 from id3gen.emit.documents.summary import tilt
 from id3gen.emit.words import describe
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.model import Column, Condition, Interval, Label, NewValue, Rule, RuleList, Value
+from id3gen.model import Clause, Column, Condition, Interval, Label, NewValue, Rule, RuleList, Value
 from id3gen.model.cells import read_cell, text_of
-from id3gen.model.rules import ABSTAIN
+from id3gen.model.conditions import is_within
 from id3gen.sources.column_names import match
 
 if TYPE_CHECKING:
@@ -33,12 +34,21 @@ class Check:
 
 
 @dataclass(frozen=True)
+class PassedOver:
+    """Neighbouring rules of the list, and a condition of theirs that the row does not meet."""
+
+    rules: tuple[str, ...]
+    needs: Check
+
+
+@dataclass(frozen=True)
 class Neighbour:
     """A rule with another label, and those of its conditions that the row does not meet."""
 
     rule: str
     label: Label | None
     confidence: float | None
+    rate: float | None  # of the positive label, if the model has one
     training_rows: float
     needs: tuple[Check, ...]
 
@@ -49,10 +59,14 @@ class Explanation:
     fingerprint: str
     label: Label | None
     rule: str
-    conditions: tuple[Check, ...]
+    conditions: tuple[Check, ...]  # the rule's whole conditions
+    listed_conditions: tuple[Check, ...]  # those that the list prints
+    passed_over: tuple[PassedOver, ...]  # the rules above it
     confidence: float | None
+    positive: Label | None
+    rate: float | None
     training_rows: float
-    training_share: float
+    training_share: float | None  # None if the model holds no counts
     weighted: bool
     counts: tuple[dict[str, Any], ...]  # the rule's training rows by label, commonest first
     nearest: tuple[Neighbour, ...]
@@ -66,7 +80,7 @@ class Explanation:
 
 
 def explain(model: RuleList, row: Mapping[str, Any]) -> Explanation:
-    """Explain a mapping from column name to value. Columns off the row's path may be absent."""
+    """Explain a mapping from column name to value. Columns that decide nothing may be absent."""
     if not hasattr(row, "items") or hasattr(row, "columns"):
         raise Id3genError("Give one row as a mapping from column to value, or a table and row=N.")
     known = model.table_columns
@@ -123,18 +137,25 @@ def _read(column: Column, cell: Any) -> Value:
 
 
 def _explain(model: RuleList, values: Mapping[str, Value]) -> Explanation:
-    rule, conditions = _rule_and_path(model, values)
+    place = _first_match(model.clauses, values)
+    clause, positive = model.clauses[place], model.training.positive
+    rule, trained = clause.rule, sum(model.counts)
     counts = sorted(zip(model.target.labels, rule.counts, strict=False), key=lambda pair: -pair[1])
     against_majority = bool(counts) and counts[0][0] != rule.label
+    listed = tuple(_check(model, condition, values) for condition in clause.conditions)
     return Explanation(
         target=model.target.name,
         fingerprint=model.fingerprint,
         label=rule.label,
         rule=rule.id,
-        conditions=tuple(_check(model, condition, values) for condition in conditions),
+        conditions=tuple(_check(model, whole, values) for whole in rule.conditions) or listed,
+        listed_conditions=listed,
+        passed_over=tuple(_passed_over(model, model.clauses[:place], values)),
         confidence=rule.confidence,
+        positive=None if positive is None else model.target.labels[positive],
+        rate=_rate(model, rule),
         training_rows=rule.rows,
-        training_share=rule.rows / sum(model.counts),
+        training_share=rule.rows / trained if trained else None,
         weighted=model.training.weighted,
         counts=tuple({"label": label, "rows": rows} for label, rows in counts if rows),
         nearest=_nearest(model, rule, values),
@@ -142,45 +163,51 @@ def _explain(model: RuleList, values: Mapping[str, Value]) -> Explanation:
     )
 
 
-def _rule_and_path(
-    model: RuleList, values: Mapping[str, Value]
-) -> tuple[Rule, tuple[Condition, ...]]:
-    """The row's rule and the conditions on its path; for R0 the last is the one refused."""
-    node = model.tree.follow(values)
-    if rule := model.rule_at.get(node):
-        return rule, rule.conditions
-    first_branch, _ = model.tree.branches(node)[0]
-    name = first_branch.column
-    if name not in values:
-        raise _not_given(name, _reachable(model, node, values))
-    path = [
-        condition for condition in model.tree.regions[node].values() if condition.column != name
-    ]
-    if refused := model.tree.refused(node):
-        path.append(refused)
-    return ABSTAIN, tuple(path)
+def _rate(model: RuleList, rule: Rule) -> float | None:
+    positive = model.training.positive
+    return rule.probabilities[positive] if positive is not None and rule.probabilities else None
 
 
-def _not_given(name: str, reachable: list[str]) -> Id3genError:
+def _first_failed(clause: Clause, values: Mapping[str, Value]) -> Condition | None:
+    """The first condition that one of the values given does not meet."""
+    for condition in clause.conditions:
+        if condition.column in values and values[condition.column] not in condition:
+            return condition
+    return None
+
+
+def _first_match(clauses: Sequence[Clause], values: Mapping[str, Value]) -> int:
+    """The place of the row's clause. It is an error if a column not given could change that."""
+    wanted: dict[str, None] = {}
+    for place, clause in enumerate(clauses):
+        if _first_failed(clause, values) is not None:
+            continue
+        absent = [test.column for test in clause.conditions if test.column not in values]
+        if not absent and not wanted:
+            return place
+        if not absent:
+            break
+        wanted |= dict.fromkeys(absent)
+    raise _not_given(*wanted)
+
+
+def _passed_over(
+    model: RuleList, above: Sequence[Clause], values: Mapping[str, Value]
+) -> Iterator[PassedOver]:
+    for failed, clauses in groupby(above, key=lambda clause: _first_failed(clause, values)):
+        assert failed is not None
+        ids = tuple(dict.fromkeys(clause.rule.id for clause in clauses))
+        yield PassedOver(ids, _check(model, failed, values))
+
+
+def _not_given(name: str, *later: str) -> Id3genError:
     message = (
         f"The rules need {name!r} for this row. Give {name + '=VALUE'!r}, "
         f"or {name + '='!r} if its value is missing."
     )
-    if later := [repr(column) for column in reachable if column != name]:
-        message += f" They may also need {some(later)}."
+    if later:
+        message += f" They may also need {some(list(map(repr, later)))}."
     return Id3genError(message)
-
-
-def _reachable(model: RuleList, start: int, values: Mapping[str, Value]) -> list[str]:
-    """The columns not given that a row may yet be asked for, from a node down."""
-    waiting, names = [start], []
-    for node in waiting:
-        for condition, child in model.tree.branches(node):
-            if condition.column not in values:
-                names.append(condition.column)
-            if condition.column not in values or values[condition.column] in condition:
-                waiting.append(child)
-    return list(dict.fromkeys(names))
 
 
 def _nearest(model: RuleList, own: Rule, values: Mapping[str, Value]) -> tuple[Neighbour, ...]:
@@ -198,17 +225,34 @@ def _nearest(model: RuleList, own: Rule, values: Mapping[str, Value]) -> tuple[N
         moved = sum(_distance(condition, values.get(condition.column)) for condition in conditions)
         return len(conditions), moved, -rule.rows
 
-    others = (rule for rule in model.answering if rule.label != own.label)
+    others = sorted((rule for rule in model.answering if rule.label != own.label), key=remoteness)
+    reachable = (rule for rule in others if not _is_hidden(model, rule, unmet(rule), values))
     return tuple(
         Neighbour(
             rule.id,
             rule.label,
             rule.confidence,
+            _rate(model, rule),
             rule.rows,
             tuple(_check(model, condition, values) for condition in unmet(rule)),
         )
-        for rule in sorted(others, key=remoteness)[:NEAREST]
+        for rule in islice(reachable, NEAREST)
     )
+
+
+def _is_hidden(
+    model: RuleList, rule: Rule, needs: Sequence[Condition], values: Mapping[str, Value]
+) -> bool:
+    """Whether a rule above would take the row, even once it was changed to meet this one."""
+    changed = {condition.column for condition in needs}
+
+    def holds(condition: Condition) -> bool:
+        if condition.column in changed:
+            return is_within(needs, [condition])
+        return condition.column in values and values[condition.column] in condition
+
+    above = takewhile(lambda clause: clause.rule.id != rule.id, model.clauses)
+    return any(all(map(holds, clause.conditions)) for clause in above)
 
 
 def _distance(condition: Condition, value: Value) -> float:

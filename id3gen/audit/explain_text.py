@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from id3gen.audit.printing import answer, show, some
-from id3gen.emit.words import amount, evidence, percent, quoted, row_count
+from id3gen.audit.printing import show, some
+from id3gen.emit.words import amount, answer, evidence, percent, quoted, rate_digits, row_count
 from id3gen.emit.wrapping import table
 from id3gen.model.columns import format_number
 
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from id3gen.audit.explain import Check, Explanation
 
 MOST_LABELS = 4
+MOST_PASSED_OVER = 15  # lines; those nearest to the rule are kept
+MOST_RULE_IDS = 3
 
 
 def explain_text(explanation: "Explanation") -> str:
@@ -20,23 +22,46 @@ def explain_text(explanation: "Explanation") -> str:
         covered=row_count(explanation.training_rows, weighted=explanation.weighted),
         condition_table=_condition_table(explanation),
         label_shares=_label_shares(explanation),
-        missing_or_new=[check for check in explanation.conditions if check.state != "known"],
+        passed_over_table=_passed_over_table(explanation),
+        hidden_rules=sum(len(run.rules) for run in explanation.passed_over[:-MOST_PASSED_OVER]),
+        missing_or_new=_missing_or_new(explanation),
         nearest_table=_nearest_table(explanation),
     )
 
 
 def _condition_table(explanation: "Explanation") -> str:
     rows = [
-        ["AND" if index else "IF", check.condition, _value(check)]
-        for index, check in enumerate(explanation.conditions)
+        ["and" if index else "if", check.condition, _value(check)]
+        for index, check in enumerate(explanation.listed_conditions)
     ]
-    return table(["", "Condition", "This row"], rows)
+    return table([explanation.rule, "Condition", "This row"], rows)
+
+
+def _passed_over_table(explanation: "Explanation") -> str:
+    rows = []
+    for run in explanation.passed_over[-MOST_PASSED_OVER:]:
+        ids = ", ".join(run.rules)
+        if len(run.rules) > MOST_RULE_IDS:
+            ids = f"{run.rules[0]} to {run.rules[-1]}"
+        rows.append([ids, run.needs.condition, _value(run.needs)])
+    return table(["Rule", "Needs", "This row"], rows)
+
+
+def _missing_or_new(explanation: "Explanation") -> list["Check"]:
+    deciding = [*(run.needs for run in explanation.passed_over), *explanation.listed_conditions]
+    return list({check.column: check for check in deciding if check.state != "known"}.values())
+
+
+def _digits(explanation: "Explanation") -> int:
+    if explanation.positive is None:
+        return 0
+    return rate_digits([explanation.rate, *(other.rate for other in explanation.nearest)])
 
 
 def _label_shares(explanation: "Explanation") -> str:
-    shares = []
+    shares, digits = [], _digits(explanation)
     for count in explanation.counts:
-        share = percent(count["rows"] / explanation.training_rows, 0)
+        share = percent(count["rows"] / explanation.training_rows, digits)
         shares.append(f"{answer(count['label'])} in {amount(count['rows'])} ({share})")
     return some(shares, MOST_LABELS)
 
@@ -44,9 +69,12 @@ def _label_shares(explanation: "Explanation") -> str:
 def _nearest_table(explanation: "Explanation") -> str:
     rows = []
     for neighbour in explanation.nearest:
-        right = percent(neighbour.confidence, 0)
+        share = percent(neighbour.confidence, 0)
+        if neighbour.rate is not None:
+            rate = percent(neighbour.rate, _digits(explanation))
+            share = f"{answer(explanation.positive)} in {rate}"
         support = evidence(
-            right, neighbour.training_rows, weighted=explanation.weighted, empty="no rows"
+            share, neighbour.training_rows, weighted=explanation.weighted, empty="no rows"
         )
         for index, check in enumerate(neighbour.needs):
             if index == 0:

@@ -82,9 +82,6 @@ class Crosstab:
         right: float = self.counts[: len(self.labels)].trace().item()
         return right
 
-    def accuracy(self, rows_per_unit: float) -> Share:
-        return Share(self.right, self.labelled.sum().item(), rows_per_unit)
-
     def answered_accuracy(self) -> Share:
         unanswered = self.labelled[:, -1].sum().item()
         return Share(self.right, self.labelled.sum().item() - unanswered)

@@ -1,4 +1,4 @@
-"""Laying one tree over another, and joining the pieces where their labels differ.
+"""Laying one tree over another, and joining the pieces where their answers or rates differ.
 
 Each rule of the old tree is a region, held as atoms (see `axes`). Sent down the new tree, the
 region breaks into one piece for each new rule that it meets. Pieces with the same change of label
@@ -7,16 +7,19 @@ every column but one, and there make one interval, so they become `age <= 45, go
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 
 from id3gen.audit.axes import NEW, OLD, Atoms, Axis
-from id3gen.model import Label, RuleList
+from id3gen.audit.shares import RATE
+from id3gen.model import Label, Rule, RuleList
 
 # Large models on different columns cross in millions of places. Past this many, only the pairs of
 # rules that are wanted, because a table has rows in them, are kept.
 MOST_REGIONS = 250_000
+MOST_RATE_REGIONS = 10_000
 MOST_BRANCHES = 16  # that a region tries at one node
 ALL_ATOMS = -1  # every bit is set
 
@@ -27,33 +30,79 @@ Regions = dict[Atoms, list[RulePair]]  # with the pairs of rules that meet in ea
 AtomBranch = tuple[Atoms, Atoms, int]
 
 
+@dataclass
+class Pieces:
+    """The parts in which two models differ in one way, kept by the change that each makes."""
+
+    most: int
+    wanted: Container[RulePair]
+    found: int = 0
+    kept: int = 0
+    by_change: dict[Hashable, Regions] = field(default_factory=lambda: defaultdict(dict))
+
+    def add(self, change: Hashable, piece: Atoms, pair: RulePair) -> None:
+        self.found += 1
+        if self.found <= self.most or pair in self.wanted:
+            self.by_change[change][piece] = [pair]
+            self.kept += 1
+
+    @property
+    def unlisted(self) -> int:
+        return self.found - self.kept
+
+    def joined(self, axes: Mapping[str, Axis]) -> Regions:
+        """Disjoint regions, each with one change."""
+        regions: Regions = {}
+        for pieces in self.by_change.values():
+            if len(pieces) > 1:
+                _join(pieces, axes)
+            regions.update(pieces)
+        return regions
+
+
 def differences(
     old: RuleList, new: RuleList, axes: Mapping[str, Axis], wanted: Container[RulePair] = ()
-) -> tuple[Regions, int]:
-    """Disjoint regions, each with one change of label, and how many more were left unlisted."""
+) -> tuple[Pieces, Pieces, float]:
+    """Where the answer changes; where it stays and the rate moves far; the largest such move."""
     everything = sum(axis.whole for axis in axes.values())
     old_tree, new_tree = AtomTree(old, OLD, axes), AtomTree(new, NEW, axes)
-    old_labels = [_untyped(rule.label) for rule in old.rules]
-    new_labels = [_untyped(rule.label) for rule in new.rules]
-    by_change: dict[tuple[str | None, str | None], Regions] = defaultdict(dict)
-    found = 0
+    positive = shared_positive(old, new)
+    old_outcomes, new_outcomes = (
+        [(untyped(rule.label), rate_of(model, rule, positive)) for rule in model.rules]
+        for model in (old, new)
+    )
+    answers, rates = Pieces(MOST_REGIONS, wanted), Pieces(MOST_RATE_REGIONS, wanted)
+    largest = 0.0
     for old_rule, region in old_tree.rules_in(everything):
-        was = old_labels[old_rule]
+        was, old_rate = old_outcomes[old_rule]
         for new_rule, piece in new_tree.rules_in(region):
-            now = new_labels[new_rule]
+            now, new_rate = new_outcomes[new_rule]
             if was != now:
-                found += 1
-                if found <= MOST_REGIONS or (old_rule, new_rule) in wanted:
-                    by_change[was, now][piece] = [(old_rule, new_rule)]
-    unlisted = found - sum(len(pieces) for pieces in by_change.values())
-    regions: Regions = {}
-    for pieces in by_change.values():
-        _join(pieces, axes)
-        regions.update(pieces)
-    return regions, unlisted
+                answers.add((was, now), piece, (old_rule, new_rule))
+            elif old_rate != new_rate and old_rate is not None and new_rate is not None:
+                largest = max(largest, abs(new_rate - old_rate))
+                if RATE.is_passed(old_rate, new_rate):
+                    rates.add((was, old_rate, new_rate), piece, (old_rule, new_rule))
+    return answers, rates, largest
 
 
-def _untyped(label: Label | None) -> str | None:
+def shared_positive(old: RuleList, new: RuleList) -> Label | None:
+    """The label whose rate matters to the new model, or else to the old."""
+    for model in (new, old):
+        if model.training.positive is not None:
+            return model.target.labels[model.training.positive]
+    return None
+
+
+def rate_of(model: RuleList, rule: Rule, positive: Label | None) -> float | None:
+    """A rule's probability of the positive label; if there is none, of its own answer."""
+    if positive is None or not rule.probabilities:
+        return rule.confidence
+    labels = map(untyped, model.target.labels)
+    return dict(zip(labels, rule.probabilities, strict=True)).get(untyped(positive), 0)
+
+
+def untyped(label: Label | None) -> str | None:
     """A label without its type, which depends on the file that a model was trained from."""
     if isinstance(label, float) and label.is_integer():
         label = int(label)

@@ -1,15 +1,17 @@
 """Placing the rows of a table in the regions where two models differ."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from id3gen.audit.axes import NEW, OLD, Atoms, Axis
+from id3gen.audit.column_drift import true_labels
 from id3gen.audit.explain import value_of
+from id3gen.audit.metrics import NEW_LABELS
 from id3gen.audit.overlay import Regions, RulePair
-from id3gen.model import RuleList
+from id3gen.model import Label, RuleList
 from id3gen.options import ReadOptions
 from id3gen.predict.routing import Index, route
 from id3gen.schema.conform import conform
@@ -22,7 +24,10 @@ class Placement:
     def __init__(
         self, old: RuleList, new: RuleList, data: Any, reading: ReadOptions | None
     ) -> None:
-        sheet = load(data, reading or ReadOptions())
+        reading = reading or ReadOptions()
+        sheet = load(data, reading)
+        self.labels = new.target.labels
+        self.actual = true_labels(new.target, sheet, reading)[0]
         self.rows: int = sheet.cells.num_rows
         self.trees = (old, new)
         self.cells = [conform(sheet, model.columns) for model in self.trees]
@@ -32,21 +37,30 @@ class Placement:
             new_count=len(new.rules),
         )
 
-    def count(self, regions: Regions, axes: Mapping[str, Axis]) -> Counter[Atoms]:
+    def outcomes(self, rows: Index) -> dict[Label, int]:
+        """The true labels of some rows, as far as they have any."""
+        *known, _missing, new = np.bincount(
+            self.actual[rows], minlength=len(self.labels) + 2
+        ).tolist()
+        counts = zip((*self.labels, NEW_LABELS), (*known, new), strict=True)
+        return {label: count for label, count in counts if count}
+
+    def place(self, regions: Regions, axes: Mapping[str, Axis]) -> dict[Atoms, Index]:
         """The rows in each region. A row's two rules mostly say which; otherwise its cells do."""
         regions_by_pair = defaultdict(list)
         for region, pairs in regions.items():
             for pair in pairs:
                 if pair in self.rows_by_pair:
                     regions_by_pair[pair].append(region)
-        counts: Counter[Atoms] = Counter()
+        parts: dict[Atoms, list[Any]] = defaultdict(list)
         for pair, candidates in regions_by_pair.items():
             rows = self.rows_by_pair[pair]
             if len(set(candidates)) == 1:
-                counts[candidates[0]] += len(rows)
+                parts[candidates[0]].append(rows)
             else:
-                counts.update(self._region_of(row, candidates, axes) for row in rows)
-        return counts
+                for row in rows:
+                    parts[self._region_of(row, candidates, axes)].append([row])
+        return {region: np.concatenate(rows) for region, rows in parts.items()}
 
     def _region_of(self, row: int, candidates: list[Atoms], axes: Mapping[str, Axis]) -> Atoms:
         """The candidate that holds most of a row's cells, as each model reads them."""

@@ -4,8 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from id3gen.emit.words import quoted
-from id3gen.model import Label
+from id3gen.emit.words import answer, percent, rate_digits
 
 
 def show(name: str, facts: Mapping[str, Any], **more: Any) -> str:
@@ -26,8 +25,14 @@ def as_json(facts: Mapping[str, Any]) -> str:
     return "{\n" + ",\n".join(f'  "{key}": {dump(value)}' for key, value in facts.items()) + "\n}"
 
 
-def answer(label: Label | None) -> str:
-    return "no answer" if label is None else quoted(label)
+def from_to(was: float, now: float) -> str:
+    """A change of share, with digits enough to show it.
+
+    >>> from_to(0.0064, 0.0147)
+    '0.64% → 1.47%'
+    """
+    digits = rate_digits([was, now])
+    return f"{percent(was, digits)} → {percent(now, digits)}"
 
 
 def some(items: Sequence[str], most: int = 8) -> str:

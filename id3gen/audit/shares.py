@@ -1,10 +1,14 @@
-"""Shares of rows, and whether two of them differ by more than chance."""
+"""Shares of rows, and whether two of them differ: by more than chance, and by enough to matter."""
 
 from dataclasses import dataclass
-from math import sqrt
+from math import log, sqrt
 from statistics import NormalDist
 
-RISK = 0.05
+INTERVAL_RISK = 0.05
+# Of a false alarm from one kind of test. An audit has ten kinds, and may err once in 20.
+ALARM_RISK = 0.005
+# Rules are chosen to fit their training rows, which therefore say less than fresh rows would.
+TRAINING_WORTH = 0.5
 
 
 @dataclass(frozen=True)
@@ -19,21 +23,81 @@ class Share:
     def value(self) -> float | None:
         return self.part / self.whole if self.whole else None
 
-    def interval(self, risk: float = RISK) -> tuple[float, float]:
+    @property
+    def evidence(self) -> float:
+        return self.whole * self.rows_per_unit
+
+    def interval(self) -> tuple[float, float]:
         """Wilson's score interval."""
         if not self.whole:
             return 0, 1
-        p = self.part / self.whole
-        n = self.whole * self.rows_per_unit
-        z = NormalDist().inv_cdf(risk / 2)
+        p, n = self.part / self.whole, self.evidence
+        z = NormalDist().inv_cdf(INTERVAL_RISK / 2)
         middle = n * p + z * z / 2
         reach = sqrt(max(0, z * z * (n * p * (1 - p) + z * z / 4)))
         return max(0, (middle - reach) / (n + z * z)), min(1, (middle + reach) / (n + z * z))
 
-    def below(self, that: "Share", tests: int) -> bool:
-        """Whether the intervals lie apart, once widened for the number of tests (Bonferroni).
 
-        That asks more than a two-sample test would. The margin absorbs the optimism of a rule's
-        training accuracy, which comes from the very rows that the rule was chosen to fit.
+@dataclass(frozen=True)
+class Tolerance:
+    """How far a share may move before it matters: it must pass both limits, or else `always`."""
+
+    points: float
+    odds_ratio: float
+    always: float = 1
+
+    def is_passed(self, was: float, now: float) -> bool:
         """
-        return self.interval(RISK / tests)[1] < that.interval(RISK / tests)[0]
+        >>> RATE.is_passed(0.01, 0.02), RATE.is_passed(0.20, 0.21), RATE.is_passed(0.4, 0.46)
+        (True, False, True)
+        """
+        low, high = sorted((was, now))
+        odds_moved = high * (1 - low) >= self.odds_ratio * low * (1 - high)
+        return high - low >= self.always or (high - low >= self.points and odds_moved)
+
+
+RATE = Tolerance(points=0.005, odds_ratio=1.5, always=0.05)  # one rule's rate or accuracy
+OVERALL = Tolerance(points=0.002, odds_ratio=1.25, always=0.03)  # the whole table's
+COVERAGE = Tolerance(points=0.02, odds_ratio=2)  # the rows of a rule, or with missing or new values
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A share that differs significantly from training's."""
+
+    was: float
+    now: float
+    matters: bool
+
+    @property
+    def rose(self) -> bool:
+        return self.now > self.was
+
+
+def shift(
+    was: float | None, trained: float, now: Share, limit: Tolerance, tests: int
+) -> Shift | None:
+    """The move from a share of `trained` rows, unless chance explains it in one of so many tests.
+
+    This is the two-sample likelihood-ratio (G) test, which stays sound for rare events.
+    """
+    if was is None or now.value is None or not trained:
+        return None
+    before = trained * now.rows_per_unit * TRAINING_WORTH
+    pooled = (was * before + now.value * now.evidence) / (before + now.evidence)
+    if not 0 < pooled < 1:
+        return None
+    g = 2 * (before * _divergence(was, pooled) + now.evidence * _divergence(now.value, pooled))
+    if g < critical_z(2 * tests) ** 2:
+        return None
+    return Shift(was, now.value, limit.is_passed(was, now.value))
+
+
+def critical_z(tests: int) -> float:
+    """The normal deviate that any of some one-sided tests passes only rarely (Bonferroni)."""
+    return -NormalDist().inv_cdf(ALARM_RISK / tests)
+
+
+def _divergence(share: float, expected: float) -> float:
+    pairs = ((share, expected), (1 - share, 1 - expected))
+    return sum(p * log(p / q) for p, q in pairs if p > 0)

@@ -29,6 +29,9 @@ def command(
     fail_under: Annotated[
         str | None, flag("Exit with status 1 below this accuracy: 0.9 or 90.", metavar="X")
     ] = None,
+    strict: Annotated[
+        bool, flag("Exit with status 1 on any finding that matters.", "--strict")
+    ] = False,
     output: Annotated[
         Path | None, flag("Also write a report.", "--output", "-o", metavar="FILE.html")
     ] = None,
@@ -64,11 +67,22 @@ def command(
         print(as_json(audit.to_dict()))
     else:
         print(audit.text(None) if everything else audit)
+    verdicts = []
     if least is not None:
-        _require_accuracy(audit, least)
+        verdicts.append(_is_accurate(audit, least))
+    if strict:
+        verdicts.append(_is_stable(audit))
+    raise typer.Exit(0 if all(verdicts) else 1)
 
 
-def _require_accuracy(audit: "Audit", least: float) -> None:
+def _is_stable(audit: "Audit") -> bool:
+    serious = sum(finding.matters for finding in audit.findings)
+    verdict = f"Failed: {plural(serious, 'finding')} to attend to."
+    print(verdict if serious else "Passed: no finding needs attention.", file=sys.stderr)
+    return not serious
+
+
+def _is_accurate(audit: "Audit", least: float) -> bool:
     assert audit.accuracy is not None
     passed = audit.accuracy >= least
     print(
@@ -76,7 +90,7 @@ def _require_accuracy(audit: "Audit", least: float) -> None:
         f"{least * 100:g}%, on the {audit.labelled:,} labelled of {plural(audit.rows, 'row')}.",
         file=sys.stderr,
     )
-    raise typer.Exit(0 if passed else 1)
+    return passed
 
 
 def _share(text: str) -> float:

@@ -48,8 +48,8 @@ def test_missing_and_new_values_are_named():
 def test_an_abstention_names_the_value_refused():
     tree = build([(GOLD, "yes"), (Values("plan", frozenset({"basic"})), "no")])
     result = explain(tree, {"plan": "silver"})
-    assert (result.rule, result.label, result.conditions[-1].state) == ("R0", None, "new")
-    assert "No answer" in str(result)
+    assert (result.rule, result.label, result.passed_over[-1].needs.state) == ("R0", None, "new")
+    assert "No answer" in str(result) and "never saw silver in plan" in str(result)
 
 
 def test_an_answer_against_the_majority_is_accounted_for():

@@ -1,0 +1,155 @@
+"""What changed since training in each tested column: its spread, and its missing and new values."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from id3gen.audit.metrics import Array
+from id3gen.audit.shares import COVERAGE, Share, Shift, shift
+from id3gen.audit.stability import has_shifted, psi
+from id3gen.audit.totals import Totals
+from id3gen.audit.weighting import RowWeights
+from id3gen.emit.words import describe
+from id3gen.model import Column, Interval, RuleList, Target, Values
+from id3gen.model.record import Distribution
+from id3gen.options import ReadOptions
+from id3gen.schema.conform import conform_labels, locate
+from id3gen.schema.spellings import group_spellings
+from id3gen.schema.table import Cells
+from id3gen.sources.arrow import encode
+from id3gen.sources.column_names import find, match
+from id3gen.sources.sheet import Sheet
+
+MISSING_BIN, NEW_BIN = -2, -1  # after a bin for each value, or each range of numbers
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The value, or range of numbers, whose share of the rows grew most."""
+
+    condition: str
+    was: float
+    now: float
+
+
+@dataclass(frozen=True)
+class ColumnAudit:
+    """The fields are named as their JSON keys are, where a gap is a missing value."""
+
+    column: str
+    gaps: int
+    gap_share: float
+    training_gap_share: float
+    more_gaps: bool
+    gap_shift: Shift | None
+    new_rows: int
+    new_share: float
+    new_values: dict[str, int]  # commonest first
+    new_values_matter: bool
+    psi: float | None  # None if the model holds no distribution
+    shifted: Growth | None  # if the index is large, and more than chance
+
+
+def audit_columns(
+    model: RuleList, sheet: Sheet, cells: Mapping[str, Cells], weights: RowWeights, compared: Array
+) -> Iterator[ColumnAudit]:
+    """`compared` says which rows to set against training. The weights are of those rows alone."""
+    trained, tests = sum(model.counts), len(model.columns)
+    for column, source in zip(model.columns, locate(sheet, list(model.column)), strict=True):
+        distribution = model.training.distributions.get(column.name)
+        bins, size = _bins(column, cells[column.name], distribution)
+        new_values = count_values(sheet, source, compared & (bins == size + NEW_BIN))
+        bins = bins[compared]
+        totals = Totals.of(bins, size, weights)
+        missing, new = totals.share(MISSING_BIN), totals.share(NEW_BIN)
+        training_missing = model.training.missing.get(column.name, 0)
+        moved = shift(training_missing, trained, missing, COVERAGE, tests)
+        gaps = int((bins == size + MISSING_BIN).sum())
+        # The first missing value is named however rare: no training row showed where it belongs.
+        is_first = gaps > 0 and not column.has_missing and trained > 0
+        index = shifted = None
+        if distribution:
+            was = [share * trained for share in distribution.shares]
+            index = psi([*was, 0], totals.rows.tolist())
+            known = totals[:NEW_BIN]  # new values have a test of their own
+            if weights.comparable and has_shifted(
+                was, known.rows.tolist(), known.rows_per_unit, tests
+            ):
+                shifted = _growth(column, distribution, totals)
+        yield ColumnAudit(
+            column=column.name,
+            gaps=gaps,
+            gap_share=missing.value or 0,
+            training_gap_share=training_missing,
+            more_gaps=is_first or bool(moved and moved.rose),
+            gap_shift=moved,
+            new_rows=sum(new_values.values()),
+            new_share=new.value or 0,
+            new_values=new_values,
+            new_values_matter=new_ones_matter(new, _seen_once(model, column), trained, tests),
+            psi=index,
+            shifted=shifted,
+        )
+
+
+def new_ones_matter(new: Share, seen_once: int, trained: float, tests: int) -> bool:
+    """Fresh rows hold about as many new values as training had values seen once (Good-Turing)."""
+    expected = min(seen_once / trained, 1) if trained else None
+    moved = shift(expected, trained, new, COVERAGE, tests)
+    return bool(moved and moved.rose and moved.matters)
+
+
+def _seen_once(model: RuleList, column: Column) -> int:
+    """How many of a column's values had one training row; at most, if that is not recorded."""
+    distribution = model.training.distributions.get(column.name)
+    if distribution is None or model.training.weighted:
+        return len(column.values)
+    shares, trained = distribution.shares[: len(column.values)], sum(model.counts)
+    return sum(round(share * trained) == 1 for share in shares)
+
+
+def _bins(column: Column, cells: Cells, distribution: Distribution | None) -> tuple[Array, int]:
+    """Each row's bin, and the number of bins."""
+    if column.kind == "category":
+        return cells, len(column.values) + 2
+    cuts = distribution.cuts if distribution else ()
+    return np.where(np.isnan(cells), len(cuts) + 1, np.searchsorted(cuts, cells)), len(cuts) + 3
+
+
+def _growth(column: Column, distribution: Distribution, totals: Totals) -> Growth:
+    now = totals.rows[:NEW_BIN] / totals.rows.sum()
+    at = int(np.argmax(now - distribution.shares))
+    condition: Values | Interval
+    if at == len(now) - 1:
+        condition = Interval.only_missing(column.name)
+    elif column.kind == "category":
+        condition = Values(column.name, frozenset([column.values[at]]))
+    else:
+        ends = (-np.inf, *distribution.cuts, np.inf)
+        condition = Interval(column.name, ends[at], ends[at + 1], low_closed=False)
+    return Growth(describe(condition, column), distribution.shares[at], now[at].item())
+
+
+def true_labels(target: Target, sheet: Sheet, reading: ReadOptions) -> tuple[Array, dict[str, int]]:
+    """Each row's true label, coded as for a `Crosstab`, and the rows of each new label."""
+    names, missing = sheet.cells.column_names, len(target.labels)
+    source = find(reading.target, names) if reading.target else match(target.name, names)
+    if source is None:
+        return np.full(sheet.cells.num_rows, missing), {}
+    codes = conform_labels(sheet, Target(source, target.labels))
+    return codes, count_values(sheet, source, codes > missing)
+
+
+def count_values(sheet: Sheet, name: str, chosen: Array) -> dict[str, int]:
+    """The values in the chosen rows of a column, with their counts, commonest first."""
+    if not chosen.any():
+        return {}
+    texts, codes = encode(sheet.cells[name])
+    rows_by_code = np.bincount(codes[chosen]).tolist()
+    counts = {text: rows for text, rows in zip(texts, rows_by_code, strict=False) if rows}
+    totals = {
+        value: sum(counts[text] for text in spellings)
+        for value, spellings in group_spellings(counts, lambda *_: False).items()
+    }
+    return dict(sorted(totals.items(), key=lambda pair: (-pair[1], pair[0])))
