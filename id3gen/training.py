@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from id3gen.counting.histograms import Subset
 from id3gen.counting.open import open_source
+from id3gen.learn.describe import missing_by_rule, with_distributions, with_missing
 from id3gen.learn.estimate import estimate
 from id3gen.learn.learner import learn
 from id3gen.learn.weighted import reweighted, tilted
@@ -23,13 +25,18 @@ def train(data: Any, options: TrainOptions) -> tuple[RuleList, tuple[str, ...]]:
     with open_source(data, options, classic=classic, in_database=in_database) as source:
         with progress("Learning"):
             model, remarks = learn(source, tilted(options, source))
-            model = reweighted(model, source, options)
-        expected = None
+            missing = missing_by_rule(model, source)
+            model = with_missing(reweighted(model, source, options), missing)
+            root = source.histograms([Subset(source.totals)]) if source.schema.columns else None
+            if root:
+                model = with_distributions(model, source, root)
+        model = replace(model, training=replace(model.training, options=_recorded(options)))
         if options.estimate or options.cv is not None:
             with progress("Estimating accuracy"):
-                expected = estimate(model, source, options, options.cv)
-    record = replace(model.training, options=_recorded(options), estimate=expected)
-    return replace(model, training=record), (*source.schema.notes, *remarks)
+                expected, caveats = estimate(model, source, root, options, options.cv)
+            model = replace(model, training=replace(model.training, estimate=expected))
+            remarks += caveats
+    return model, (*source.schema.notes, *remarks)
 
 
 def _recorded(options: TrainOptions) -> dict[str, Any]:

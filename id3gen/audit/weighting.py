@@ -8,6 +8,7 @@ from id3gen.audit.metrics import Array
 from id3gen.errors import Id3genError
 from id3gen.model import Column, RuleList
 from id3gen.schema.conform import conform
+from id3gen.schema.weights import WeightsByLabel
 from id3gen.sources.column_names import match
 from id3gen.sources.sheet import Sheet
 
@@ -34,26 +35,33 @@ class RowWeights:
 
 
 def read_weights(model: RuleList, sheet: Sheet) -> RowWeights:
-    name = model.training.options.get("weight")
+    counted = "count" in model.training.options
+    name = model.training.options.get("count" if counted else "weight")
     if name is None:
         return RowWeights()
     if match(name, sheet.cells.column_names) is None:
+        if counted:
+            note = (
+                f"Training counted its lines by {name!r}, which this table lacks. Each is one row."
+            )
+            return RowWeights(notes=(note,))
         note = (
             f"Training weighted its rows by {name!r}, which this table lacks. "
             "Each row counts once, and no rule is tested against training."
         )
         return RowWeights(comparable=False, notes=(note,))
     values = conform(sheet, [Column(name, "number")])[name]
-    if not (np.isfinite(values).all() and values.min() >= 0 and values.any()):
+    usable = np.isfinite(values).all() and values.min() >= 0 and values.any()
+    if counted:
+        if not usable or np.any(values % 1):
+            raise Id3genError(
+                f"Give every line a whole count from 0 up in {name!r}, and some more than 0."
+            )
+        note = f"As in training, each line counts as many times as {name!r} says."
+        return RowWeights(values, notes=(note,))
+    if not usable:
         raise Id3genError(f"Give every row a weight from 0 up in {name!r}, and some more than 0.")
-    if _trained_on_counts(model):
-        note = f"As in training, each row counts as many times as {name!r} says."
-        return RowWeights(values, are_counts=not np.any(values % 1), notes=(note,))
+    positive = values[values > 0]
+    mean = WeightsByLabel.of(positive, np.zeros(len(positive), int), classes=1).mean
     note = f"As in training, rows are weighted by {name!r}, scaled to average 1."
-    return RowWeights(values / values[values > 0].mean(), are_counts=False, notes=(note,))
-
-
-def _trained_on_counts(model: RuleList) -> bool:
-    """Training keeps whole counts as they are, and scales any other weights to average 1."""
-    totals = model.counts
-    return sum(totals) > model.training.rows and all(total % 1 == 0 for total in totals)
+    return RowWeights(values / mean, are_counts=False, notes=(note,))

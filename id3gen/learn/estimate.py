@@ -1,108 +1,173 @@
-"""The accuracy to expect on rows that training did not see."""
+"""The accuracy to expect on rows that training did not see, and how well the rules rank them."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from math import sqrt
 
 import numpy as np
 
-from id3gen.counting.histograms import HistogramSource, Ints
+from id3gen.counting.histograms import Floats, Histogram, HistogramSource, Repeats
 from id3gen.counting.in_memory import MemorySource
 from id3gen.errors import Id3genError
 from id3gen.learn import tuning
+from id3gen.learn.copies import find_copies, rows_per_original
+from id3gen.learn.describe import rule_subsets
 from id3gen.learn.learner import learn
+from id3gen.learn.weighted import reweighted, tilted
 from id3gen.model import Estimate, RuleList
+from id3gen.model.ranking import Band, auc_and_ks
 from id3gen.model.rules import SHARE_DIGITS
 from id3gen.options import LearnOptions
-from id3gen.predict.routing import route
-from id3gen.schema.table import Table
 
-# Any well-mixing hash would do, but another would deal other folds.
-_HASH_MULTIPLIER, _HASH_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
-_HASHED_FOR_MISSING = -1e300  # NaN has many bit patterns
+SMALL_ALLOWANCE = 0.003  # of accuracy: so little is not worth another training to measure
+RARE_ROWS_PER_RULE = 250  # with fewer of the rarer kind, a model's own rows flatter its ranking
+RANKED_FOLDS_ROWS = 20_000  # up to here all folds rank, since one has too few of a rare label
+SORTED_ROWS = 200_000  # in place, every scan of a fold sorts the rows, which is slow past this
+
+TOO_MANY_RULES = (
+    "No accuracy is estimated: there are too many rules to judge by the training rows, and holding "
+    "rows out is slow in a table that is counted in place. Give --cv 2, or audit other rows."
+)
+ONE_ROW = "No accuracy is estimated, because no rows can be held out from so few."
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A model, and the weighted rows by label on which it is tested."""
+
+    model: RuleList
+    by_rule: Floats  # for each rule that gives an answer
+    rows: float  # with those that get none
 
 
 def estimate(
-    model: RuleList, source: HistogramSource, options: LearnOptions, cv: int | None
-) -> Estimate | None:
-    """Cross-validate a small table; spend at most one more training on a large one."""
-    rows, counts = source.schema.rows, model.counts
-    if cv is not None and not isinstance(source, MemorySource):
-        raise Id3genError("--cv needs the rows in memory. Leave it out, or --in-database.")
+    model: RuleList,
+    source: HistogramSource,
+    root: Histogram | None,
+    options: LearnOptions,
+    cv: int | None,
+) -> tuple[Estimate | None, list[str]]:
+    """The estimate and remarks on it. `root` is the histogram of all rows, if there are columns."""
+    rows, in_memory = source.schema.rows, isinstance(source, MemorySource)
     if cv is not None and not 2 <= cv <= rows:
         raise Id3genError(f"--cv takes from 2 folds to as many as there are rows, not {cv}.")
-    if rows < 2:
-        return None
-    folds = cv or _default_folds(rows)
-    ample = not folds and rows >= tuning.AMPLE_ROWS_PER_RULE * len(model.rules)
-    if ample or not isinstance(source, MemorySource):
-        if options.classic and not ample:
-            return None  # an unpruned tree's own counts say nothing about new rows
-        accuracy = _discounted_accuracy(model)
-        method = "training rows, less an allowance for chance"
-    elif folds:
-        accuracy = _held_out_accuracy(source, options, folds, tested=folds)
-        method = f"{folds}-fold cross-validation"
+    copies = find_copies(model, source, root) if root else None
+    remarks = [_copies_remark(copies)] if copies else []
+    small_table_folds = _small_table_folds(rows)
+    if cv is None and not (in_memory and small_table_folds):
+        if own := _from_training_rows(model, source, options, copies):
+            return own, remarks
+        if not in_memory and rows > SORTED_ROWS:
+            return None, [*remarks, TOO_MANY_RULES]
+
+    folds = cv or (in_memory and small_table_folds) or tuning.HOLDOUT_FOLDS
+    ranks = model.training.positive is not None and rows <= RANKED_FOLDS_ROWS
+    if cv or small_table_folds or ranks:
+        tested, method = folds, f"{folds}-fold cross-validation"
     else:
-        accuracy = _held_out_accuracy(source, options, tuning.HOLDOUT_FOLDS, tested=1)
-        method = "a fifth of the rows held out"
-    baseline = max(counts) / sum(counts)
-    return Estimate(round(accuracy, SHARE_DIGITS), round(baseline, SHARE_DIGITS), method)
+        tested, method = 1, "a fifth of the rows held out"
+    if model.training.positive is not None:  # the learner may have turned to bands by itself
+        options = replace(options, positive=model.target.labels[model.training.positive])
+    trials = [
+        _trial(others, own, options)
+        for others, own in islice(source.folds(folds, together=copies is not None), tested)
+        if others.schema.rows and own.schema.rows
+    ]
+    if not trials:
+        return None, [*remarks, ONE_ROW]
+    return _summary(model, trials, method), remarks
 
 
-def _default_folds(rows: int) -> int | None:
+def _copies_remark(copies: Repeats) -> str:
+    return (
+        f"About {1 - copies.groups / copies.rows:.0%} of the rows are copies of others, which is "
+        "more than chance explains. The estimate is for rows that are no copies of these."
+    )
+
+
+def _small_table_folds(rows: int) -> int | None:
     for most_rows, folds in tuning.FOLDS_UP_TO_ROWS:
         if rows <= most_rows:
             return min(folds, rows)
     return None
 
 
-def _discounted_accuracy(model: RuleList) -> float:
-    """The accuracy on the training rows, less what each further rule gained by luck."""
-    leaves = [model.nodes[leaf] for leaf in model.rule_at]
-    right = sum(leaf.counts[leaf.label] for leaf in leaves)
-    wrong = sum(sum(leaf.counts) - leaf.counts[leaf.label] for leaf in leaves)
-    luck = (len(leaves) - 1) * (1 + sqrt(wrong / len(leaves))) * tuning.LUCK_DEVIATIONS
-    return max(right - luck, 0) / sum(model.counts)
+def _from_training_rows(
+    model: RuleList, source: HistogramSource, options: LearnOptions, copies: Repeats | None
+) -> Estimate | None:
+    """The figures of the model's own rows, if it can have fitted little of their noise."""
+    if options.classic and model.training.weighted:
+        return None  # its counts are not scaled to the evidence in them
+    counts = np.array([rule.counts for rule in model.answering], float)
+    # The weighted count that one independent row of each label makes.
+    units = source.label_weights * (rows_per_original(copies) if copies else 1)
+    evidence = source.totals * source.label_weights / units
+    if evidence.sum() < tuning.AMPLE_ROWS_PER_RULE * len(counts):
+        return None
+    if (positive := model.training.positive) is not None:
+        rarer = min(evidence[positive], evidence.sum() - evidence[positive])
+        if rarer < RARE_ROWS_PER_RULE * len(counts):
+            return None
+    rows = sum(model.counts)
+    own = _summary(
+        model, [Trial(model, counts, rows)], "training rows, less an allowance for chance"
+    )
+    allowance = _luck(counts, units) / rows
+    held_out_rows = rows**2 / (counts * units).sum() / tuning.HOLDOUT_FOLDS
+    if allowance > max(SMALL_ALLOWANCE, sqrt(own.accuracy * (1 - own.accuracy) / held_out_rows)):
+        return None  # holding rows out is then the surer way
+    return replace(own, accuracy=round(max(own.accuracy - allowance, 0), SHARE_DIGITS))
 
 
-def _held_out_accuracy(
-    source: MemorySource, options: LearnOptions, folds: int, tested: int
-) -> float:
-    """The accuracy on the first `tested` folds, each under a tree learnt from all the others."""
-    fold, right, total = _deal_folds(source, folds), 0.0, 0.0
-    for k in range(tested):
-        model, _ = learn(source.subset(np.flatnonzero(fold != k)), options)
-        held_out = np.flatnonzero(fold == k)
-        right += source.class_counts(_answered_rightly(model, source.table, held_out)).sum()
-        total += source.class_counts(held_out).sum()
-    return float(right / total)
+def _luck(counts: Floats, units: Floats) -> float:
+    """The weight of the rows that the rules after the first may have got right by chance."""
+    rules, in_minority = len(counts), np.arange(len(units)) != counts.argmax(axis=1)[:, None]
+    deviation = sqrt((counts * in_minority * units).sum() / rules)  # of one rule's errors
+    one_row = float((counts * units).sum() / counts.sum())
+    return (rules - 1) * (one_row + deviation) * tuning.LUCK_DEVIATIONS
 
 
-def _answered_rightly(model: RuleList, table: Table, rows: Ints) -> Ints:
-    """Those of some rows to which the tree gives their own label."""
-    cells = {
-        column.name: values.take(rows)
-        for column, values in zip(table.schema.columns, table.cells, strict=True)
-        if column.name in model.column
-    }
-    answers = np.full(len(model.rules), -1)  # R0, which is listed last, gives no label
-    answers[: len(model.answering)] = [
-        model.target.labels.index(rule.label) for rule in model.answering
+def _trial(others: HistogramSource, own: HistogramSource, options: LearnOptions) -> Trial:
+    """Learn from some rows, to be tested on the rest."""
+    model = reweighted(learn(others, tilted(options, others))[0], others, options)
+    subsets = rule_subsets(model, own)
+    counts = own.counts([subsets[rule.id] for rule in model.answering])
+    return Trial(model, counts * own.label_weights, float((own.totals * own.label_weights).sum()))
+
+
+def _summary(model: RuleList, trials: Sequence[Trial], method: str) -> Estimate:
+    position = {label: i for i, label in enumerate(model.target.labels)}
+    right = sum(
+        float(counts[position[rule.label]])
+        for trial in trials
+        for rule, counts in zip(trial.model.answering, trial.by_rule, strict=True)
+        if rule.label is not None
+    )
+    accuracy = right / sum(trial.rows for trial in trials)
+    baseline = max(model.counts) / sum(model.counts)
+    found = Estimate(round(accuracy, SHARE_DIGITS), round(baseline, SHARE_DIGITS), method)
+    if model.training.positive is None:
+        return found
+    # Each fold is ranked apart, since one that holds more positives leaves its model lower rates.
+    rankings = [_ranking(trial, model.training.positive) for trial in trials]
+    if not any(rankings):
+        return found
+    auc, ks = np.mean([ranking for ranking in rankings if ranking], axis=0).tolist()
+    return replace(found, auc=round(auc, SHARE_DIGITS), ks=round(max(ks, 0.0), SHARE_DIGITS))
+
+
+def _ranking(trial: Trial, positive: int) -> tuple[float, float] | None:
+    """AUC and KS. The best cut for a few tested rows would flatter, so KS takes training's."""
+    rules = trial.model.answering
+    bands = [
+        Band(rule.id, rule.probabilities[positive], float(counts.sum()), float(counts[positive]))
+        for rule, counts in zip(rules, trial.by_rule, strict=True)
     ]
-    return rows.compress(answers[route(model, cells, len(rows))] == table.labels[rows])
-
-
-def _deal_folds(source: MemorySource, folds: int) -> Ints:
-    """Each row's fold, stratified. Rows are dealt in the order of a hash of their cells."""
-    table = source.table
-    columns = list(table.cells)
-    if source.weights is not None:
-        columns.append(source.weights)
-    hashes = np.zeros(len(table.labels), np.uint64)
-    for cells in columns:
-        doubles = cells + 0.0  # which also turns -0.0 into 0.0
-        hashes ^= np.nan_to_num(doubles, nan=_HASHED_FOR_MISSING).view(np.uint64)
-        hashes *= _HASH_MULTIPLIER
-        hashes ^= hashes >> _HASH_SHIFT
-    fold = np.empty(len(hashes), np.intp)
-    fold[np.lexsort((hashes, table.labels))] = np.arange(len(hashes)) % folds
-    return fold
+    # On the training rows, the best cut is at their overall rate.
+    overall = sum(rule.counts[positive] for rule in rules) / sum(rule.rows for rule in rules)
+    ranked = auc_and_ks(bands)
+    halves = auc_and_ks(replace(band, stated_rate=band.stated_rate > overall) for band in bands)
+    if ranked is None or halves is None:
+        return None
+    return ranked[0], 2 * halves[0] - 1  # the height of a curve that has one corner

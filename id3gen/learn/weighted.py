@@ -42,4 +42,8 @@ def reweighted(model: RuleList, source: HistogramSource, options: LearnOptions) 
     for i, (node, own) in enumerate(zip(model.nodes, counts, strict=True)):
         label = labels[i] if own.any() or node.parent is None else nodes[node.parent].label
         nodes[i] = replace(node, counts=tuple(own.round(COUNT_DIGITS).tolist()), label=label)
-    return flatten(replace(model.tree, nodes=tuple(nodes)))
+    training = model.training
+    if training.positive is not None and options.positive is None:
+        rarest = min(reversed(np.flatnonzero(counts[0]).tolist()), key=lambda i: counts[0][i])
+        training = replace(training, positive=rarest)
+    return flatten(replace(model.tree, nodes=tuple(nodes), training=training))

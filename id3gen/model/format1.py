@@ -10,6 +10,7 @@ from id3gen.model import json_fields
 from id3gen.model.conditions import as_dict
 from id3gen.model.flatten import flatten
 from id3gen.model.json_fields import Fields
+from id3gen.model.record import Training
 from id3gen.model.rule_list import RuleList, short_hash
 from id3gen.model.tree import Tree
 
@@ -29,8 +30,18 @@ def migrate(saved: Fields) -> RuleList:
     if _fingerprint(tree, saved["columns"]) != saved["fingerprint"]:
         raise ValueError("its rules no longer match its fingerprint")
     json_fields.check_tree(tree)
+    tree = replace(tree, training=_with_meaning_of_weights(tree))
     model = flatten(tree, ids={leaf: f"R{number}" for number, leaf in enumerate(tree.leaves, 1)})
     return replace(model, former_fingerprint=(model.rules_hash, saved["fingerprint"]))
+
+
+def _with_meaning_of_weights(tree: Tree) -> Training:
+    """Format 1 took some whole weights for counts of rows, and scaled all others to average 1."""
+    training, totals = tree.training, tree.nodes[0].counts
+    if training.weighted and sum(totals) > training.rows and all(n % 1 == 0 for n in totals):
+        options = _renamed(dict(training.options), "weight", "count")
+        return replace(training, rows=int(sum(totals)), options=options)
+    return training
 
 
 def _renamed(fields: Fields, old: str, new: str) -> Fields:

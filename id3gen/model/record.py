@@ -30,7 +30,7 @@ class Distribution:
 
 @dataclass(frozen=True)
 class Training:
-    rows: int
+    rows: int  # with each counted line as the rows that it stands for
     options: Mapping[str, Any] = field(default_factory=dict)  # those not at their default
     unused: tuple[str, ...] = ()  # columns that the learner saw and did not need
     left_out: Mapping[str, str] = field(default_factory=dict)  # column -> reason
@@ -42,4 +42,5 @@ class Training:
 
     @property
     def weighted(self) -> bool:
+        """Whether the model's counts are sums of weights. Those of `--count` are plain rows."""
         return "weight" in self.options

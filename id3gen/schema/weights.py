@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from id3gen.engines.scans import Engine, double, numbers, switch
 
-WEIGHT_STEP = 2.0**-12
+WEIGHT_STEP = 2.0**-20  # sums stay exact up to 2**33 rows
 SCALE_DIGITS = 6  # few enough to hide the order in which the weights were added
 
 Floats = NDArray[np.float64]
@@ -54,10 +54,13 @@ class WeightsByLabel:
             figures[np.asarray(labels, int)] = numbers(found)
         return cls(count, largest, total, squares)
 
+    @property
+    def mean(self) -> float:
+        return float((self.largest * (self.total / self.rows.sum())).sum())
+
     def scale(self, classic: bool = False) -> "WeightScale":
-        """The textbook's tree weighs no evidence, so it counts whole weights that average 1."""
-        relative = self.largest / self.largest.max()
-        heaviest = relative * self.rows.sum() / (relative * self.total).sum()
+        """The textbook's tree weighs no evidence, so it counts the weights, scaled to average 1."""
+        heaviest = self.largest / self.mean
         counted = _rounded(heaviest if classic else self.total / self.squares)
         label_weights = np.ones(len(counted)) if classic else _rounded(heaviest / counted)
         return WeightScale(self.largest, counted / WEIGHT_STEP, label_weights)
