@@ -1,7 +1,9 @@
 """`id3gen compile`: a table or a saved model in; code and documents out."""
 
+import json
 import sys
 from collections.abc import Iterator
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +16,7 @@ from id3gen.emit.formats import FORMATS, accepted, format_named, format_of
 from id3gen.emit.writing import write_all
 from id3gen.errors import Id3genError
 from id3gen.model import saved
+from id3gen.model.relabel import with_cutoff
 from id3gen.options import OUTPUT, SIZE, EmitOptions, TrainOptions, as_flag
 
 Outputs = dict[Path | None, str]  # each file's format; None stands for standard output
@@ -27,7 +30,7 @@ def command(
     output: Annotated[
         list[Path] | None,
         flag(
-            "Write .py .sql .txt .json .md .csv .html .dot or .mmd. Repeat it for several. "
+            "Write .py .sql .rules .json .md .csv .html .dot or .mmd. Repeat it for several. "
             "Default: print the rule list.",
             "--output",
             "-o",
@@ -40,6 +43,9 @@ def command(
     format: Annotated[
         str | None, flag(f"{', '.join(FORMATS)}.", panel=OUTPUT, metavar="NAME")
     ] = None,
+    as_json: Annotated[
+        bool, flag("Print the summary as JSON, for programs.", "--json", panel=OUTPUT)
+    ] = False,
     **options: Any,
 ) -> None:
     """Learn rules from a table, and write them as Python, SQL or a document."""
@@ -56,8 +62,12 @@ def command(
 
     texts = {path: _emit(model, kind, emitting, template) for path, kind in outputs.items()}
     write_all({path: text for path, text in texts.items() if path})
-    print(texts.get(None, ""), end="", flush=True)
     target_assumed = not is_saved and "target" not in training
+    if as_json:
+        facts = _summary_data(model, texts, target_assumed)
+        print(json.dumps(facts, ensure_ascii=False, indent=2))
+        return
+    print(texts.get(None, ""), end="", flush=True)
     for line in _summary(model, outputs, target_assumed, emitting.get("dialect")):
         print(line, file=sys.stderr)
 
@@ -101,12 +111,24 @@ def _check_used(emitting: dict[str, Any], outputs: Outputs) -> None:
 
 
 def _reopen(path: str, training: dict[str, Any]) -> api.Model:
-    if too_late := training.keys() - {"positive"}:
+    if too_late := training.keys() - {"positive", "cutoff"}:
         raise Id3genError(
             f"{as_flag(min(too_late))} applies to training, and {path} is already a model."
         )
     model = api.load(path)
+    if "cutoff" in training:
+        return _relabelled(model, training["cutoff"], training.get("positive"))
     return model.with_positive(training["positive"]) if training else model
+
+
+def _relabelled(model: api.Model, cutoff: float, positive: str | None) -> api.Model:
+    before, after = model.rule_list, with_cutoff(model.rule_list, cutoff, positive)
+    pairs = zip(before.rules, after.rules, strict=True)
+    changed = sum(old.label != new.label for old, new in pairs)
+    notes = [f"The cutoff changes the answer of {changed} of the rules."]
+    if before.training.estimate and not after.training.estimate:
+        notes.append("The saved estimate no longer holds. To get one, run audit on new rows.")
+    return replace(model, rule_list=after, notes=tuple(notes))
 
 
 def _emit(model: api.Model, kind: str, emitting: dict[str, Any], template: str | None) -> str:
@@ -117,7 +139,7 @@ def _emit(model: api.Model, kind: str, emitting: dict[str, Any], template: str |
 def _summary(
     model: api.Model, outputs: Outputs, target_assumed: bool, dialect: str | None
 ) -> Iterator[str]:
-    from id3gen.emit.documents.summary import accuracy
+    from id3gen.emit.documents.summary import accuracy, ranking, tilt
     from id3gen.emit.words import named, plural
     from id3gen.emit.wrapping import hang
     from id3gen.model.text import visible
@@ -130,7 +152,9 @@ def _summary(
         target,
         f"{plural(len(rules.rules), 'rule')} on {plural(len(rules.columns), 'column')}, "
         f"from {plural(rules.training.rows, 'row')}. Fingerprint {rules.fingerprint}.",
+        *(f"{line}." for line in ranking(rules)),
         *(f"Accuracy: {line}." for line in accuracy(rules)),
+        *tilt(rules),
         *model.notes,
     ]
     if "sql" in outputs.values() and not dialect:
@@ -139,3 +163,31 @@ def _summary(
     if written := [str(path) for path in outputs if path]:
         lines.append(f"Wrote {', '.join(written)}.")
     return (hang(visible(line), indent=2) for line in lines)
+
+
+def _summary_data(
+    model: api.Model, texts: dict[Path | None, str], target_assumed: bool
+) -> dict[str, Any]:
+    """The keys are public: see docs/documents.md."""
+    from id3gen.emit.documents.summary import bands
+    from id3gen.model.ranking import gains
+
+    rules, training = model.rule_list, model.rule_list.training
+    return {
+        "target": rules.target.name,
+        "target_assumed": target_assumed,
+        "labels": model.labels,
+        "positive": None if training.positive is None else model.labels[training.positive],
+        "rows": training.rows,
+        "rules": len(rules.rules),
+        "fingerprint": rules.fingerprint,
+        "options": training.options,
+        "columns": list(rules.column),
+        "unused": training.unused,
+        "left_out": training.left_out,
+        "estimate": training.estimate and asdict(training.estimate),
+        "gains": [asdict(gain) for gain in gains(bands(rules))],
+        "notes": model.notes,
+        "written": [str(path) for path in texts if path],
+        "output": texts.get(None),
+    }

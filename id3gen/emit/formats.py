@@ -25,10 +25,10 @@ SQL_OPTIONS = (
 FORMATS = {
     "python": Format(("py",), "code.python", "python", ("flat",)),
     "sql": Format(("sql",), "code.sql", "sql", SQL_OPTIONS),
-    "text": Format(("txt",), "documents.plain", "text", ("sort",)),
+    "text": Format(("txt", "rules"), "documents.rule_text", "text", ("sort", "flat")),
     "tree": Format((), "documents.plain", "outline"),
     "json": Format(("json",), "formats", "saved_model"),
-    "markdown": Format(("md",), "documents.plain", "markdown", ("sort",)),
+    "markdown": Format(("md",), "documents.plain", "markdown", ("sort", "flat")),
     "csv": Format(("csv",), "documents.rule_tables", "decision_table", ("sort",)),
     "html": Format(("html", "htm"), "documents.report", "report", ("sort", "audit")),
     "dot": Format(("dot", "gv"), "documents.plain", "dot"),

@@ -11,6 +11,9 @@ from id3gen.model.columns import format_number
 from id3gen.model.text import visible
 
 NO_ANSWER = "no answer"
+# Textbook ID3 knows nothing of missing values, so its rules keep them to a footnote.
+STAR = "*"
+STAR_NOTE = f"{STAR} also holds for a missing value, or one that training never saw."
 
 # Text that would read as part of the rule around it. docs/documents.md gives the grammar.
 UNCLEAR = r"""^$ | ^[ '‘’] | [ *]$ | \ \  | :(\ |$) | [,;"“”„\\\#]
@@ -187,8 +190,9 @@ def _values(test: Values, column: Column, twins: Collection[str]) -> str:
     refused = [word for word, is_taken in special.items() if not is_taken]
     inside, outside = len(test.values), len(column.values) - len(test.values)
     saving = (inside + len(taken)) - (outside + len(refused))
-    # Refusing new values by name is harder to read than a short list of known ones.
-    if not inside or saving <= 0 or (inside <= 2 and not test.new):
+    # A value or two say more than the list of all that they are not.
+    few = inside < min(outside, 2) if test.new else inside <= 2
+    if not inside or few or saving <= 0:
         return listed(in_order(test.values) + taken)
     others = in_order(set(column.values) - test.values)
     if not others and not refused:

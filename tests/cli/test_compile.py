@@ -34,6 +34,30 @@ def test_a_saved_model_gives_the_same_files_without_the_data(cli, tmp_path):
         assert (tmp_path / f"a.{ending}").read_bytes() == (tmp_path / f"b.{ending}").read_bytes()
 
 
+def test_json_is_all_that_is_printed(cli, tmp_path):
+    printed = cli("compile", REFUNDS, "--positive", "review", "--json")
+    found = json.loads(printed.stdout)
+    assert printed.stderr == ""
+    assert found["output"] == cli("compile", REFUNDS, "--positive", "review").stdout
+    assert (found["rows"], found["positive"], found["gains"][-1]["caught"]) == (600, "review", 1)
+    manual = (ROOT / "docs" / "documents.md").read_text("utf-8")
+    assert [key for key in (*found, *found["estimate"]) if f"`{key}`" not in manual] == []
+    saved = json.loads(cli("compile", FORMAT_1, "--json", "-o", "m.rules").stdout)
+    assert (saved["output"], saved["written"]) == (None, ["m.rules"])
+    assert saved["fingerprint"] in (tmp_path / "m.rules").read_text("utf-8")
+
+
+def test_a_cutoff_relabels_a_saved_model(cli, tmp_path):
+    lines = ["a,bad"] * 60 + ["a,good"] * 140 + ["b,bad"] * 4 + ["b,good"] * 196
+    (tmp_path / "d.csv").write_text("\n".join(["grade,y", *lines]))
+    cli("compile", "d.csv", "--positive", "bad", "-o", "old.json")
+    done = cli("compile", "old.json", "--cutoff", "0.3", "-o", "new.json")
+    assert "answer of 1 of the rules" in done.stderr and "no longer holds" in done.stderr
+    rows = [{"grade": "a"}, {"grade": "b"}]
+    assert list(id3gen.load(tmp_path / "old.json").predict(rows)) == ["good", "good"]
+    assert list(id3gen.load(tmp_path / "new.json").predict(rows)) == ["bad", "good"]
+
+
 def test_format_fills_a_text_file_but_never_a_model(cli, tmp_path):
     tree = id3gen.load(FORMAT_1).emit("tree")
     assert cli("compile", FORMAT_1, "--format", "tree", "-o", "m.json").stdout == tree
@@ -54,6 +78,8 @@ def test_format_fills_a_text_file_but_never_a_model(cli, tmp_path):
         ([FORMAT_1, "-o", "r.sql", "--rename", "amount=a,member=b"], "Repeat --rename"),
         ([FORMAT_1, "-o", "x" * 300 + ".py"], "too long"),
         (["data.csv", "-o", "rules.sql", "--dialect", "oracle"], "sqlite"),
+        ([FORMAT_1, "--cutoff", "0.2"], "needs --positive"),
+        ([FORMAT_1, "--cutoff", "20", "--positive", "review"], "between 0 and 1"),
         ([FORMAT_1, "--max-rules", "3"], "already a model"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -10,6 +10,8 @@ AWKWARD = [
     *("plain", " plain", "plain ", "a  b", "a, b", "a or b", "or", "not a", "a (or missing)"),
     *("missing", "new", "anything", "no answer", "x is y", "1 < 2", "007", "7"),
     *("O'Brien", 'say "hi"', "back\\", "\\n", "\n", "a\nR9  IF   b", "\x1b[2J", "\u202eab"),
+    *("a and b", "AND", "then", "x Then y", "nor", "if", "is", "not", "number", "otherwise"),
+    *("a # b", "a;b", "a:", "star*", "“curly”", "'single'", "1", "1.0", "true", "a, " * 50),
     *("a\u2028b", "1. item", "- item"),
     *("*/", "{{ 1 }}", "<script>alert(1)</script>", "</script>", "&amp;", "a|b", "**b**", "`c`"),
     *("[a](http://b)", "_a_", "$$x$$", "#35;", "%%{init: {}}%%", "direction TB", "__proto__"),

@@ -1,17 +1,20 @@
 """What a template sees. The documents and users' templates share it: see docs/templates.md."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from id3gen.emit import words
-from id3gen.emit.documents.summary import summary
-from id3gen.errors import unknown_name
-from id3gen.model import Condition, Interval, Label, Rule, RuleList, Values
+from id3gen.emit.documents.summary import bands, heading, summary
+from id3gen.errors import Id3genError, unknown_name
+from id3gen.model import Clause, Condition, Interval, Label, RuleList, Values
+from id3gen.model.ranking import gains
 from id3gen.model.rules import ABSTAIN
+from id3gen.options import EmitOptions
 
-ASIDES = (", missing or new", " or missing", " or new")
+ASIDES = (", missing or new", " or missing", " or new", words.STAR)
+OFTEN_MISSING = 0.1  # from this share of a rule's rows, its missing values are worth a remark
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,16 @@ class RuleView:
     lift: float | None
     answer: str
     evidence: str
+    positives: float
+    rate: float | None
+    lift_text: str
+    remarks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ClauseView:
+    conditions: tuple[ConditionView, ...]
+    rule: RuleView
 
 
 @dataclass(frozen=True)
@@ -62,22 +75,23 @@ ORDERS: dict[str, Callable[[RuleView], Any]] = {
     "rows": lambda rule: -rule.rows,
     "confidence": lambda rule: (not rule.rows, -(rule.confidence or 0), -rule.rows),
     "label": lambda rule: (rule.label, -rule.rows),
+    "rate": lambda rule: (not rule.rows, -(rule.rate or 0), -rule.rows),
 }
 
 
-def context(model: RuleList, sort: str | None = None) -> dict[str, Any]:
-    """The variables of a template. R0 stays last in any order, since it takes what is left."""
-    if sort is not None and sort not in ORDERS:
-        raise unknown_name("--sort called", sort, ORDERS)
-    twin_names = words.lookalikes(model.column)
-    twins = {column.name: words.lookalikes(column.values) | twin_names for column in model.columns}
-    positions = {name: position for position, name in enumerate(model.column)}
-    view = cache(lambda test: _condition(model, test, positions[test.column], twins[test.column]))
+def context(model: RuleList, sort: str | None = None, *, starred: bool = False) -> dict[str, Any]:
+    """The variables of a template. R0 stays last in any order, since it takes what is left.
+
+    `starred` is for a document that can explain the star of `words.STAR_NOTE`.
+    """
+    _check_order(model, sort)
+    view = _condition_views(model, starred=starred and _is_textbook(model))
     label_twins = words.lookalikes(model.target.labels)
-    answers = {label: words.quoted(label, label_twins) for label in model.target.labels}
+    answers = tuple(words.answer(label, label_twins) for label in model.target.labels)
+    gain_lines = tuple(gains(bands(model)))
+    digits = words.rate_digits(gain.rate for gain in gain_lines)
     rules = {
-        rule.id: _rule(model, rule, tuple(map(view, rule.conditions)), answers)
-        for rule in model.rules
+        clause.rule.id: _rule(model, clause, view, label_twins, digits) for clause in model.clauses
     }
     ordered = sorted((rules[rule.id] for rule in model.answering), key=ORDERS[sort or "id"])
     if model.abstains:
@@ -85,29 +99,82 @@ def context(model: RuleList, sort: str | None = None) -> dict[str, Any]:
     return {
         "target": model.target.name,
         "labels": model.target.labels,
-        "answers": tuple(answers.values()),
+        "answers": answers,
         "fingerprint": model.fingerprint,
         "rows": model.training.rows,
         "abstains": model.abstains,
+        "heading": tuple(heading(model)),
         "summary": summary(model),
         "columns": model.columns,
+        "clauses": tuple(
+            ClauseView(tuple(map(view, clause.conditions)), rules[clause.rule.id])
+            for clause in model.clauses
+        ),
         "rules": tuple(ordered),
-        "nodes": _nodes(model, rules, view),
+        "nodes": _nodes(model, rules, view) if model.nodes else (),
+        "positive": model.training.positive,
+        "rate_digits": digits,
+        "gains": gain_lines,
     }
 
 
+def listing(
+    model: RuleList, variables: Mapping[str, Any], options: EmitOptions
+) -> tuple[tuple[ClauseView, ...], bool]:
+    """The lines of a document's list, and whether they are whole rules. Only a tree has those."""
+    if model.nodes and (options.flat or options.sort):
+        return tuple(ClauseView(rule.conditions, rule) for rule in variables["rules"]), True
+    return variables["clauses"], False
+
+
+def _check_order(model: RuleList, sort: str | None) -> None:
+    if sort is not None and sort not in ORDERS:
+        raise unknown_name("--sort called", sort, ORDERS)
+    if sort == "rate" and model.training.positive is None:
+        raise Id3genError("--sort rate needs --positive LABEL, the label whose rate matters.")
+    if sort is not None and not model.nodes:
+        raise Id3genError("These rules may overlap, so --sort would change their answers.")
+
+
+def _is_textbook(model: RuleList) -> bool:
+    complete = not any(column.has_missing for column in model.columns)
+    return complete and bool(model.training.options.get("classic"))
+
+
+def _condition_views(model: RuleList, *, starred: bool) -> Callable[[Condition], ConditionView]:
+    """A function that words each condition once, however many rules hold it."""
+    twin_names = words.lookalikes(model.column)
+    twins = {column.name: words.lookalikes(column.values) | twin_names for column in model.columns}
+    positions = {name: position for position, name in enumerate(model.column)}
+    return cache(
+        lambda test: _condition(model, test, positions[test.column], twins[test.column], starred)
+    )
+
+
+def _before_star(test: Condition) -> Condition | None:
+    """The range or the one value of a condition that also takes all missing and new values."""
+    if isinstance(test, Interval):
+        return replace(test, missing=False) if test.missing and test.bounds else None
+    if test.missing and test.new and len(test.values) == 1:
+        return replace(test, missing=False, new=False)
+    return None
+
+
 def _condition(
-    model: RuleList, test: Condition, position: int, twins: frozenset[str]
+    model: RuleList, test: Condition, position: int, twins: frozenset[str], starred: bool
 ) -> ConditionView:
     column = model.column[test.column]
-    text = words.describe(test, column, twins)
+    worded, star = test, ""
+    if starred and (ordinary := _before_star(test)):
+        worded, star = ordinary, words.STAR
+    text = words.describe(worded, column, twins) + star
     values = tuple(sorted(test.values)) if isinstance(test, Values) else ()
     return ConditionView(
         column=column.name,
         position=position,
         kind=column.kind,
         text=text,
-        demand=words.demand(test, column, twins),
+        demand=words.demand(worded, column, twins) + star,
         aside=next((ending for ending in ASIDES if text.endswith(ending)), ""),
         missing=test.missing,
         other=test.new,
@@ -119,32 +186,66 @@ def _condition(
 
 
 def _rule(
-    model: RuleList, rule: Rule, conditions: tuple[ConditionView, ...], answers: dict[Label, str]
+    model: RuleList,
+    clause: Clause,
+    view: Callable[[Condition], ConditionView],
+    label_twins: frozenset[str],
+    digits: int,
 ) -> RuleView:
-    totals = model.counts
-    share, lift = rule.rows / sum(totals), None
-    if rule.label is None:
-        answer, evidence = words.NO_ANSWER, "needs review"
-    else:
-        index = model.target.labels.index(rule.label)
-        agreeing = words.percent(rule.counts[index] / rule.rows if rule.rows else None, 0)
-        answer = answers[rule.label]
-        evidence = words.evidence(agreeing, rule.rows, weighted=model.training.weighted)
-        if rule.rows and totals[index]:
-            lift = rule.counts[index] / share / totals[index]
+    rule, positive = clause.rule, model.training.positive
+    positives, rate, lift = 0.0, None, None
+    evidence = "needs review" if rule.label is None else "no training rows"
+    if rule.rows:
+        # The figures are those of the positive label, if there is one, and else of the answer.
+        index = model.target.labels.index(rule.label) if positive is None else positive
+        count, weighted = rule.counts[index], model.training.weighted
+        if model.counts[index]:
+            lift = count / (rule.rows / sum(model.counts)) / model.counts[index]
+        evidence = words.evidence(words.percent(count / rule.rows, 0), rule.rows, weighted=weighted)
+        if positive is not None:
+            positives, rate = count, count / rule.rows
+            label = words.answer(model.target.labels[positive], label_twins)
+            counted = words.evidence(words.amount(count), rule.rows, weighted=weighted)
+            evidence = (
+                f"{words.percent(rate, digits)} {label}, {counted}, lift {_lift(model, lift)}"
+            )
     return RuleView(
         id=rule.id,
         label=rule.label,
-        conditions=conditions,
+        conditions=tuple(map(view, rule.conditions)),
         counts=rule.counts,
         probabilities=rule.probabilities,
         confidence=rule.confidence,
         rows=rule.rows,
-        share=share,
+        share=rule.rows / sum(model.counts) if rule.rows else 0.0,
         lift=lift,
-        answer=answer,
+        answer=words.answer(rule.label, label_twins),
         evidence=evidence,
+        positives=positives,
+        rate=rate,
+        lift_text=_lift(model, lift),
+        remarks=tuple(_remarks(clause)),
     )
+
+
+def _lift(model: RuleList, lift: float | None) -> str:
+    """A rare label's lift is often far below 1, and needs a further digit."""
+    if lift is None:
+        return "-"
+    return f"{lift:.1f}" if model.training.positive is None else f"{lift:.2f}"
+
+
+def _remarks(clause: Clause) -> Iterator[str]:
+    """The columns that a rule's rows often lack, unless lacking one is the rule's condition."""
+    rule = clause.rule
+    evident = {test.column for test in clause.conditions if _is_only_missing(test)}
+    for name, rows in rule.missing:
+        if rows and rows >= OFTEN_MISSING * rule.rows and name not in evident:
+            yield f"{words.named(name)} is missing in {words.amount(rows)} of its rows"
+
+
+def _is_only_missing(test: Condition) -> bool:
+    return not replace(test, missing=False)
 
 
 def _nodes(

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FIGURES = ("rows", "confidence", "share", "lift")
+RATE_FIGURES = ("positives", "rate")
 
 
 def decision_table(model: RuleList, options: EmitOptions) -> str:
@@ -26,11 +27,12 @@ def decision_table(model: RuleList, options: EmitOptions) -> str:
     """
     names = [column.name for column in model.columns]
     tests = [f"IF {words.named(name)}" for name in names]
-    rows = [["rule", *tests, f"THEN {words.named(model.target.name)}", *FIGURES, "fingerprint"]]
+    shown = _figures(model)
+    rows = [["rule", *tests, f"THEN {words.named(model.target.name)}", *shown, "fingerprint"]]
     for rule in context(model, options.sort)["rules"]:
         demands = {test.column: test.demand for test in rule.conditions}
         otherwise = "no other rule matches" if rule.label is None else ""
-        figures = (getattr(rule, name) for name in FIGURES)
+        figures = (getattr(rule, name) for name in shown)
         rows.append(
             [rule.id, *(demands.get(name, otherwise) for name in names), _label_cell(rule)]
             + ["" if each is None else format_number(round(each, 6)) for each in figures]
@@ -40,6 +42,10 @@ def decision_table(model: RuleList, options: EmitOptions) -> str:
     csv.writer(text, lineterminator="\n").writerows(rows)
     # Excel needs the byte order mark to read UTF-8, and in many countries starts a cell after ";".
     return "\ufeff" + re.sub(r';(?=[ "]*[-+=@])', r"\\x3b", text.getvalue())
+
+
+def _figures(model: RuleList) -> tuple[str, ...]:
+    return FIGURES if model.training.positive is None else FIGURES + RATE_FIGURES
 
 
 def _label_cell(rule: RuleView) -> str:
@@ -55,7 +61,7 @@ def to_frame(model: RuleList) -> "pd.DataFrame":
     index = pd.Index([rule.id for rule in rules], name="rule")
     labels = pd.Series([rule.label for rule in rules], index, object if model.abstains else None)
     conditions = [" AND ".join(test.text for test in rule.conditions) for rule in rules]
-    figures = {name: [getattr(rule, name) for rule in rules] for name in FIGURES}
+    figures = {name: [getattr(rule, name) for rule in rules] for name in _figures(model)}
     return pd.DataFrame({"conditions": conditions, "label": labels, **figures}, index)
 
 

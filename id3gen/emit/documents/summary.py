@@ -4,12 +4,32 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from id3gen.emit.words import listed, lookalikes, named, natural, percent, plural, quoted
+from id3gen.emit.words import answer, listed, lookalikes, named, natural, percent, plural, quoted
 from id3gen.model import Column, RuleList
+from id3gen.model.ranking import Band, auc_and_ks
 from id3gen.model.text import visible
 from id3gen.options import as_flag
 
 TILTS = ("class_weight", "cutoff")
+
+
+def heading(model: RuleList, *, whole: bool = False) -> list[str]:
+    """The two or three lines above a list of rules. `whole` rules can be read in any order."""
+    training, estimate = model.training, model.training.estimate
+    what = f"{plural(len(model.rules), 'rule')} for {named(model.target.name)}"
+    order = "The first rule that matches gives the answer."
+    if whole:
+        order = "Every row matches exactly one rule."
+    score = ""
+    if ranked := _auc_and_ks(model):
+        score = f"{ranked}. "
+    elif estimate:
+        score = f"{percent(estimate.accuracy)} right on unseen rows{_baseline(model)}. "
+    return [
+        f"{what}, from {plural(training.rows, 'row')}. {order}",
+        f"{score}Fingerprint {model.fingerprint}.",
+        *tilt(model),
+    ]
 
 
 def summary(model: RuleList) -> tuple[tuple[str, tuple[str, ...]], ...]:
@@ -21,6 +41,7 @@ def summary(model: RuleList) -> tuple[tuple[str, tuple[str, ...]], ...]:
         "Learnt from": [plural(training.rows, "row")],
         "Fingerprint": [model.fingerprint],
         "Options": [visible(" ".join(_flags(training.options))) or "the defaults", *tilt(model)],
+        "Ranking": ranking(model),
         "Accuracy": accuracy(model),
         "Columns used": _columns(model) or ["none"],
         "Not needed": [", ".join(map(named, training.unused))] if training.unused else [],
@@ -30,25 +51,67 @@ def summary(model: RuleList) -> tuple[tuple[str, tuple[str, ...]], ...]:
     return tuple((heading, tuple(lines)) for heading, lines in facts.items() if lines)
 
 
+def bands(model: RuleList) -> list[Band]:
+    """Each rule's training rows and positives, if the model has a positive label."""
+    positive = model.training.positive
+    if positive is None:
+        return []
+    return [
+        Band(rule.id, rule.counts[positive] / rule.rows, rule.rows, rule.counts[positive])
+        for rule in model.answering
+        if rule.rows
+    ]
+
+
+def ranking(model: RuleList) -> list[str]:
+    ranked = _auc_and_ks(model)
+    return [ranked] if ranked else []
+
+
+def _auc_and_ks(model: RuleList) -> str | None:
+    """The estimate if there is one. Otherwise the training rows' own figures, named as such."""
+    estimate = model.training.estimate
+    if model.training.positive is None:
+        return None
+    if estimate and estimate.auc is not None and estimate.ks is not None:
+        auc, ks, rows = estimate.auc, estimate.ks, "unseen rows"
+    elif figures := auc_and_ks(bands(model)):
+        (auc, ks), rows = figures, "the training rows"
+    else:
+        return None
+    label = answer(model.target.labels[model.training.positive], lookalikes(model.target.labels))
+    return f"AUC {auc:.3f} and KS {ks:.3f} for {label} on {rows}"
+
+
 def accuracy(model: RuleList) -> list[str]:
     if not (estimate := model.training.estimate):
         return []
-    return [
-        f"{percent(estimate.accuracy)} expected ({visible(estimate.method)}), "
-        f"against {percent(estimate.baseline)} for the commonest label"
-    ]
+    return [f"{percent(estimate.accuracy)} expected ({visible(estimate.method)}){_baseline(model)}"]
+
+
+def _baseline(model: RuleList) -> str:
+    """Tilted answers give up accuracy on purpose, so the commonest label is no rival to them."""
+    estimate = model.training.estimate
+    if estimate is None or any(name in model.training.options for name in TILTS):
+        return ""
+    return f", against {percent(estimate.baseline)} for the commonest label"
 
 
 def tilt(model: RuleList) -> list[str]:
     """Why a rule may give a label that most of its training rows do not have."""
-    flags = (as_flag(name) for name in model.training.options if name in TILTS)
+    options = model.training.options
+    if isinstance(options.get("cutoff"), float) and "positive" in options:
+        # The recorded label, since outputs can be asked for another than the one that was cut.
+        label, rate = quoted(options["positive"]), f"{100 * options['cutoff']:.10g}%"
+        return [f"With --cutoff, a rule gives {label} if at least {rate} of its rows are {label}."]
+    flags = (as_flag(name) for name in options if name in TILTS)
     return [f"With {flag}, a rule's answer need not be its commonest label." for flag in flags]
 
 
 def _labels(model: RuleList) -> str:
     counts, twins = model.counts, lookalikes(model.target.labels)
     shares = zip(model.target.labels, (count / sum(counts) for count in counts), strict=True)
-    return ", ".join(f"{quoted(label, twins)} ({percent(share)})" for label, share in shares)
+    return ", ".join(f"{answer(label, twins)} ({percent(share)})" for label, share in shares)
 
 
 def _flags(options: Mapping[str, Any]) -> Iterator[str]:

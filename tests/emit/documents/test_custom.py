@@ -16,10 +16,11 @@ from support.trees import (
     wide,
 )
 
-from id3gen.emit.documents.context import ConditionView, NodeView, RuleView, context
+from id3gen.emit.documents.context import ClauseView, ConditionView, NodeView, RuleView, context
 from id3gen.emit.filters import FILTERS
 from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
+from id3gen.model.ranking import Gain
 
 RUNNER = """
 import { readFileSync } from "node:fs";
@@ -134,7 +135,8 @@ def test_an_html_template_escapes_by_itself(fill):
 
 def test_the_manual_names_the_whole_context_and_its_example_is_true(fill):
     manual = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
-    views = [field.name for view in (RuleView, ConditionView, NodeView) for field in fields(view)]
+    classes = (RuleView, ClauseView, ConditionView, NodeView, Gain)
+    views = [field.name for view in classes for field in fields(view)]
     assert [
         name for name in (*context(tennis()), *views, *FILTERS) if f"`{name}`" not in manual
     ] == []

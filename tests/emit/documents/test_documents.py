@@ -32,7 +32,7 @@ def test_every_document_holds_every_rule_and_grows_with_them(tree):
 
 def test_formats_go_by_name_or_extension():
     assert emit(tennis(), ".md") == emit(tennis(), "markdown")
-    assert (format_of("a/RULES.MMD"), accepted("txt")) == ("mermaid", ("sort",))
+    assert (format_of("a/RULES.MMD"), accepted("txt")) == ("mermaid", ("sort", "flat"))
     with pytest.raises(Id3genError, match=r"rules\.docx.* \.py \.sql"):
         format_of("rules.docx")
     with pytest.raises(Id3genError, match="Did you mean 'markdown'"):
@@ -44,9 +44,9 @@ def test_formats_go_by_name_or_extension():
 def test_the_indented_tree():
     assert emit(tennis(), "tree").split("\n")[1:5] == [
         "Outlook is Overcast: Yes  [R1, 100% of 4 rows]",
-        "Outlook is Rain (or missing or new)",
+        "Outlook is Rain*",
         "|  Wind is Strong: No  [R2, 100% of 2 rows]",
-        "|  Wind is Weak (or missing or new): Yes  [R3, 100% of 3 rows]",
+        "|  Wind is Weak*: Yes  [R3, 100% of 3 rows]",
     ]
 
 
@@ -55,13 +55,14 @@ def test_markdown_shows_users_text_and_runs_none_of_it():
     html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(emit(tree, "md"))
     page = ElementTree.fromstring(f"<div>{html}</div>".replace("\xa0", " "))
     expected = [
-        [" and ".join(test.text for test in rule.conditions), rule.answer]
-        for rule in context(tree)["rules"]
+        [" and ".join(test.text for test in clause.conditions) or "otherwise", clause.rule.answer]
+        for clause in context(tree)["clauses"]
     ]
     assert [["".join(c.itertext()) for c in row[1:3]] for row in page.find("*/tbody")] == expected
     structure = {
         "div",
         "h1",
+        "h2",
         "p",
         "ul",
         "li",
@@ -85,7 +86,7 @@ def test_markdown_text_starts_no_block(text):
 def test_the_decision_table():
     rows = list(csv.reader(io.StringIO(emit(tennis(), "csv"))))
     assert rows[0][:5] == ["\ufeffrule", "IF Outlook", "IF Humidity", "IF Wind", "THEN Play"]
-    assert rows[5][:7] == ["R5", "is Sunny", "> 77.5 (or missing)", "", "No", "3", "1"]
+    assert rows[5][:7] == ["R5", "is Sunny", "> 77.5 or missing", "", "No", "3", "1"]
 
 
 @pytest.mark.parametrize("separator", ",;")

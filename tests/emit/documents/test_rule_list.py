@@ -1,112 +1,122 @@
 """The rule list is the whole model: a reader who has only its text gets the model's answers."""
 
-import ast
-import operator
 import re
 from dataclasses import replace
+from itertools import compress, product
 
 import pytest
+from support import ROOT
 from support.building import model_of
 from support.oracle import rule_for
-from support.trees import awkward_rows, awkward_tree, every_awkward_text, tennis
+from support.text_reader import read_back
+from support.trees import AWKWARD, awkward_rows, awkward_tree, every_awkward_text, one_rule, tennis
 
+import id3gen
 from id3gen.emit import words, wrapping
 from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
-from id3gen.model import Column, Interval, Values
-
-QUOTED = r'"(?:[^"\\]|\\.)*"'
-SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+from id3gen.model import Column, Interval, NewValue, Node, Target, Training, Values
 
 
-def unquote(text):
-    return ast.literal_eval(text) if text.startswith('"') else text
+def with_training(model, **changes):
+    return replace(model, training=replace(model.training, **changes))
 
 
-def items(text):
-    return re.findall(rf"({QUOTED}|.+?)(?:, | or |$)", text)
+@pytest.mark.parametrize("classic", [False, True])
+@pytest.mark.parametrize("seed", range(60))
+def test_the_text_holds_all_that_the_fingerprint_does(seed, classic):
+    model = with_training(awkward_tree(seed), options={"classic": classic}, positive=seed % 4)
+    text = emit(model, "text")
+    assert read_back(text).rules_hash == model.rules_hash
+    assert max(map(wrapping.width, text.split("\n"))) <= 100
 
 
-def holds(condition, row, known):
-    """Check one line against a row, as the top of the list tells a reader to."""
-    if found := re.fullmatch(rf"(\S+) (<=?) ({QUOTED}|[^<>\"]+) (<=? .*)", condition):
-        low, sign, name, rest = found.groups()
-        cell = row[unquote(name)]
-        return holds(f"{name} {rest}", row, known) and (
-            cell is None or SIGNS[sign](float(low), cell)
-        )
-    name, verb, rest = re.fullmatch(rf"({QUOTED}|.+?) (is not|is|[<>]=?) (.*)", condition).groups()
-    cell = row[name := unquote(name)]
-    rest, aside = re.fullmatch(
-        r"(.*?)(?: \(or (?:is )?(missing|new|missing or new)\))?", rest
-    ).groups()
-    is_new = cell is not None and name in known and cell not in known[name]
-    word = "missing" if cell is None else "new" if is_new else None
-    if word and word in (aside or ""):
-        return True
-    if verb in SIGNS:
-        return cell is not None and SIGNS[verb](cell, float(rest))
-    if isinstance(cell, float) and rest not in ("anything", "missing"):
-        return cell == float(rest)
-    values = [unquote(item) for item in items(rest) if item not in ("missing", "new")]
-    listed = rest == "anything" or (word in items(rest) if word else cell in values)
-    return listed != (verb == "is not")
-
-
-def read_back(text):
-    """The known values of each column, and each rule's ID, conditions and answer."""
-    _, summary, *rules = re.sub(r"\\\n +", "", text).rstrip().split("\n\n")
-    used = re.search(r"Columns used  (.*?)\n\S", re.sub(r"\n {16}", " ", summary), re.S)[1]
-    lines = (re.fullmatch(rf"({QUOTED}|.+?): (.*)", line.strip()) for line in used.split("\n")[:-1])
-    known = {unquote(line[1]): [unquote(item) for item in items(line[2])] for line in lines}
-    parsed = []
-    for rule in rules:
-        rule = re.sub(r"\s{2,}(\S+ of \S+ rows, .*|needs review)$", "", rule)
-        rule = re.sub(r"\s{2,}(?=\(or [a-z ]+\)\n)", " ", rule)
-        *conditions, then = re.split(r"\n +(?:AND  |THEN )", re.sub(r"\n {11,}", " ", rule))
-        rule_id, _, conditions[0] = conditions[0].split(maxsplit=2)
-        answer = re.fullmatch(rf"(?:{QUOTED}|.+?) = (.*)", then)
-        parsed.append((rule_id, conditions, answer and unquote(answer[1])))
-    return known, parsed
-
-
-@pytest.mark.parametrize("seed", [s for s in range(60) if len(awkward_tree(s).rules) > 1])
-def test_a_reader_of_the_list_gets_the_models_answer(seed):
-    tree = awkward_tree(seed)
-    known, rules = read_back(emit(tree, "text"))
-    for row in awkward_rows(tree, 60):
+@pytest.mark.parametrize("seed", range(20))
+def test_whole_rules_give_the_models_answer_in_any_order(seed):
+    model = awkward_tree(seed)
+    listed = read_back(emit(model, "text", sort="rows"))
+    for row in awkward_rows(model, 60):
+        cells = {name: NewValue(cell) if cell == "unseen" else cell for name, cell in row.items()}
         matched = [
-            (rule_id, label)
-            for rule_id, conditions, label in rules
-            if rule_id != "R0" and all(holds(each, row, known) for each in conditions)
+            clause.rule
+            for clause in listed.clauses
+            if all(cells[test.column] in test for test in clause.conditions)
         ]
-        expected = rule_for(tree, row)
-        assert (matched or [(rules[-1][0], rules[-1][2])]) == [(expected.id, expected.label)]
+        expected = rule_for(model, row)
+        assert (matched[0].id, matched[0].label) == (expected.id, expected.label)
+        assert len(matched) <= 1 + model.abstains
+
+
+def test_declarations_carry_spellings_and_the_decimal_mark():
+    outlook, humidity, wind = tennis().columns
+    outlook = replace(outlook, variants={"Rain": tuple(AWKWARD)}, missing=("", "?", " n/a"))
+    humidity = replace(humidity, missing=("-", "missing"), decimal=",")
+    model = replace(tennis(), columns=(outlook, humidity, wind))
+    text = emit(model, "text")
+    assert 'column Humidity: number; decimal comma; missing is - or "missing"\n' in text
+    assert read_back(text).columns == model.columns
+
+
+@pytest.mark.parametrize(
+    "labels", [("0", "1"), (0, 1), (0.0, 1.0), (False, True), ("false", "true"), (-1e-9, 1e22)]
+)
+def test_labels_keep_their_type(labels):
+    model = model_of(Target("y", labels), (), (Node(None, None, (1, 3), 1),), Training(4))
+    assert read_back(emit(model, "text")).rules_hash == model.rules_hash
+
+
+def test_a_format_1_model_carries_its_fingerprint():
+    model = id3gen.load(ROOT / "tests" / "models" / "format-1.json").rule_list
+    assert read_back(emit(model, "text")).fingerprint == model.fingerprint != model.rules_hash
 
 
 def test_plain_data_gives_a_plain_list():
-    text = emit(tennis(), "txt")
-    assert (
-        "R2  IF   Outlook is Rain            (or missing or new)\n"
-        "    AND  Wind is Strong\n"
-        "    THEN Play = No                  100% of 2 rows, 14.3% of the data, lift 2.8\n"
-    ) in text
-    assert '"' not in text
+    assert emit(with_training(tennis(), options={}), "rules").split("\n")[2:] == [
+        "",
+        "R1  if Outlook is Overcast                    then Yes  # 100% of 4 rows",
+        "R4  if Outlook is Sunny and Humidity <= 77.5  then Yes  # 100% of 2 rows",
+        "R5  if Outlook is Sunny                       then No   # 100% of 3 rows",
+        "R2  if Wind is Strong                         then No   # 100% of 2 rows",
+        "R3  otherwise                                      Yes  # 100% of 3 rows",
+        "",
+        "target Play: No, Yes",
+        "column Outlook: Overcast, Rain, Sunny",
+        "column Humidity: number",
+        "column Wind: Strong, Weak",
+        "",
+    ]
+    assert "R1  otherwise       True" in emit(one_rule(), "text")
 
 
-@pytest.mark.parametrize("format", ["text", "markdown", "html"])
-def test_documents_open_with_the_summary(format):
+@pytest.mark.parametrize("options", [{"format": "text", "flat": True}, {"format": "tree"}])
+def test_classic_output_keeps_missing_values_to_one_line(options):
+    text = emit(tennis(), **options)
+    assert "Outlook is Rain*" in text and "Humidity > 77.5*" in text
+    assert len(re.findall("missing", text)) == 1
+    outlook, *others = tennis().columns
+    incomplete = replace(tennis(), columns=(replace(outlook, has_missing=True), *others))
+    assert "*" not in emit(incomplete, **options)
+
+
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_documents_hold_the_summary(format):
     tree = tennis()
-    opening = emit(tree, format).split("Outlook is")[0]
     facts = ["Play", "14 rows", tree.fingerprint, "--classic", "Wind: Strong, Weak", "Temperature"]
     for fact in [*facts, "Day: it looks like an ID", "An empty cell is missing", "is new"]:
-        assert fact in opening
+        assert fact in emit(tree, format)
+
+
+def test_rules_without_a_tree_are_never_reordered():
+    model = replace(tennis(), nodes=())
+    assert emit(model, "text", flat=True) == emit(model, "text")
+    with pytest.raises(Id3genError, match="would change their answers"):
+        emit(model, "text", sort="rows")
 
 
 def test_options_read_as_they_are_typed():
     tree = tennis()
     options = {"max_depth": 3, "ignore": ["a b", "c"], "class_weight": {"No": 2}, "positive": False}
-    text = emit(replace(tree, training=replace(tree.training, options=options)), "text")
+    text = emit(replace(tree, training=replace(tree.training, options=options)), "markdown")
     assert "--max-depth 3 --ignore 'a b' --ignore c --class-weight No=2 --positive False" in text
 
 
@@ -132,7 +142,7 @@ def test_awkward_text_fits_the_terminal_and_fakes_nothing(format):
     tree = every_awkward_text()
     lines = emit(tree, format).split("\n")
     assert all(line.isprintable() and wrapping.width(line) <= 100 for line in lines)
-    mark = r"R\d+ +IF" if format == "text" else r".*\[R\d+,"
+    mark = r"R\d+ +(if|otherwise)" if format == "text" else r".*\[R\d+,"
     assert sum(bool(re.match(mark, line)) for line in lines) == len(tree.rules)
 
 
@@ -140,18 +150,31 @@ def test_awkward_text_fits_the_terminal_and_fakes_nothing(format):
     ("condition", "text"),
     [
         (Values("c", frozenset("AB")), "c is A or B"),
-        (Values("c", frozenset("ABCDE"), True, True), "c is not F (or is missing)"),
-        (Values("c", frozenset("ABCDE"), False, True), "c is not F or missing"),
-        (Values("c", frozenset("ABCDE")), "c is not F, missing or new"),
+        (Values("c", frozenset("AB"), missing=True), "c is A, B or missing"),
+        (Values("c", frozenset("A"), new=True), "c is A or new"),
+        (Values("c", frozenset("A"), True, True), "c is A, missing or new"),
+        (Values("c", frozenset("ABCD"), True, True), "c is not E or F"),
+        (Values("c", frozenset("ABCDE"), False, True), "c is not F nor missing"),
+        (Values("c", frozenset("ABCDE"), True, False), "c is not F nor new"),
+        (Values("c", frozenset("ABCDE")), "c is not F, missing nor new"),
         (Values("c", frozenset("ABCDEF"), False, True), "c is not missing"),
         (Values("c", missing=True), "c is missing"),
-        (Interval("c", 30, 45, False, missing=True), "30 < c <= 45 (or missing)"),
+        (Interval("c", 30, 45, False, missing=True), "30 < c <= 45 or missing"),
         (Interval("c", 5, 5), "c is 5"),
         (Interval("c", high=0.1 + 0.2, high_closed=False), "c < 0.30000000000000004"),
     ],
 )
 def test_wording(condition, text):
     assert words.describe(condition, Column("c", "category", tuple("ABCDEF"))) == text
+
+
+def test_no_two_sets_share_a_wording():
+    column = Column("c", "category", tuple("ABCDE"))
+    texts = {
+        words.describe(Values("c", frozenset(compress("ABCDE", taken)), missing, new), column)
+        for *taken, missing, new in product([False, True], repeat=7)
+    }
+    assert len(texts) == 2**7
 
 
 @pytest.mark.parametrize("values", [("v2", "V3", "v10"), ("-2", "-1", "1.25", "1.5", "10", "x")])

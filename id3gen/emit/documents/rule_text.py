@@ -1,0 +1,158 @@
+"""The rule list as text, which is also source. docs/documents.md gives its grammar."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from id3gen.emit import words
+from id3gen.emit.documents.context import ClauseView, context, listing
+from id3gen.emit.documents.summary import heading
+from id3gen.emit.templates import render
+from id3gen.emit.wrapping import GUTTER, WIDTH, pad, width, wrap
+from id3gen.model import Column, RuleList
+from id3gen.options import EmitOptions
+
+INDENT = "    "
+LEAST_ROOM = 40  # long answers and figures leave the conditions at least this many columns
+WIDEST_ANSWER = 24  # one longer answer does not push every rule's figures to the right
+
+QUOTED = r'"(?:\\.|[^"\\])*"'
+# What stays on one line if it can: an item of a list, or else a word. Quoted text is one word.
+PHRASES = (
+    re.compile(rf'(?=[^ ])(?:{QUOTED}|(?! n?or )[^,;"])+[,;]?'),
+    re.compile(rf'(?:{QUOTED}|[^ "])+'),
+)
+# An escape is never cut, and a space stays with the character before it.
+CHARACTER = re.compile(r"(?:\\(?:x.{2}|u.{4}|U.{8}|.)|.) *")
+
+
+def text(model: RuleList, options: EmitOptions) -> str:
+    variables = context(model, options.sort, starred=True)
+    clauses, whole = listing(model, variables, options)
+    comments = heading(model, whole=whole)
+    if any(test.aside == words.STAR for clause in clauses for test in clause.conditions):
+        comments.append(words.STAR_NOTE)
+    return render(
+        "rules.txt.j2",
+        comments=comments,
+        lines=_rule_lines(clauses),
+        declarations=[line for each in _declarations(model) for line in _continued(each, WIDTH)],
+    )
+
+
+def _rule_lines(clauses: Sequence[ClauseView]) -> Iterator[str]:
+    """Four aligned columns: the ID, the conditions, the answer and the evidence."""
+    margin = max(width(clause.rule.id) for clause in clauses) + len(GUTTER)
+    answer_width = min(max(width(clause.rule.answer) for clause in clauses), WIDEST_ANSWER)
+    evidence_width = max(width(clause.rule.evidence) for clause in clauses)
+    room = WIDTH - margin - len("  then ") - answer_width - len("  # ") - evidence_width
+    room = max(room, LEAST_ROOM)
+
+    blocks = [_condition_lines(clause, room, WIDTH - margin) for clause in clauses]
+    ends = (width(block[-1]) for block in blocks)
+    then_column = margin + max((end for end in ends if end <= room), default=0) + len(GUTTER)
+    comment_column = then_column + len("then ") + answer_width + len(GUTTER)
+    for clause, (first, *rest) in zip(clauses, blocks, strict=True):
+        rule = clause.rule
+        lines = [pad(rule.id, margin) + first, *(" " * margin + line for line in rest)]
+        then = _continued(f"then {rule.answer}", WIDTH - then_column)
+        if not clause.conditions:
+            then[0] = then[0].replace("then", "    ", 1)
+        _add_at(then_column, then, lines)
+        for remark in (rule.evidence, *rule.remarks):
+            _add_comment(comment_column, remark, lines)
+        yield from map(str.rstrip, lines)
+
+
+def _condition_lines(clause: ClauseView, room: int, columns: int) -> list[str]:
+    """Conditions share a line while they fit in `room`. One alone may take all the `columns`."""
+    if not clause.conditions:
+        return ["otherwise"]
+    lines = _continued(f"if {clause.conditions[0].text}", columns)
+    for test in clause.conditions[1:]:
+        joined = f"{lines[-1]} and {test.text}"
+        if width(joined) <= room and not lines[-1].startswith(INDENT):
+            lines[-1] = joined
+        else:
+            lines += _continued(f"and {test.text}", columns)
+    return lines
+
+
+def _add_at(column: int, block: Sequence[str], lines: list[str]) -> None:
+    """Add lines that start at a column, the first beside the last line if there is space."""
+    for line in block:
+        if width(lines[-1]) + len(GUTTER) <= column:
+            lines[-1] = pad(lines[-1], column) + line
+        else:
+            lines.append(" " * column + line)
+
+
+def _add_comment(column: int, remark: str, lines: list[str]) -> None:
+    column = max(min(column, WIDTH - width(f"# {remark}")), LEAST_ROOM)
+    _add_at(column, [f"# {line}" for line in wrap(remark, WIDTH - column - len("# "))], lines)
+
+
+def _continued(source: str, columns: int) -> list[str]:
+    """Source on as many lines as it needs. Those after the first are indented."""
+    if width(source) <= columns:
+        return [source]
+    first, *rest = _fill(source, columns - len(INDENT), PHRASES)
+    return [first, *(INDENT + line for line in rest)]
+
+
+def _fill(source: str, columns: int, phrases: Sequence[re.Pattern[str]]) -> list[str]:
+    """Break between the largest phrases that fit."""
+    if not phrases:
+        return _cut(source, columns)
+    lines: list[str] = []
+    for phrase in phrases[0].findall(source):
+        if lines and width(lines[-1]) + 1 + width(phrase) <= columns:
+            lines[-1] += f" {phrase}"
+        elif width(phrase) <= columns:
+            lines.append(phrase)
+        else:
+            lines += _fill(phrase, columns, phrases[1:])
+    return lines
+
+
+def _cut(word: str, columns: int) -> list[str]:
+    """A word too long for a line, in pieces that end with a backslash."""
+    pieces = [""]
+    for character in CHARACTER.findall(word):
+        if pieces[-1] and width(pieces[-1] + character) >= columns:
+            pieces[-1] += "\\"
+            pieces.append("")
+        pieces[-1] += character
+    return pieces
+
+
+def _declarations(model: RuleList) -> Iterator[str]:
+    """All that decides an answer or the fingerprint, besides the rules."""
+    twins = words.lookalikes(model.target.labels)
+    labels = [words.answer(label, twins) for label in model.target.labels]
+    target = f"target {words.named(model.target.name)}: {', '.join(labels)}"
+    if model.training.positive is not None:
+        target += f"; positive {labels[model.training.positive]}"
+    yield target
+    twins = words.lookalikes(model.column)
+    for column in model.columns:
+        yield f"column {words.named(column.name, twins)}: {'; '.join(_facts(column))}"
+    if model.fingerprint != model.rules_hash:
+        yield f"fingerprint {model.fingerprint} for {model.rules_hash}"
+
+
+def _facts(column: Column) -> Iterator[str]:
+    """Texts keep the column's own order, since the fingerprint depends on it."""
+    spellings = [(value, *column.variants.get(value, ())) for value in column.values]
+    twins = words.lookalikes([*(text for texts in spellings for text in texts), *column.missing])
+
+    def either(texts: Sequence[str]) -> str:
+        return " or ".join(words.quoted(text, twins) for text in texts)
+
+    if column.kind == "category":
+        yield ", ".join(map(either, spellings)) or "nothing"
+    else:
+        yield column.kind
+    if column.decimal == ",":
+        yield "decimal comma"
+    if column.missing:
+        yield f"missing is {either(column.missing)}"

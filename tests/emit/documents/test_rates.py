@@ -1,0 +1,105 @@
+"""Documents for a model whose point is the rate of a rare label, and choosing its cutoff."""
+
+import random
+from dataclasses import replace
+
+import pytest
+from support.building import model_of
+
+import id3gen
+from id3gen.emit.documents.report import notebook_table
+from id3gen.emit.documents.rule_tables import to_frame
+from id3gen.emit.formats import emit
+from id3gen.model import Column, Estimate, Interval, Node, Target, Training, saved
+from id3gen.model.relabel import with_cutoff
+
+
+def loans(**training):
+    """Three bands, all `good`, in which 0.64%, 1.47% and 20% are bad."""
+    nodes = (
+        Node(None, None, (411, 20589), 1),
+        Node(0, Interval("ratio", high=20.0), (64, 9936), 1),
+        Node(0, Interval("ratio", 20.0, 43.0, low_closed=False), (147, 9853), 1),
+        Node(0, Interval("ratio", low=43.0, low_closed=False, missing=True), (200, 800), 1),
+    )
+    columns = (Column("ratio", "number", has_missing=True),)
+    record = Training(21000, positive=0, **training)
+    return model_of(Target("y", ("bad", "good")), columns, nodes, record)
+
+
+def documents(model):
+    formats = ["text", "tree", "markdown", "dot"]
+    return [*(emit(model, format) for format in formats), notebook_table(model)]
+
+
+def test_every_document_tells_small_rates_apart():
+    for text in documents(loans()):
+        assert all(figure in text for figure in ("0.64%", "1.47%", "147", "10,000", "10.22"))
+    assert "1.47% bad, 147 of 10,000 rows, lift 0.75" in emit(loans(), "text")
+    assert ",10.218978,200,0.2," in emit(loans(), "csv")
+    assert to_frame(loans())["rate"].tolist() == [0.0064, 0.0147, 0.2]
+
+
+@pytest.mark.parametrize(("option", "rows"), [("count", "rows"), ("weight", "weighted rows")])
+def test_counted_rows_are_plain_rows(option, rows):
+    assert f"200 of 1,000 {rows}," in emit(loans(options={option: "n"}), "text")
+
+
+def test_markdown_has_the_gains_table():
+    gains = emit(loans(), "markdown").split("## Gains")[1]
+    assert (
+        "| R3 | 1,000 | 200 | 20.00% | 4.8% | 20.00% | 48.7% |\n"
+        "| R2 | 10,000 | 147 | 1.47% | 52.4% | 3.15% | 84.4% |\n"
+    ) in gains
+
+
+def test_ranking_leads_and_a_cutoff_has_no_baseline():
+    estimate = Estimate(0.6, 0.98, "5-fold cross-validation", auc=0.75, ks=0.44)
+    model = loans(estimate=estimate, options={"positive": "bad", "cutoff": 0.01})
+    assert "\n# AUC 0.750 and KS 0.440 for bad on unseen rows." in emit(model, "text")
+    assert not any("commonest label" in text for text in documents(model))
+    assert "for bad on the training rows" in emit(loans(), "text")
+
+
+def test_documents_say_when_a_rule_rests_on_missing_values():
+    model = loans()
+    missing = {"R3": (("ratio", 900),), "R2": (("ratio", 3),), "R1": ()}
+    clauses = tuple(
+        replace(clause, rule=replace(clause.rule, missing=missing[clause.rule.id]))
+        for clause in model.clauses
+    )
+    for text in documents(replace(model, clauses=clauses)):
+        assert "ratio is missing in 900 of its rows" in " ".join(text.split())
+        assert "missing in 3 " not in text
+
+
+@pytest.mark.parametrize("nodes", [loans().nodes, ()], ids=["tree", "list"])
+def test_a_cutoff_changes_answers_and_keeps_ids(nodes):
+    before = loans(estimate=Estimate(0.98, 0.98, "x"), options={"class_weight": "balanced"})
+    after = with_cutoff(replace(before, nodes=nodes), 0.0147)
+    assert [(r.id, r.label, r.confidence) for r in after.rules] == [
+        ("R1", "good", 0.9936),
+        ("R2", "bad", 0.0147),
+        ("R3", "bad", 0.2),
+    ]
+    assert after.training.options == {"positive": "bad", "cutoff": 0.0147}
+    assert after.training.estimate is None and after.fingerprint != before.fingerprint
+
+
+def test_an_estimate_stays_while_no_answer_changes():
+    before = loans(estimate=Estimate(0.98, 0.98, "x"))
+    assert with_cutoff(before, 0.5).training.estimate == before.training.estimate
+
+
+@pytest.mark.parametrize("cutoff", [0.2, 1 / 3, 0.5])
+def test_relabelling_agrees_with_the_learner(tmp_path, cutoff):
+    rng = random.Random(0)
+    rows = [{name: rng.choice("abc") for name in "uvwy"} for _ in range(60)]
+    plain = id3gen.train(rows, target="y", classic=True, on_unknown="abstain").rule_list
+    learnt = id3gen.train(
+        rows, target="y", classic=True, on_unknown="abstain", positive="b", cutoff=cutoff
+    ).rule_list
+    relabelled = with_cutoff(plain, cutoff, "b")
+    assert (relabelled.clauses, relabelled.nodes) == (learnt.clauses, learnt.nodes)
+    (tmp_path / "m.json").write_text(saved.dumps(relabelled), "utf-8")
+    assert saved.load(tmp_path / "m.json") == relabelled
