@@ -10,7 +10,7 @@ from id3gen.counting.open import open_source
 from id3gen.learn.describe import missing_by_rule, with_distributions, with_missing
 from id3gen.learn.estimate import estimate
 from id3gen.learn.learner import learn
-from id3gen.learn.weighted import reweighted, tilted
+from id3gen.learn.weighted import reweighted, tilted, uneven_weights
 from id3gen.model import RuleList
 from id3gen.options import LearnOptions, TrainOptions
 from id3gen.progress import progress
@@ -36,7 +36,7 @@ def train(data: Any, options: TrainOptions) -> tuple[RuleList, tuple[str, ...]]:
                 expected, caveats = estimate(model, source, root, options, options.cv)
             model = replace(model, training=replace(model.training, estimate=expected))
             remarks += caveats
-    return model, (*source.schema.notes, *remarks)
+    return model, (*source.schema.notes, *uneven_weights(source), *remarks)
 
 
 def _recorded(options: TrainOptions) -> dict[str, Any]:

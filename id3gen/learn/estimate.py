@@ -11,7 +11,7 @@ from id3gen.counting.histograms import Floats, Histogram, HistogramSource, Repea
 from id3gen.counting.in_memory import MemorySource
 from id3gen.errors import Id3genError
 from id3gen.learn import tuning
-from id3gen.learn.copies import find_copies, rows_per_original
+from id3gen.learn.copies import copied_share, find_copies, rows_per_original
 from id3gen.learn.describe import rule_subsets
 from id3gen.learn.learner import learn
 from id3gen.learn.weighted import reweighted, tilted
@@ -20,6 +20,7 @@ from id3gen.model.ranking import Band, auc_and_ks
 from id3gen.model.rules import SHARE_DIGITS
 from id3gen.options import LearnOptions
 
+NOTED_COPIES = 0.05  # of the rows; fewer are allowed for, but are not worth a line of the summary
 SMALL_ALLOWANCE = 0.003  # of accuracy: so little is not worth another training to measure
 RARE_ROWS_PER_RULE = 250  # with fewer of the rarer kind, a model's own rows flatter its ranking
 RANKED_FOLDS_ROWS = 20_000  # up to here all folds rank, since one has too few of a rare label
@@ -53,7 +54,7 @@ def estimate(
     if cv is not None and not 2 <= cv <= rows:
         raise Id3genError(f"--cv takes from 2 folds to as many as there are rows, not {cv}.")
     copies = find_copies(model, source, root) if root else None
-    remarks = [_copies_remark(copies)] if copies else []
+    remarks = [_copies_remark(copies)] if copies and copied_share(copies) >= NOTED_COPIES else []
     small_table_folds = _small_table_folds(rows)
     if cv is None and not (in_memory and small_table_folds):
         if own := _from_training_rows(model, source, options, copies):
@@ -81,8 +82,8 @@ def estimate(
 
 def _copies_remark(copies: Repeats) -> str:
     return (
-        f"About {1 - copies.groups / copies.rows:.0%} of the rows are copies of others, which is "
-        "more than chance explains. The estimate is for rows that are no copies of these."
+        f"About {copied_share(copies):.0%} of the rows are copies of others, which is "
+        "more than chance explains. The estimate is for new rows, not for further copies."
     )
 
 

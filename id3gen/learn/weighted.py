@@ -11,6 +11,18 @@ from id3gen.model.flatten import flatten
 from id3gen.options import LearnOptions
 
 COUNT_DIGITS = 4  # of a weighted count, whose factors have only six significant digits
+UNEVEN_SHARE = 0.1  # of the rows: weights that leave less evidence than this get a remark
+
+
+def uneven_weights(source: HistogramSource) -> list[str]:
+    """A remark, if a few rows hold so much of the weight that the others can prove little."""
+    rows, evidence = source.schema.rows, source.totals.sum()
+    if evidence >= UNEVEN_SHARE * rows:
+        return []
+    return [
+        f"The weights are so uneven that the {rows:,} rows are as much evidence as {evidence:,.0f} "
+        "of equal weight. For more rules, cap the largest weights."
+    ]
 
 
 def tilted(options: LearnOptions, source: HistogramSource) -> LearnOptions:
