@@ -23,7 +23,7 @@ from id3gen.options import LearnOptions
 NOTED_COPIES = 0.05  # of the rows; fewer are allowed for, but are not worth a line of the summary
 SMALL_ALLOWANCE = 0.003  # of accuracy: so little is not worth another training to measure
 RARE_ROWS_PER_RULE = 250  # with fewer of the rarer kind, a model's own rows flatter its ranking
-RANKED_FOLDS_ROWS = 20_000  # up to here all folds rank, since one has too few of a rare label
+RANKED_FOLDS_ROWS = 50_000  # up to here all folds rank, since one has too few of a rare label
 SORTED_ROWS = 200_000  # in place, every scan of a fold sorts the rows, which is slow past this
 
 TOO_MANY_RULES = (
@@ -154,6 +154,8 @@ def _summary(model: RuleList, trials: Sequence[Trial], method: str) -> Estimate:
     rankings = [_ranking(trial, model.training.positive) for trial in trials]
     if not any(rankings):
         return found
+    if len(model.answering) == 1:
+        return replace(found, auc=0.5, ks=0.0)  # whatever the folds found, one rule ranks nothing
     auc, ks = np.mean([ranking for ranking in rankings if ranking], axis=0).tolist()
     return replace(found, auc=round(auc, SHARE_DIGITS), ks=round(max(ks, 0.0), SHARE_DIGITS))
 
