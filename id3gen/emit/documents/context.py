@@ -8,7 +8,7 @@ from typing import Any
 from id3gen.emit import words
 from id3gen.emit.documents.summary import bands, heading, summary
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.model import Clause, Condition, Interval, Label, RuleList, Values
+from id3gen.model import Clause, Column, Condition, Interval, Label, RuleList, Values
 from id3gen.model.ranking import gains
 from id3gen.model.rules import ABSTAIN
 from id3gen.options import EmitOptions
@@ -151,11 +151,12 @@ def _condition_views(model: RuleList, *, starred: bool) -> Callable[[Condition],
     )
 
 
-def _before_star(test: Condition) -> Condition | None:
-    """The range or the one value of a condition that also takes all missing and new values."""
+def _before_star(test: Condition, column: Column) -> Condition | None:
+    """A condition without its missing and new values, if it takes them all, and others too."""
     if isinstance(test, Interval):
         return replace(test, missing=False) if test.missing and test.bounds else None
-    if test.missing and test.new and len(test.values) == 1:
+    # A larger set is worded `is not A`, which does not mention them.
+    if test.missing and test.new and 0 < len(test.values) <= len(column.values) / 2:
         return replace(test, missing=False, new=False)
     return None
 
@@ -165,7 +166,7 @@ def _condition(
 ) -> ConditionView:
     column = model.column[test.column]
     worded, star = test, ""
-    if starred and (ordinary := _before_star(test)):
+    if starred and (ordinary := _before_star(test, column)):
         worded, star = ordinary, words.STAR
     text = words.describe(worded, column, twins) + star
     values = tuple(sorted(test.values)) if isinstance(test, Values) else ()
@@ -207,7 +208,7 @@ def _rule(
             label = words.answer(model.target.labels[positive], label_twins)
             counted = words.evidence(words.amount(count), rule.rows, weighted=weighted)
             evidence = (
-                f"{words.percent(rate, digits)} {label}, {counted}, lift {_lift(model, lift)}"
+                f"{words.percent(rate, digits)} are {label}: {counted}, lift {_lift(model, lift)}"
             )
     return RuleView(
         id=rule.id,
@@ -237,15 +238,11 @@ def _lift(model: RuleList, lift: float | None) -> str:
 
 def _remarks(clause: Clause) -> Iterator[str]:
     """The columns that a rule's rows often lack, unless lacking one is the rule's condition."""
-    rule = clause.rule
-    evident = {test.column for test in clause.conditions if _is_only_missing(test)}
-    for name, rows in rule.missing:
-        if rows and rows >= OFTEN_MISSING * rule.rows and name not in evident:
-            yield f"{words.named(name)} is missing in {words.amount(rows)} of its rows"
-
-
-def _is_only_missing(test: Condition) -> bool:
-    return not replace(test, missing=False)
+    for name, rows in clause.rule.missing:
+        if rows and rows >= OFTEN_MISSING * clause.rule.rows:
+            stated = (test for test in clause.conditions if test.column == name)
+            if all(replace(test, missing=False) for test in stated):
+                yield f"{words.named(name)} is missing in {words.amount(rows)} of its rows"
 
 
 def _nodes(

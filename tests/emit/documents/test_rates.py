@@ -35,7 +35,7 @@ def documents(model):
 def test_every_document_tells_small_rates_apart():
     for text in documents(loans()):
         assert all(figure in text for figure in ("0.64%", "1.47%", "147", "10,000", "10.22"))
-    assert "1.47% bad, 147 of 10,000 rows, lift 0.75" in emit(loans(), "text")
+    assert "1.47% are bad: 147 of 10,000 rows, lift 0.75" in emit(loans(), "text")
     assert ",10.218978,200,0.2," in emit(loans(), "csv")
     assert to_frame(loans())["rate"].tolist() == [0.0064, 0.0147, 0.2]
 
