@@ -97,7 +97,7 @@ class Diff:
         }
 
     def text(self, limit: int | None = 20) -> str:
-        """The report for a terminal, with at most `limit` regions of each kind."""
+        """The report for a terminal, with at most `limit` regions. None lists empty ones too."""
         return diff_text(self, limit)
 
     __repr__ = text

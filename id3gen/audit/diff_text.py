@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 MOST_MOVES = 6
 MOST_RULE_IDS = 4
 MOST_OUTCOMES = 3
+MOST_RATE_ENTRIES = 5
 
 
 def diff_text(diff: "Diff", limit: int | None) -> str:
     facts = diff.to_dict(limit)
+    rate_limit = min(limit, MOST_RATE_ENTRIES) if limit else None
     moves = [
         "; ".join([f"{_arrow(move)}: {plural(move['rows'], 'row')}", *_truly(move, diff.positive)])
         for move in facts["moves"][:MOST_MOVES]
@@ -31,7 +33,7 @@ def diff_text(diff: "Diff", limit: int | None) -> str:
         main_moves=moves,
         other_move_rows=sum(move["rows"] for move in facts["moves"][MOST_MOVES:]),
         answer_list=_listing(diff, diff.regions, facts["regions"], limit),
-        rate_list=_listing(diff, diff.rate_regions, facts["rate_regions"], limit),
+        rate_list=_listing(diff, diff.rate_regions, facts["rate_regions"], rate_limit),
     )
 
 
@@ -40,7 +42,7 @@ def _listing(
 ) -> list[str]:
     """An entry for each of the first regions, and a line for the rest. Empty ones sort last."""
     if limit:
-        regions = [region for region in regions if region["rows"] != 0]
+        regions = [region for region in regions[:limit] if region["rows"] != 0]
     entries = [_entry(at, region, diff.positive) for at, region in enumerate(regions, 1)]
     hidden = changes[len(regions) :]
     empty = sum(change.rows == 0 for change in hidden)

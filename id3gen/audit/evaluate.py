@@ -101,7 +101,7 @@ def evaluate(model: RuleList, data: Any, reading: ReadOptions, *, by: str | None
     answers = _answer_codes(model).take(rules_met)
     weights = read_weights(model, sheet)
     groups = () if by is None else audit_groups(model, sheet, by, actual, answers, weights.values)
-    compared = _rows_to_compare(model, actual)
+    compared = _rows_to_compare(model, actual, weights)
     compared_weights = _of_rows(weights, compared)
     coverage = Totals.of(rules_met[compared], len(model.rules), compared_weights)
     rules = tuple(audit_rules(model, rules_met, actual, weights, coverage))
@@ -137,16 +137,19 @@ def _plain(value: Any) -> Any:
     return list(map(_plain, value)) if value and is_dataclass(value[0]) else value
 
 
-def _rows_to_compare(model: RuleList, actual: Array) -> Array:
-    """Training skipped its unlabelled rows, so a labelled table is compared without its own.
+def _rows_to_compare(model: RuleList, actual: Array, weights: RowWeights) -> Array:
+    """Training skipped rows with no label or no weight, so a labelled table is compared without.
 
-    Where most rows have no label yet, it is those that are being watched, and all rows count.
+    Where most rows have no label yet, it is those that are being watched, and they all count.
     """
-    is_labelled: Array = actual != len(model.target.labels)
-    labelled = is_labelled.sum()
-    if 2 * labelled >= len(actual) or 0 < labelled == model.training.rows:
-        return is_labelled
-    return np.ones(len(actual), bool)
+    rows = np.ones(len(actual)) if weights.values is None else weights.values
+    if not weights.are_counts:
+        rows = rows > 0
+    is_labelled = actual != len(model.target.labels)
+    labelled = rows[is_labelled].sum()
+    is_like_training = 2 * labelled >= rows.sum() or 0 < labelled == model.training.rows
+    compared: Array = rows > 0
+    return compared & is_labelled if is_like_training else compared
 
 
 def _of_rows(weights: RowWeights, chosen: Array) -> RowWeights:
@@ -158,8 +161,8 @@ def _limits(model: RuleList, compared: Array) -> list[str]:
     notes = []
     if skipped := int((~compared).sum()):
         notes.append(
-            f"As in training, the {plural(skipped, 'row')} with no label are left out of every "
-            "test. To test them, audit them on their own."
+            f"As in training, the tests skip {plural(skipped, 'row')} with no label or no weight. "
+            "To test unlabelled rows, audit them on their own."
         )
     if not sum(model.counts):
         notes.append("The model holds no counts from training, so nothing is tested against it.")

@@ -234,10 +234,17 @@ def _nearest(model: RuleList, own: Rule, values: Mapping[str, Value]) -> tuple[N
             rule.confidence,
             _rate(model, rule),
             rule.rows,
-            tuple(_check(model, condition, values) for condition in unmet(rule)),
+            tuple(_check(model, _ordinary(condition), values) for condition in unmet(rule)),
         )
         for rule in islice(reachable, NEAREST)
     )
+
+
+def _ordinary(condition: Condition) -> Condition:
+    """What a row would need is a value, where one will do, and not a missing or new one."""
+    if isinstance(condition, Interval):
+        return replace(condition, missing=False) if condition.has_numbers else condition
+    return replace(condition, missing=False, new=False) if condition.values else condition
 
 
 def _is_hidden(

@@ -19,7 +19,12 @@ class Totals:
     @classmethod
     def of(cls, bins: Array, size: int, weights: RowWeights) -> "Totals":
         """From each row's bin, below `size`."""
-        return cls(np.bincount(bins, weights.values, size), weights.rows_per_unit(bins, size))
+        rows = np.bincount(bins, weights.values, size)
+        if weights.are_counts or not rows.any():
+            return cls(rows, np.ones(size))
+        own = cls(rows, weights.rows_per_unit(bins, size))
+        # A bin may hold only light rows by chance, so none is trusted more than the whole table.
+        return cls(rows, np.minimum(own.units, own.rows_per_unit))
 
     def __getitem__(self, bins: slice) -> "Totals":
         return Totals(self.rows[bins], self.units[bins])

@@ -1,0 +1,121 @@
+"""How often `audit --strict` fails: on fresh rows of the training population, and on changed ones.
+
+python benchmarks/monitoring.py [MODELS]    the models to train for each setting; 10 by default
+"""
+
+import sys
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+import id3gen
+
+Cells = dict[str, Any]
+
+TRAINING_ROWS = (200, 2_000, 20_000)
+AUDITS = {50: 10, 1_000: 10, 50_000: 2}  # rows, and how many samples each model gets
+# Each is a kind of population, and the options to train with.
+SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
+    "few rules": ("steps", {}),
+    "many rules": ("smooth", {}),
+    "noise": ("noise", {}),
+    "classic": ("smooth", {"classic": True}),
+    "risk bands": ("smooth", {"positive": "bad"}),
+    "rare label": ("rare", {"positive": "bad", "max_rules": 10}),
+    "cutoff": ("steps", {"positive": "bad", "cutoff": 0.1}),
+    "weights": ("smooth", {"positive": "bad", "weight": "weight"}),
+}
+
+
+def population(kind: str, rows: int, rng: np.random.Generator) -> Cells:
+    """Borrowers, each with a `risk` of going bad. Regions have a long tail of rare values."""
+    score, income = rng.normal(650, 60, rows).round(), rng.lognormal(10, 0.5, rows).round()
+    plan = rng.choice(4, rows, p=[0.45, 0.3, 0.2, 0.05])
+    region = np.minimum(rng.zipf(1.7, rows), 60)
+    log_odds = (650 - score) / 45 - 1.5 * (np.log(income) - 10) + 0.6 * plan + np.sin(region)
+    risks = {
+        "steps": np.where(plan == 0, 0.03, np.where(score > 620, 0.22, 0.7)),
+        "smooth": 1 / (1 + np.exp(1.5 - log_odds)),
+        "rare": 1 / (1 + np.exp(6 - log_odds)),
+        "noise": np.full(rows, 0.4),
+    }
+    return {
+        "score": score,
+        "income": np.where(rng.random(rows) < 0.05, np.nan, income),
+        "plan": np.array(list("abcd"))[plan],
+        "region": np.array([f"r{number}" for number in range(61)])[region],
+        "risk": risks[kind],
+    }
+
+
+def table(cells: Cells, rng: np.random.Generator, *, weighted: bool = False) -> pa.Table:
+    cells = dict(cells)
+    is_bad = rng.random(len(cells["risk"])) < cells.pop("risk")
+    cells["outcome"] = np.where(is_bad, "bad", "good")
+    if weighted:  # skewed, and heavier for one label
+        cells["weight"] = rng.lognormal(0, 1, len(is_bad)) * np.where(is_bad, 3, 1)
+    return pa.table({name: pa.array(values, from_pandas=True) for name, values in cells.items()})
+
+
+def false_alarms(models: int) -> None:
+    print("Setting     Training rows    Rules  False alarms, by the rows audited")
+    for (name, (kind, options)), rows in product(SETTINGS.items(), TRAINING_ROWS):
+        rng, weighted = np.random.default_rng(rows), "weight" in options
+        alarms, sizes = dict.fromkeys(AUDITS, 0), []
+        for _ in range(models):
+            data = table(population(kind, rows, rng), rng, weighted=weighted)
+            if options.get("classic"):  # which would have thousands of rules
+                data = data.slice(0, 3_000)
+            model = id3gen.train(data, target="outcome", **options)
+            sizes.append(len(model.rules))
+            for audited, samples in AUDITS.items():
+                for _ in range(samples):
+                    fresh = table(population(kind, audited, rng), rng, weighted=weighted)
+                    alarms[audited] += model.audit(fresh).needs_attention
+        found = "  ".join(f"{n:,}: {alarms[n]}/{models * AUDITS[n]}" for n in AUDITS)
+        print(f"{name:<12}{len(data):>13,}{np.median(sizes):>9.0f}  {found}", flush=True)
+
+
+def middle_band_at(risk: float) -> Callable[[Cells], Cells]:
+    return lambda cells: {"risk": np.where(cells["risk"] == 0.22, risk, cells["risk"])}
+
+
+def every_tenth(cells: Cells, name: str, value: object) -> Cells:
+    return {name: np.where(np.arange(len(cells[name])) % 10 == 0, value, cells[name])}
+
+
+CHANGES: dict[str, Callable[[Cells], Cells]] = {
+    "a rate of 22% becomes 100%": middle_band_at(1),
+    "a rate of 22% becomes 35%": middle_band_at(0.35),
+    "a rate of 22% becomes 10%": middle_band_at(0.1),
+    "a column is divided by 100": lambda cells: {"score": cells["score"] / 100},
+    "a column falls by half a deviation": lambda cells: {"score": cells["score"] - 30},
+    "a rule with 45% never fires": lambda cells: {"plan": np.char.replace(cells["plan"], "a", "b")},
+    "10% of a column is new": lambda cells: every_tenth(cells, "plan", "z"),
+    "10% of a column is missing": lambda cells: every_tenth(cells, "score", np.nan),
+    "trivial: 22% becomes 23%": middle_band_at(0.23),
+}
+
+
+def power(models: int) -> None:
+    rng, sizes = np.random.default_rng(0), (200, 1_000, 10_000)
+    trained = [
+        id3gen.train(table(population("steps", 5_000, rng), rng), target="outcome", positive="bad")
+        for _ in range(models)
+    ]
+    print("\nFailures on a change since 5,000 training rows, by the rows audited")
+    for name, change in CHANGES.items():
+        failures = dict.fromkeys(sizes, 0)
+        for model, rows, _ in product(trained, sizes, range(2)):
+            cells = population("steps", rows, rng)
+            failures[rows] += model.audit(table(cells | change(cells), rng)).needs_attention
+        print(f"{name:<36}" + "  ".join(f"{n:,}: {failures[n]}/{2 * models}" for n in sizes))
+
+
+if __name__ == "__main__":
+    count = int(sys.argv[1]) if sys.argv[1:] else 10
+    false_alarms(count)
+    power(count)
