@@ -118,17 +118,18 @@ def _bins(column: Column, cells: Cells, distribution: Distribution | None) -> tu
 
 
 def _growth(column: Column, distribution: Distribution, totals: Totals) -> Growth:
-    now = totals.rows[:NEW_BIN] / totals.rows.sum()
-    at = int(np.argmax(now - distribution.shares))
+    was, now = (*distribution.shares, 0), totals.rows / totals.rows.sum()
+    at = int(np.argmax(now - was))
+    is_missing, is_new = at == len(now) + MISSING_BIN, at == len(now) + NEW_BIN
     condition: Values | Interval
-    if at == len(now) - 1:
+    if column.kind == "category":
+        condition = Values(column.name, frozenset(column.values[at : at + 1]), is_missing, is_new)
+    elif is_missing:
         condition = Interval.only_missing(column.name)
-    elif column.kind == "category":
-        condition = Values(column.name, frozenset([column.values[at]]))
     else:
         ends = (-np.inf, *distribution.cuts, np.inf)
         condition = Interval(column.name, ends[at], ends[at + 1], low_closed=False)
-    return Growth(describe(condition, column), distribution.shares[at], now[at].item())
+    return Growth(describe(condition, column), was[at], now[at].item())
 
 
 def true_labels(target: Target, sheet: Sheet, reading: ReadOptions) -> tuple[Array, dict[str, int]]:

@@ -96,8 +96,8 @@ def _changed_column(column: ColumnAudit) -> Iterator[Finding]:
     name = named(column.column)
     if growth := column.shifted:
         text = (
-            f"The values of {name} have shifted: PSI {column.psi:.2f}. {percent(growth.now)} of "
-            f"rows meet {growth.condition}, against {percent(growth.was)} in training."
+            f"The values of {name} have shifted (PSI {column.psi:.2f}): {growth.condition} in "
+            f"{percent(growth.now)} of rows, against {percent(growth.was)} in training."
         )
         yield Finding(text, matters=True, column=column.column)
     if column.new_values:

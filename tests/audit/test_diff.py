@@ -5,7 +5,7 @@ import random
 import pytest
 from support.small_models import PLAN, build, by_plan, cut
 
-from id3gen import Id3genError, Model
+from id3gen import Id3genError, Model, train
 from id3gen.audit.diff import diff
 from id3gen.model import Column, Interval, Values
 from id3gen.model.cells import read_cell
@@ -160,3 +160,54 @@ def test_the_command_exits_1_on_a_difference_and_ranks_by_rows(cli, tmp_path):
         ("yes", "no", 2),
         ("no", "yes", 1),
     ]
+
+
+def banded(**bad_in_1000):
+    rows = [
+        {"plan": plan, "y": "bad" if at < bad else "good"}
+        for plan, bad in bad_in_1000.items()
+        for at in range(1000)
+    ]
+    return train(rows, target="y", positive="bad")
+
+
+def test_swapped_bands_differ_although_no_answer_does():
+    result = banded(a=10, b=400).diff(banded(a=400, b=10))
+    assert result.same_answers and not result.equal
+    assert {(0.01, 0.4), (0.4, 0.01)} == {(c.old_rate, c.new_rate) for c in result.rate_regions}
+    assert "still good, rate of bad 1.0% → 40.0%" in str(result)
+
+
+def test_a_small_change_of_rate_is_reported_and_is_no_difference():
+    result = banded(a=10, b=400).diff(banded(a=11, b=420))
+    assert result.equal and result.to_dict()["largest_rate_change"] == 0.02
+    assert "at most 2 points" in str(result)
+
+
+@pytest.fixture
+def moved_cut(tmp_path):
+    """The answer changes for 3 rows in 100, and in a region that holds none."""
+    Model(build(cut(40, "no", "yes"))).save(tmp_path / "old.json")
+    Model(build(cut(43, "no", cut(200, "yes", "no")))).save(tmp_path / "new.json")
+    labels = {41: "yes", 42: "no", 43: ""}
+    lines = [f"{age},{labels.get(age, 'no')}" for age in range(100)]
+    (tmp_path / "rows.csv").write_text("\n".join(["age,buys", *lines]))
+    return "diff", "old.json", "new.json", "--data", "rows.csv"
+
+
+@pytest.mark.parametrize(
+    ("most", "status"), [("2%", 1), ("3%", 0), ("0.03", 0), ("0", 1), ("2", 1), ("1", 2), ("x", 2)]
+)
+def test_fail_over(cli, moved_cut, most, status):
+    cli(*moved_cut, "--fail-over", most, status=status)
+
+
+def test_fail_over_needs_a_table(cli, moved_cut):
+    assert "--data" in cli(*moved_cut[:3], "--fail-over", "2%", status=2).stderr
+
+
+def test_moved_rows_show_their_outcomes_and_empty_regions_fold(cli, moved_cut):
+    text = cli(*moved_cut, status=1).stdout
+    assert "3 rows; truly no in 1 (50.0%), yes in 1 (50.0%) of the 2 labelled" in text
+    assert "1 region with no row" in text and "age > 200" not in text
+    assert "age > 200" in cli(*moved_cut, "--all", status=1).stdout

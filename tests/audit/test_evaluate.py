@@ -151,10 +151,15 @@ def test_many_numbers_are_grouped_into_quarters():
 
 def test_rows_are_weighted_as_in_training():
     counted = customers(0).groupby(["plan", "age", "buys"]).size().reset_index(name="n")
-    tree = id3gen.train(counted, target="buys", weight="n").rule_list
+    tree = id3gen.train(counted, target="buys", count="n").rule_list
     result = audit(tree, counted)
     assert [r.accuracy for r in result.rules] == [r.training_accuracy for r in result.rules]
     assert result.accuracy == audit(tree, customers(0)).accuracy
+
+
+def test_without_its_weights_no_rule_is_tested_against_training():
+    counted = customers(0).groupby(["plan", "age", "buys"]).size().reset_index(name="n")
+    tree = id3gen.train(counted, target="buys", weight="n").rule_list
     unweighted = audit(tree, counted.drop(columns="n"))
     assert not flagged(unweighted, "worse") and "lacks" in unweighted.notes[0]
 
@@ -163,7 +168,7 @@ def test_a_tally_is_as_much_evidence_as_its_rows():
     def counted(frame):
         return frame.groupby(["plan", "buys"]).size().reset_index(name="n")
 
-    tree = id3gen.train(counted(customers(0)), target="buys", weight="n").rule_list
+    tree = id3gen.train(counted(customers(0)), target="buys", count="n").rule_list
     new = customers(1, gold_buys=0.7)
     result = audit(tree, counted(new))
     assert result.interval == audit(tree, new).interval

@@ -4,10 +4,11 @@ import sys
 from dataclasses import replace
 
 import pytest
-from support.small_models import AGE, GOLD, PLAN, build, by_plan, cut
+from support.small_models import AGE, GOLD, PLAN, POLICY, build, by_plan, cut
 
 from id3gen import Id3genError, Model, train
 from id3gen.audit.explain import explain, explain_row
+from id3gen.emit.words import describe
 from id3gen.model import Training, Values
 from id3gen.options import ReadOptions
 
@@ -102,3 +103,32 @@ def test_the_command_loads_no_table_library(tmp_path):
     assert json.loads(done.stdout)["rule"] == "R1"
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported and not imported & {"numpy", "pandas", "pyarrow"}
+
+
+@pytest.mark.parametrize("age", [20, 50, 70, None])
+@pytest.mark.parametrize("plan", ["gold", "basic", "tin"])
+def test_the_rule_is_as_listed_and_each_rule_above_is_accounted_for(plan, age):
+    result = explain(TREE, {"plan": plan, "age": age})
+    ids = [clause.rule.id for clause in TREE.clauses]
+    place = ids.index(result.rule)
+    assert [result.rule] == list(Model(TREE).decide([{"plan": plan, "age": age}]).rule)
+    assert [check.condition for check in result.listed_conditions] == [
+        describe(condition, TREE.column[condition.column])
+        for condition in TREE.clauses[place].conditions
+    ]
+    assert [rule for run in result.passed_over for rule in run.rules] == ids[:place]
+
+
+def test_a_written_list_is_explained_by_its_first_match():
+    result = explain(POLICY, {"plan": "gold", "age": 22})
+    assert (result.rule, result.label, result.training_share) == ("YOUNG", "refer", None)
+    assert [(run.rules, run.needs.condition) for run in result.passed_over] == [
+        (("MINOR",), "age <= 17")
+    ]
+    assert "no counts" in str(result)
+    assert explain(POLICY, {"age": 9}).rule == "MINOR"
+
+
+def test_a_rule_is_not_offered_if_one_above_would_still_take_the_row():
+    nearest = explain(POLICY, {"plan": "basic", "age": 22}).nearest
+    assert [other.rule for other in nearest] == ["MINOR"]

@@ -1,6 +1,6 @@
 """Small models of age and plan, built by hand."""
 
-from id3gen.model import Column, Interval, Node, Target, Training, Values
+from id3gen.model import Clause, Column, Interval, Node, Rule, RuleList, Target, Training, Values
 from support.building import model_of
 
 AGE = Column("age", "number")
@@ -33,3 +33,17 @@ def cut(at, below, above, name="age", closed=True):
 
 def by_plan(gold, rest):
     return [(GOLD, gold), (NOT_GOLD, rest)]
+
+
+def written(*lines):
+    """A list as a person would write it, from (ID, conditions, answer): no tree and no counts."""
+    clauses = tuple(Clause(tests, Rule(name, answer, tests)) for name, tests, answer in lines)
+    return RuleList(Target("buys", ("no", "yes")), (AGE, PLAN), clauses, Training(0), counts=())
+
+
+POLICY = written(
+    ("MINOR", (Interval("age", high=17.0),), "decline"),
+    ("YOUNG", (Interval("age", high=25.0), GOLD), "refer"),
+    ("GOLD", (GOLD,), "accept"),
+    ("REST", (), "refer"),
+)
