@@ -70,7 +70,10 @@ class Options:
 class SourceOptions(Options):
     """Where a table's rows are, and how its cells are written."""
 
-    missing: Annotated[Names, Flag("Another way to write a missing value.", "TEXT", READING)] = ()
+    missing: Annotated[
+        Names,
+        Flag("Another way to write a missing value; COLUMN=TEXT for one column.", "TEXT", READING),
+    ] = ()
     decimal: Annotated[Mark | None, Flag("The decimal mark: . or ,", "MARK", READING)] = None
     encoding: Annotated[str | None, Flag("Default: detected.", "NAME", READING)] = None
     sheet: Annotated[str | None, Flag("The workbook's sheet.", "NAME", READING)] = None
@@ -207,8 +210,10 @@ class EmitOptions(Options):
         ),
     ] = None
     template: Annotated[str | Path | None, Flag("Your own Jinja template.", "FILE", OUTPUT)] = None
-    sort: Annotated[str | None, Flag("rows, confidence or label.", "KEY", OUTPUT)] = None
-    flat: Annotated[bool, Flag("One if/elif chain, however long.", panel=OUTPUT)] = False
+    sort: Annotated[
+        str | None, Flag("Whole rules, by rows, confidence, label or rate.", "KEY", OUTPUT)
+    ] = None
+    flat: Annotated[bool, Flag("Whole rules, in one chain however long.", panel=OUTPUT)] = False
     shape: Annotated[str, Flag("expression (default), select, view or dbt.", "SHAPE", SQL)] = (
         "expression"
     )

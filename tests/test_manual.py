@@ -8,7 +8,7 @@ import pytest
 import typer
 from support import ROOT, manual
 
-from id3gen.cli import app
+from id3gen.cli.commands import app
 
 
 def name_of(page):

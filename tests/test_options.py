@@ -7,7 +7,7 @@ import typer
 from support import ROOT
 
 import id3gen
-from id3gen.cli import app
+from id3gen.cli.commands import app
 from id3gen.options import TrainOptions, as_flag, parse_pairs
 
 

@@ -76,11 +76,3 @@ def _exit(status: int, message: str = "") -> NoReturn:
             print(message, file=sys.stderr)
     sys.stdout = None  # or Python would try a failed write again as it exits
     sys.exit(status)
-
-
-def __getattr__(name: str) -> Any:
-    if name == "app":
-        from id3gen.cli.commands import app
-
-        return app
-    raise AttributeError(f"module 'id3gen.cli' has no attribute {name!r}")

@@ -148,15 +148,15 @@ def _summary(
     target = f"Target: {named(rules.target.name)}"
     if target_assumed:
         target += " (assumed: the last column; choose another with --target)"
-    lines = [
-        target,
+    figures = [
         f"{plural(len(rules.rules), 'rule')} on {plural(len(rules.columns), 'column')}, "
         f"from {plural(rules.training.rows, 'row')}. Fingerprint {rules.fingerprint}.",
         *(f"{line}." for line in ranking(rules)),
         *(f"Accuracy: {line}." for line in accuracy(rules)),
-        *tilt(rules),
-        *model.notes,
     ]
+    if outputs.get(None) == "text" and sys.stdout.isatty():
+        figures = []  # the list on the screen opens with them
+    lines = [target, *figures, *tilt(rules), *model.notes]
     if "sql" in outputs.values() and not dialect:
         assumed_dialect = rules.training.dialect or "sqlite"
         lines.append(f"The SQL is for {assumed_dialect}; choose another engine with --dialect.")

@@ -22,11 +22,12 @@ class RuleList:
     columns: tuple[Column, ...]  # those that the rules test
     clauses: tuple[Clause, ...]  # in order; the last has no conditions
     training: Training
-    counts: tuple[float, ...]  # training rows per label
+    counts: tuple[float, ...] = ()  # training rows per label; none if no table was counted
     nodes: tuple[Node, ...] = ()  # of the tree that the rules were flattened from
     # A format 1 model keeps the fingerprint that its outputs carry, while its rules are unchanged:
     # the hash of the rules, then that fingerprint.
     former_fingerprint: tuple[str, str] | None = None
+    retired: int = 0  # the number of the highest ID that a revision dropped, never to be reused
 
     @cached_property
     def column(self) -> dict[str, Column]:
@@ -53,6 +54,17 @@ class RuleList:
     def rules(self) -> tuple[Rule, ...]:
         """Each rule once, with R0 last if any row can match it."""
         return (*self.answering, ABSTAIN) if self.abstains else self.answering
+
+    @cached_property
+    def answers(self) -> tuple[Label, ...]:
+        """The target's labels, and then any answers that a person gave which are not labels."""
+        given = (rule.label for rule in self.answering if rule.label is not None)
+        return tuple(dict.fromkeys([*self.target.labels, *given]))
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether the rules were counted on a table. Those read from text alone were not."""
+        return any(self.counts)
 
     @cached_property
     def position(self) -> dict[str, int]:

@@ -24,6 +24,7 @@ def dumps(model: RuleList) -> str:
     content: Fields = {
         "fingerprint": model.fingerprint,
         "former_fingerprint": model.former_fingerprint,
+        "retired": model.retired,
         "target": asdict(model.target),
         "counts": model.counts,
         "training": asdict(model.training),
@@ -114,7 +115,9 @@ def _load_model(saved: Fields) -> RuleList:
         raise ValueError("it has no rule for the rows that are left")
     former = saved["former_fingerprint"] and tuple(saved["former_fingerprint"])
     counts = tuple(saved["counts"])
-    return RuleList(target, tree.columns, clauses, tree.training, counts, tree.nodes, former)
+    return RuleList(
+        target, tree.columns, clauses, tree.training, counts, tree.nodes, former, saved["retired"]
+    )
 
 
 def _load_clause(saved: Fields, tree: Tree) -> Clause:

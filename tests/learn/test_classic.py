@@ -75,10 +75,10 @@ def test_watermelon_numbers_are_cut_again(data, saved):
     rules = classic(saved(data / "textbook" / "watermelon_3.0a.csv")).to_frame()
     assert dict(zip(rules.conditions, rules.label, strict=True)) == {
         "含糖率 <= 0.126": "否",
-        "含糖率 > 0.126 (or missing) AND 密度 <= 0.3815": "否",
+        "含糖率 > 0.126 or missing AND 密度 <= 0.3815": "否",
         "0.126 < 含糖率 <= 0.2045 AND 0.3815 < 密度 <= 0.56": "是",
-        "0.126 < 含糖率 <= 0.2045 AND 密度 > 0.56 (or missing)": "否",
-        "含糖率 > 0.2045 (or missing) AND 密度 > 0.3815 (or missing)": "是",
+        "0.126 < 含糖率 <= 0.2045 AND 密度 > 0.56 or missing": "否",
+        "含糖率 > 0.2045 or missing AND 密度 > 0.3815 or missing": "是",
     }
 
 
