@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from id3gen.counting.bins import Bins as Bins
+from id3gen.counting.sparse import SparseCounts
+from id3gen.learn.tuning import MANY_LABELS
 from id3gen.model import Column, Condition, Region, anything
 from id3gen.schema.codes import missing_code
 from id3gen.schema.table import Schema
@@ -44,7 +46,13 @@ class Histogram(NamedTuple):
     """Rows per class under each key. Keys ascend, and those with no rows are absent."""
 
     keys: NDArray[Any]
-    classes: Floats  # class × key
+    classes: Floats | SparseCounts  # class × key; sparse if the target has many labels
+
+    def of_labels(self, labels: Sequence[int]) -> Floats:
+        """The counts of some labels only."""
+        if isinstance(self.classes, SparseCounts):
+            return np.array([self.classes.of_label(label) for label in labels])
+        return self.classes[list(labels)]
 
 
 @dataclass(eq=False)
@@ -101,6 +109,15 @@ class HistogramSource(Protocol):
         """For each fold, the other rows and its own. Identical rows may be kept `together`."""
 
 
+def side_by_side(histograms: Sequence[Histogram], width: int) -> Histogram:
+    """Several subsets' histograms as one, keyed by `position * width + cell`."""
+    keys = np.concatenate([own.keys + i * width for i, own in enumerate(histograms)])
+    sparse = [own.classes for own in histograms if isinstance(own.classes, SparseCounts)]
+    if sparse:
+        return Histogram(keys, SparseCounts.side_by_side(sparse))
+    return Histogram(keys, np.concatenate([own.classes for own in histograms], axis=1))
+
+
 def sum_by_key(keys: Ints, weights: Floats | None, size: int) -> tuple[Ints, Floats]:
     """The distinct keys, all below `size`, and the total weight of each."""
     if size <= 8 * len(keys):
@@ -118,9 +135,9 @@ def sorted_histogram(keys: NDArray[Any], labels: Ints, sums: Floats, classes: in
     """A histogram from (key, label, sum) records that are distinct and sorted by key."""
     starts_key = np.ones(len(keys), bool)
     starts_key[1:] = keys[1:] != keys[:-1]
-    table = np.zeros((classes, np.count_nonzero(starts_key)))
-    table[labels, np.cumsum(starts_key) - 1] = sums
-    return Histogram(keys[starts_key], table)
+    keys = keys[starts_key]
+    counts = SparseCounts((classes, len(keys)), labels, np.cumsum(starts_key) - 1, sums)
+    return Histogram(keys, counts if classes > MANY_LABELS else np.asarray(counts))
 
 
 def histogram_of(
@@ -128,5 +145,8 @@ def histogram_of(
 ) -> Histogram:
     """A histogram from (key, label, weight) records in any order, which may repeat."""
     keys, position = np.unique(keys, return_inverse=True)
-    sums = np.bincount(labels.astype(np.intp) * len(keys) + position, weights, classes * len(keys))
-    return Histogram(keys, sums.reshape(classes, -1).astype(float))
+    if classes > MANY_LABELS:
+        pairs, sums = sum_by_key(position * classes + labels, weights, classes * len(keys))
+        return sorted_histogram(keys[pairs // classes], pairs % classes, sums, classes)
+    table = np.bincount(labels.astype(np.intp) * len(keys) + position, weights, classes * len(keys))
+    return Histogram(keys, table.reshape(classes, -1).astype(float))

@@ -252,10 +252,10 @@ def _pair_counts(
     index = {text: i for i, text in enumerate(table.target_counts)}
 
     @cache
-    def by_column() -> list[Floats]:
+    def by_column() -> list[Histogram]:
         by_text = replace(table, labels=Labels(table.labels.target, index), weight=None)
         source = SqlSource(engine, by_text, layout)
         histogram = source.histograms([Subset(source.totals)])
-        return [layout.of_column(histogram, i).classes for i in range(len(layout.columns))]
+        return [layout.of_column(histogram, i) for i in range(len(layout.columns))]
 
-    return lambda one, other: (counts[[index[one], index[other]]] for counts in by_column())
+    return lambda one, other: (own.of_labels([index[one], index[other]]) for own in by_column())

@@ -33,6 +33,15 @@ class Choice:
         histogram, goes_left = splits.sides(position, column)
         return cls(node, column, histogram, goes_left, float(splits.penalty[position, column]))
 
+    def branches(self, problem: Problem) -> int:
+        """How many branches it will have, at most."""
+        layout = problem.source.layout
+        if layout.is_number[self.column] or not problem.options.multiway:
+            return 2
+        if problem.options.classic:
+            return max(len(layout.columns[self.column].values), len(self.goes_left))
+        return len(self.goes_left)
+
 
 class Partition(NamedTuple):
     branches: list[tuple[Condition, Floats]]  # each with its counts
@@ -96,7 +105,7 @@ def _groups(choice: Choice, reaching: Values, problem: Problem) -> list[tuple[li
             (codes[with_first].tolist(), counts),
             (codes[~with_first].tolist(), choice.node.counts - counts),
         ]
-    by_code = dict(zip(codes.tolist(), statistics.T, strict=True))
+    by_code = dict(zip(codes.tolist(), np.asarray(statistics).T, strict=True))
     if problem.options.classic:  # the textbook also gives a value with no rows its own branch
         no_rows = np.zeros_like(choice.node.counts)
         for code, value in enumerate(layout.columns[choice.column].values):
@@ -184,11 +193,8 @@ def _exact_cut(
     """
     criterion = problem.criterion
     lower, upper = by_value.keys[:-1], by_value.keys[1:]
-    left = before_window[:, None] + by_value.classes.cumsum(axis=1)[:, :-1]
+    left, loss = cut_impurities(choice.node, before_window, by_value, problem)
     right = choice.node.counts[:, None] - left
-    left_rows, right_rows = criterion.rows(left), criterion.rows(right)
-    loss = criterion.impurity(left, left_rows) + criterion.impurity(right, right_rows)
-    loss[np.minimum(left_rows, right_rows) < problem.options.min_leaf] = np.inf
     if choice.neighbours:
         loss[(lower < choice.neighbours[0]) | (upper > choice.neighbours[1])] = np.inf
 
@@ -199,4 +205,18 @@ def _exact_cut(
             near = near[criterion.is_pure(side[:, near])]
     penalised = loss[near] + cuts.BITS_PER_DIGIT * cuts.digits(lower[near], upper[near])
     best = near[np.argmax(penalised <= penalised.min() + tuning.TIE * choice.node.rows)]
-    return left[:, best], float(lower[best]), float(upper[best])
+    # A view would keep the whole window's array alive.
+    return left[:, best].copy(), float(lower[best]), float(upper[best])
+
+
+def cut_impurities(
+    node: Candidate, before_window: Floats, by_value: Histogram, problem: Problem
+) -> tuple[Floats, Floats]:
+    """For each cut among a window's values, the counts to its left and the impurity it leaves."""
+    criterion = problem.criterion
+    left = before_window[:, None] + np.asarray(by_value.classes).cumsum(axis=1)[:, :-1]
+    right = node.counts[:, None] - left
+    left_rows, right_rows = criterion.rows(left), criterion.rows(right)
+    impurity = criterion.impurity(left, left_rows) + criterion.impurity(right, right_rows)
+    impurity[np.minimum(left_rows, right_rows) < problem.options.min_leaf] = np.inf
+    return left, impurity

@@ -18,6 +18,7 @@ class Candidate(Subset):
     chosen: "Split | None" = None  # None at a leaf
     histogram: Histogram | None = None  # kept on large nodes, to subtract from and to search again
     rows: float = 0
+    no_split_found: bool = False  # by the latest search of it
 
     # What the node would be as a leaf; see `evaluate_as_leaves`.
     label: int = 0

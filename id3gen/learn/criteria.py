@@ -22,6 +22,9 @@ class Criterion(Protocol):
     def is_pure(self, statistics: Floats) -> Flags:
         """Whether all the rows agree on the target."""
 
+    def are_apart(self, one: Floats, other: Floats) -> Flags:
+        """Whether no value of the target is found in both sets of rows."""
+
     def parameters(self, statistics: Floats) -> Floats:
         """How many free figures it takes to describe the rows' target."""
 
@@ -48,6 +51,9 @@ class Entropy:
 
     def is_pure(self, statistics: Floats) -> Flags:
         return np.asarray(np.add.reduce(statistics > 0) <= 1)
+
+    def are_apart(self, one: Floats, other: Floats) -> Flags:
+        return np.asarray(np.add.reduce(one * other) == 0)
 
     def parameters(self, statistics: Floats) -> Floats:
         return np.asarray(np.add.reduce(statistics > 0) - 1.0)

@@ -44,8 +44,10 @@ def roundest(lower: float, upper: float, span: float) -> Cut:
         for cut in _ever_finer(middle, magnitude=max(abs(low), abs(high)).adjusted() + 1):
             if low <= cut <= high:
                 at = float(cut) + 0.0  # never -0.0
-                # A value stored as float32 moves, so only one that cannot move may be the cut.
-                if lower < at < upper or _is_float32(at):
+                # A value moves when it is stored as float32, and 0.4 comes back as 0.4000000059.
+                # Neither form of a value may be the cut, unless the two are the same.
+                stored = _as_float32(at)
+                if stored == at or (lower < at < upper and stored not in (lower, upper)):
                     return Cut(at, closed=at < upper)
     return Cut(lower)
 
@@ -70,8 +72,8 @@ def _ever_finer(middle: Decimal, magnitude: int) -> Iterator[Decimal]:
             yield from (below, above) if middle - below <= above - middle else (above, below)
 
 
-def _is_float32(number: float) -> bool:
-    return abs(number) < tuning.FLOAT32_LIMIT and float(np.float32(number)) == number
+def _as_float32(number: float) -> float:
+    return float(np.float32(number)) if abs(number) < tuning.FLOAT32_LIMIT else math.inf
 
 
 def _beside_infinity(lower: float, upper: float) -> Cut:

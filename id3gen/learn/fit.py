@@ -1,9 +1,10 @@
-"""The tree that gives the most right labels for its size: grow, prune, rearrange."""
+"""The tree that gives the most right labels for its size: grow, prune, rearrange, complete."""
 
 from dataclasses import replace
 
 from id3gen.learn import tuning
 from id3gen.learn.candidates import Candidate
+from id3gen.learn.exact import fit_exactly
 from id3gen.learn.grow import Grower
 from id3gen.learn.problem import Problem
 from id3gen.learn.prune import (
@@ -30,15 +31,25 @@ def fit_labels(root: Candidate, problem: Problem) -> tuple[Grower, Costs]:
         keep_all(root)
         return grower, errors
 
-    if root.rows >= tuning.NOISE_TEST_ROWS and _is_noise(root, bits):
-        root.splits, root.chosen = [], None
-    errors = prune_to_noise(root, errors)
-    grower = replace(grower, noise=errors.noise)
-    rearrange(root, grower, errors)
-    collapse(root)
-    return grower, errors.for_budget()
+    noise_bits = _noise_bits(root, bits)
+    can_test = root.rows * bits.label_bits >= tuning.NOISE_TEST_LABEL_BITS
+    is_noise = can_test and not problem.exact_fit and prune(root, bits) > noise_bits
+    if is_noise:
+        root.chosen = None
+    else:
+        errors = prune_to_noise(root, errors)
+        rearrange(root, replace(grower, noise=errors.noise), errors)
+        collapse(root)
+
+    if fit_exactly(root, grower, bits, noise_bits):
+        errors = replace(errors, noise=0)
+        collapse(root)
+    elif is_noise:
+        root.splits = []
+        errors = prune_to_noise(root, errors)
+    return replace(grower, noise=errors.noise), errors.for_budget()
 
 
-def _is_noise(root: Candidate, bits: BitCosts) -> bool:
-    """Whether no tree describes the labels in clearly fewer bits than one leaf does."""
-    return prune(root, bits) > bits.leaf(root) - tuning.NOISE_TEST_BITS
+def _noise_bits(root: Candidate, bits: BitCosts) -> float:
+    """The bits that a tree must beat: clearly fewer than one leaf, or a plain list of labels."""
+    return min(bits.leaf(root), root.rows * bits.label_bits) - tuning.NOISE_TEST_BITS

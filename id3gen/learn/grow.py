@@ -2,17 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from math import inf, sqrt
+from math import inf, log2, sqrt
 
 from id3gen.counting.histograms import Floats
 from id3gen.learn import tuning
 from id3gen.learn.branches import Choice, partitions
 from id3gen.learn.candidates import Branch, Candidate, Split, evaluate_as_leaves
+from id3gen.learn.limits import check_rules
 from id3gen.learn.problem import Problem
 from id3gen.learn.splitter import Splitter
 from id3gen.model import Condition, narrow
 
 Place = tuple[int, frozenset[Condition]]  # a node's depth and region
+
+
+@dataclass
+class _Size:
+    rules: int = 1  # the leaves of all the splits that have been tried
 
 
 @dataclass(frozen=True)
@@ -22,8 +28,10 @@ class Grower:
     problem: Problem
     by_gain_ratio: bool
     noise: float = 0  # the errors that a split mends by chance, once pruning has measured them
+    needs_evidence: bool = True  # whether a large node is split only where that saves bits
     # A place that two paths reach is one node, and is grown once. Copies share this.
     large_nodes: dict[Place, Candidate] = field(default_factory=dict)
+    size: _Size = field(default_factory=_Size)  # they share this too
 
     def grow(self, nodes: list[Candidate]) -> None:
         """Split each node on its best column that is still untried, and so on down.
@@ -31,7 +39,6 @@ class Grower:
         A node with too few errors to pay for a split, at the cost that pruning would now set,
         waits. That cost falls as the tree grows, but on a noisy table most never get a turn.
         """
-        splitter = Splitter(self.problem, self.by_gain_ratio)
         errors, leaves = sum(node.errors for node in nodes), len(nodes)
         frontier = self._splittable(nodes)
         while frontier:
@@ -41,14 +48,26 @@ class Grower:
             waiting = [node for node in frontier if node.errors <= too_few]
             if not ready:
                 return
-            choices = splitter.choose(ready)
+            choices = self._choose(ready)
             frontier = waiting + self._splittable(self.add_splits(choices))
-            mended = [_errors_mended(choice.node) for choice in choices]
-            errors -= sum(mended)
-            leaves += len([count for count in mended if count > noise])
+            for choice in choices:
+                mended = _errors_mended(choice.node)
+                errors -= mended
+                if mended > noise or self._parts_many_labels(choice.node):
+                    leaves += 1
+
+    def split_all(self, nodes: list[Candidate]) -> bool:
+        """Split each node once, however few its errors. If one cannot be, split none."""
+        choices = self._choose([node for node in nodes if self._within_limits(node)])
+        if len(choices) < len(nodes):
+            return False
+        self.add_splits(choices)
+        return True
 
     def add_splits(self, choices: Sequence[Choice]) -> list[Candidate]:
         """Add each choice to its node's splits, and return the nodes that are new."""
+        self.size.rules += sum(choice.branches(self.problem) - 1 for choice in choices)
+        check_rules(self.size.rules, self.problem)
         new_nodes = []
         for choice, partition in zip(choices, partitions(choices, self.problem), strict=True):
             branches: list[Branch] = []
@@ -63,6 +82,21 @@ class Grower:
         evaluate_as_leaves(new_nodes, self.problem)
         return new_nodes
 
+    def _choose(self, nodes: list[Candidate]) -> list[Choice]:
+        return Splitter(self.problem, self.by_gain_ratio, self.needs_evidence).choose(nodes)
+
+    def _parts_many_labels(self, node: Candidate) -> bool:
+        """Whether the latest split of a node in which most rows are wrong saves bits.
+
+        Such a split is real although it mends few errors, since each side has only one answer.
+        """
+        if 2 * node.errors <= node.rows:
+            return False
+        split = node.splits[-1]
+        gain = node.impurity - sum(child.impurity for child in split.children)
+        column_bits = log2(len(self.problem.source.schema.columns))
+        return gain - split.penalty - column_bits > node.parameters
+
     def _shared(self, node: Candidate) -> Candidate:
         """The node that is already at this one's place, or else this one."""
         if node.rows < self.problem.large_node_rows:
@@ -70,14 +104,17 @@ class Grower:
         return self.large_nodes.setdefault((node.depth, frozenset(node.region.values())), node)
 
     def _splittable(self, nodes: Iterable[Candidate]) -> list[Candidate]:
-        if not self.problem.source.schema.columns:
-            return []
         if self.problem.exact_fit:
             mixed = [node for node in nodes if node.parameters > 0]
         else:
             mixed = [node for node in nodes if node.errors > tuning.SPLIT_ERRORS]
-        max_depth, min_rows = self.problem.options.max_depth, 2 * self.problem.options.min_leaf
-        return [node for node in mixed if node.depth != max_depth and node.rows >= min_rows]
+        return [node for node in mixed if self._within_limits(node)]
+
+    def _within_limits(self, node: Candidate) -> bool:
+        options = self.problem.options
+        if not self.problem.source.schema.columns:
+            return False
+        return node.depth != options.max_depth and node.rows >= 2 * options.min_leaf
 
     def _too_few_errors(self, noise: float) -> float:
         """The errors up to which a node waits. None does where splits need not mend errors."""

@@ -1,7 +1,7 @@
 """What leaves and splits cost, and the cheapest tree among the splits that have been tried."""
 
 from dataclasses import dataclass, replace
-from math import log2
+from math import lgamma, log, log2
 from typing import Protocol
 
 from id3gen.learn import tuning
@@ -21,12 +21,23 @@ class BitCosts:
     def __init__(self, columns: int, labels: int) -> None:
         self.column_bits = log2(max(columns, 1)) + 1  # one more says that the node is no leaf
         self.label_bits = log2(labels)
+        # By a leaf's number of further labels: the bits that say which ones they are.
+        self._further_label_bits = [_log2_choose(labels - 1, count) for count in range(labels)]
 
     def leaf(self, node: Candidate) -> float:
-        return node.impurity + self.label_bits + node.parameters / 2 * log2(node.rows + 1)
+        """Which labels it has, their rates, and then each row's label."""
+        if node.parameters <= 0:
+            return self.label_bits
+        labels = self.label_bits + self._further_label_bits[int(node.parameters)]
+        rates = node.parameters / 2 * log2(node.rows / node.parameters + 1)
+        return labels + rates + node.impurity
 
     def split(self, split: Split) -> float:
         return self.column_bits + split.penalty
+
+
+def _log2_choose(among: int, count: int) -> float:
+    return (lgamma(among + 1) - lgamma(count + 1) - lgamma(among - count + 1)) / log(2)
 
 
 @dataclass(frozen=True)
@@ -82,6 +93,19 @@ def _choose_cheapest(bottom_up: list[Candidate], costs: Costs) -> dict[Candidate
                 least, node.chosen = cost, split
         cheapest[node] = least
     return cheapest
+
+
+def chosen_cost(root: Candidate, costs: Costs) -> float:
+    """The cost of the tree that is now chosen."""
+    cost, stack = 0.0, [root]
+    while stack:
+        node = stack.pop()
+        if node.chosen:
+            cost += costs.split(node.chosen)
+            stack += node.chosen.children
+        else:
+            cost += costs.leaf(node)
+    return cost
 
 
 def keep_all(root: Candidate) -> None:

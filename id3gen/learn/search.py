@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3gen.counting.histograms import Flags, Floats, Histogram, HistogramLayout, Ints
+from id3gen.counting.sparse import SparseCounts
 from id3gen.learn import tuning
 from id3gen.learn.criteria import Criterion, split_information, split_information_of_runs
 from id3gen.learn.penalties import cut_penalties, group_penalties, multiway_penalties
@@ -30,6 +31,16 @@ class BestSplits:
     histogram: Histogram  # keyed by cell
     goes_left: Flags  # each cell's side, where the split is binary
     bounds: Ints  # where each node and column starts, and where the last ends
+
+    @property
+    def cells(self) -> Ints:
+        """How many cells have rows, node × column."""
+        return np.diff(self.bounds).reshape(self.gain.shape)
+
+    @property
+    def saved_bits(self) -> Floats:
+        """For each node, the most that a split gains beyond its penalty."""
+        return np.asarray((self.gain - self.penalty).max(axis=1))
 
     def sides(self, node: int, column: int) -> tuple[Histogram, Flags]:
         """One node's histogram of one column, and which of its cells go left."""
@@ -58,13 +69,12 @@ def best_splits(
     bounds = (node * columns + column).searchsorted(np.arange(nodes * columns + 1))
     sizes = (bounds[1:] - bounds[:-1]).reshape(nodes, columns)
 
+    dense = _dense_statistics(histogram, node, options)
     figures, goes_left = np.empty((3, nodes, columns)), np.empty(len(cell), bool)
     for is_number in set(layout.is_number.tolist()):
         own_columns = layout.is_number == is_number
         own_cells = own_columns[column]
-        statistics = histogram.classes
-        if not own_columns.all():
-            statistics = statistics.compress(own_cells, axis=1)
+        statistics = dense if own_columns.all() else dense.compress(own_cells, axis=1)
         segments = Segments(statistics, sizes[:, own_columns].ravel(), criterion)
         if is_number:
             bins = cell[own_cells]
@@ -81,6 +91,19 @@ def best_splits(
     gain, penalty, information = figures
     by_cell = Histogram(cell, histogram.classes)
     return BestSplits(gain, penalty, information, by_cell, goes_left, bounds)
+
+
+def _dense_statistics(histogram: Histogram, node: Ints, options: LearnOptions) -> Floats:
+    """The counts as an array of bounded size.
+
+    A node with too many cells and labels for that is searched with its labels pooled. A split that
+    parts the pools also parts their labels, and further down there are few enough to see singly.
+    """
+    if not isinstance(histogram.classes, SparseCounts):
+        return histogram.classes
+    most = tuning.MAX_COUNTS if options.classic else tuning.COUNTS_PER_NODE
+    pools = np.maximum(most // np.bincount(node), tuning.MANY_LABELS + 1)
+    return histogram.classes.condensed(node, most_rows=pools)
 
 
 # Numbers
@@ -131,10 +154,12 @@ def _missing_on_the_left(
 def _median_plausible_cuts(segments: Segments, merit: Floats, best: Ints, left: Floats) -> Ints:
     """The median of the cuts, weighted by plausibility, which varies less than the best one.
 
-    The best one, whose `left` is given, stays where it leaves a side pure.
+    The best one, whose `left` is given, stays where it leaves a side pure, or no label on both.
     """
     is_pure, highest = segments.criterion.is_pure, merit[best]
-    stays = is_pure(left) | is_pure(segments.totals - left) | (highest == -np.inf)
+    right = segments.totals - left
+    stays = is_pure(left) | is_pure(right) | (highest == -np.inf)
+    stays |= segments.criterion.are_apart(left, right)
     if stays.all():
         return best
     highest[stays] = np.inf  # makes every cut of those segments implausible
@@ -197,6 +222,10 @@ def category_order(segments: Segments) -> Ints:
 
     most_unusual = segments.argmax((residuals * points).sum(axis=0))
     axis = points.take(most_unusual, axis=1)
+    if len(points) > tuning.MANY_LABELS:
+        # In a lookup all axes are equally good, and that of one value would peel off one label.
+        has_many = criterion.parameters(segments.totals) >= tuning.MANY_LABELS
+        axis = np.where(has_many, _halving_axis(segments), axis)
     if len(points) > 2:  # the points of two labels lie on one line already
         for _ in range(tuning.POWER_ITERATIONS):
             axis = segments.sum(residuals * along(axis))
@@ -204,6 +233,13 @@ def category_order(segments: Segments) -> Ints:
     position = -along(axis).round(tuning.TIE_DIGITS)
     position[(segments.sizes <= 2)[segment]] = 0  # two values keep their order
     return np.lexsort((position, segment))
+
+
+def _halving_axis(segments: Segments) -> Floats:
+    """For each segment, an axis that sets the labels of half its rows against the others."""
+    shares = segments.totals / segments.rows
+    in_first_half = shares.cumsum(axis=0) - shares / 2 < 0.5
+    return np.asarray(np.where(in_first_half, 1, -1) * np.sqrt(shares))
 
 
 def _branch_per_value(segments: Segments, options: LearnOptions) -> _Winners:

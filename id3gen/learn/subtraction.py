@@ -7,6 +7,7 @@ is the parent's less its siblings'.
 import numpy as np
 
 from id3gen.counting.histograms import Histogram, HistogramSource
+from id3gen.counting.sparse import SparseCounts
 from id3gen.learn import tuning
 from id3gen.learn.candidates import Candidate
 from id3gen.learn.problem import Problem
@@ -46,6 +47,8 @@ def _siblings_to_subtract(node: Candidate) -> list[Candidate]:
     parent = node.parent
     if node.histogram or not (isinstance(parent, Candidate) and parent.histogram):
         return []
+    if isinstance(parent.histogram.classes, SparseCounts):
+        return []  # counting it is hardly slower
     if not 2 * node.rows > parent.rows > tuning.SUBTRACTION_ROWS:
         return []
     children = [child for child in parent.splits[-1].children if child.rows]
@@ -59,8 +62,8 @@ def _siblings_to_subtract(node: Candidate) -> list[Candidate]:
 
 
 def _subtract(whole: Histogram, parts: list[Histogram]) -> Histogram:
-    statistics = whole.classes.copy()
+    statistics = np.array(whole.classes)
     for part in parts:
-        statistics[:, whole.keys.searchsorted(part.keys)] -= part.classes
+        statistics[:, whole.keys.searchsorted(part.keys)] -= np.asarray(part.classes)
     present = statistics.any(axis=0)
     return Histogram(whole.keys[present], statistics.compress(present, axis=1))

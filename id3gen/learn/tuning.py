@@ -5,16 +5,17 @@
 
 EXACT_FIT_ROWS = 20  # a smaller table is a worked example, too small for statistics: fit it all
 FULL_PRICE_ROWS = 40  # a smaller table has no rows to spare for proof, so its splits are cheaper
-NOISE_TEST_ROWS = 200  # from here, a tree must describe the labels in fewer bits than one leaf
 EVIDENCE_ROWS = 500  # a node this large is split only if some split saves bits
 LEAK_ROWS = 50  # in a smaller table, a column can fit the target by luck
 EXACT_BINS_ROWS = 5000  # up to here, every distinct number is a bin of its own
 FOLDS_UP_TO_ROWS = ((1000, 10), (5000, 5))  # (rows, folds): each fold costs one more training
 
-# Counting. Only BINS and LARGE_NODE_SHARE can change a tree; the others trade time and memory.
+# Counting. Only the first four can change a tree; the others trade time and memory.
 
 BINS = 255  # the most bins of a number column in a large table; with missing, they fit a byte
 LARGE_NODE_SHARE = 1 / 500  # of the rows: such a node keeps its histogram, and can be rearranged
+MANY_LABELS = 32  # with more, most counts are zero, and only the others are held
+COUNTS_PER_NODE = 1 << 21  # past so many cells times labels, a node is searched with labels pooled
 SUBTRACTION_ROWS = 2000  # in a smaller parent, counting a child is quicker than subtracting
 COUNTS_PER_REQUEST = 1 << 25  # bounds the memory that one answer from the source takes
 COUNTS_PER_SEARCH = 1 << 19  # keeps the search's arrays in the processor's cache
@@ -54,7 +55,17 @@ IMPURITY_BIT_COST = 0.2  # of two trees with equal errors, the one with purer le
 NOISE_FACTOR = 1.2  # a split mends about FACTOR × (errors per leaf)^POWER errors by chance,
 NOISE_POWER = 0.4  # which is close to the standard deviation of a leaf's errors
 CALIBRATION_ROUNDS = 4  # that noise and the pruned tree depend on each other, and soon agree
+NOISE_TEST_LABEL_BITS = 200  # in fewer, even a real pattern may fail the test for pure noise
 NOISE_TEST_BITS = 5  # chance saves this many in under one table in 32
+
+# Fitting an exact table.
+
+THIN_GRID_ROWS = 4  # with fewer for each combination of values, one split may show no evidence
+
+# Limits on the tree as it is grown, which keep a run to minutes and about a gigabyte.
+
+MAX_RULES = 200_000
+MAX_COUNTS = 10_000_000  # rules times labels, since each rule holds a count of every label
 
 # Rearranging.
 

@@ -83,7 +83,8 @@ def cuts(rows, table_numbers, min_leaf):
 
 def median_plausible_cuts(rows, tried):
     best = first_best(tried, classic=False)
-    if any(len(set(side)) == 1 for side in sides(rows, best.left)):
+    left, right = map(set, sides(rows, best.left))
+    if len(left) == 1 or len(right) == 1 or left.isdisjoint(right):
         return [best]
     shortfalls = [merit(best, False) - merit(trial, False) for trial in tried]
     weights = [2 ** (-shortfall / tuning.PLAUSIBILITY_BITS) for shortfall in shortfalls]
