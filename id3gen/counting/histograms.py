@@ -46,13 +46,13 @@ class Histogram(NamedTuple):
     """Rows per class under each key. Keys ascend, and those with no rows are absent."""
 
     keys: NDArray[Any]
-    classes: Floats | SparseCounts  # class × key; sparse if the target has many labels
+    classes: Any  # class × key: Floats, or SparseCounts if the target has many labels
 
     def of_labels(self, labels: Sequence[int]) -> Floats:
         """The counts of some labels only."""
         if isinstance(self.classes, SparseCounts):
             return np.array([self.classes.of_label(label) for label in labels])
-        return self.classes[list(labels)]
+        return np.asarray(self.classes[list(labels)])
 
 
 @dataclass(eq=False)

@@ -1,7 +1,7 @@
 """Counts of many labels, of which only those that are not zero are held."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -38,12 +38,22 @@ class SparseCounts:
         dense[self.label, self.key] = self.count
         return dense
 
-    def __getitem__(self, index: tuple[slice, slice]) -> "SparseCounts":
-        """A run of keys, as in `counts[:, start:stop]`."""
-        start, stop, _ = index[1].indices(self.shape[1])
+    def __getitem__(self, index: tuple[slice, slice | NDArray[np.bool_]]) -> "SparseCounts":
+        """Some of the keys, as in `counts[:, start:stop]` or `counts[:, chosen]`."""
+        _, chosen = index
+        if not isinstance(chosen, slice):
+            kept = chosen[self.key]
+            key = chosen.cumsum()[self.key[kept]] - 1
+            shape = self.shape[0], int(chosen.sum())
+            return SparseCounts(shape, self.label[kept], key, self.count[kept])
+        start, stop, _ = chosen.indices(self.shape[1])
         own = slice(*self.key.searchsorted([start, stop]).tolist())
         shape = self.shape[0], stop - start
         return SparseCounts(shape, self.label[own], self.key[own] - start, self.count[own])
+
+    def __mul__(self, by_label: Counts) -> "SparseCounts":
+        """Each label's counts times its own factor, from a label × 1 array."""
+        return replace(self, count=self.count * by_label[self.label, 0])
 
     def __matmul__(self, chosen: NDArray[np.bool_]) -> Counts:
         """Each label's total over the chosen keys."""

@@ -100,7 +100,7 @@ def _dense_statistics(histogram: Histogram, node: Ints, options: LearnOptions) -
     parts the pools also parts their labels, and further down there are few enough to see singly.
     """
     if not isinstance(histogram.classes, SparseCounts):
-        return histogram.classes
+        return np.asarray(histogram.classes)
     most = tuning.MAX_COUNTS if options.classic else tuning.COUNTS_PER_NODE
     pools = np.maximum(most // np.bincount(node), tuning.MANY_LABELS + 1)
     return histogram.classes.condensed(node, most_rows=pools)
