@@ -56,6 +56,8 @@ def _final_branches(node: Candidate, criterion: Criterion, options: LearnOptions
     if options.classic or len(node.branches) <= 1:
         return node.branches
     branches = node.branches if options.splits else _branches_on_one_column(node)
+    if options.risk_bands and options.max_rules:  # the limit was spent on these very leaves
+        return branches
     branches = _merge_leaves(branches, criterion, keep_rates=options.risk_bands)
     return branches if len(branches) > 1 else []
 

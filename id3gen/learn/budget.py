@@ -3,6 +3,7 @@
 A curve holds at index i the least cost of a subtree, or of several, with at most i + 1 leaves.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -24,10 +25,24 @@ def fit_budget(root: Candidate, grower: Grower, costs: Costs, leaves: int) -> No
         return
     # With few leaves each split must gain much, so plain gain is the default here.
     grower = replace(grower, by_gain_ratio=options.criterion == "gain-ratio")
+    levels, tries = tuning.BUDGET_LEVELS, tuning.BUDGET_TRIES
+    try_other_columns(root, grower.grow, costs, leaves, levels=levels, tries=tries)
+
+
+def try_other_columns(
+    root: Candidate,
+    grow: Callable[[list[Candidate]], None],
+    costs: Costs,
+    leaves: int,
+    *,
+    levels: int,
+    tries: int,
+) -> None:
+    """From the top of the chosen tree down, grow other subtrees and choose again."""
     level = [root]
-    for _ in range(min(tuning.BUDGET_LEVELS, leaves - 1)):
-        for _ in range(tuning.BUDGET_TRIES):
-            grower.grow(level)
+    for _ in range(min(levels, leaves - 1)):
+        for _ in range(tries):
+            grow(level)
         prune_to_budget(root, costs, leaves)
         level = [
             child for node in level if node.chosen for child in node.reparent_children(node.chosen)

@@ -1,20 +1,16 @@
-"""The learner's stages, in order: grow, prune, rearrange, fit a budget, assemble."""
+"""The learner's stages, in order: fit the labels, then a budget or risk bands, and assemble."""
 
 from dataclasses import replace
 
 from id3gen.counting.histograms import HistogramSource
 from id3gen.errors import Id3genError, unknown_name
 from id3gen.learn.assemble import assemble
-from id3gen.learn.bands import with_bands
+from id3gen.learn.bands import drop_anecdotes, fit_bands, with_bands
 from id3gen.learn.budget import fit_budget
 from id3gen.learn.candidates import Candidate, Split, evaluate_as_leaves
 from id3gen.learn.fit import fit_labels
 from id3gen.learn.problem import Problem
-from id3gen.learn.prune import (
-    BitCosts,
-    collapse,
-    prune,
-)
+from id3gen.learn.prune import collapse
 from id3gen.learn.survey import leaks, missing_counts
 from id3gen.model import RuleList, narrow
 from id3gen.options import LOWEST, LearnOptions, as_flag
@@ -30,22 +26,60 @@ def learn(source: HistogramSource, options: LearnOptions) -> tuple[RuleList, lis
     _measure(all_rows, problem)
     root = _exclude_missing(all_rows, problem)
 
-    grower, budget_costs = fit_labels(root, problem)
-    if options.risk_bands and not options.classic:
-        budget_costs = BitCosts(len(source.schema.columns), len(source.schema.target.labels))
-        for leaf in list(root.leaves()):
-            prune(leaf, budget_costs)  # brings back the splits below it that part different rates
-    model = assemble(all_rows, problem, options)
+    remarks = []
+    if options.risk_bands and not problem.exact_fit:
+        _fit_asked_bands(root, problem)
+        model = assemble(all_rows, problem, options)
+    else:
+        model = _label_rules(all_rows, root, problem, options)
+        if not root.chosen and _is_two_label_sample(problem):
+            fit_bands(root, problem, _most_leaves(options), asked=False)
+            if root.chosen:
+                options = with_bands(options, source)
+                model = assemble(all_rows, Problem.of(source, options), options)
+                remarks.append(_why_bands(options))
+    return model, [*leaks(all_rows, source), *remarks, *_why_one_rule(root, problem)]
 
-    if options.max_rules and len(model.rules) > options.max_rules:
-        leaves = options.max_rules
-        if root is not all_rows or options.on_unknown == "abstain":
-            leaves = max(leaves - 1, 1)  # R0 is a rule too
+
+def _label_rules(
+    all_rows: Candidate, root: Candidate, problem: Problem, options: LearnOptions
+) -> RuleList:
+    """The rules that give the most right labels, within the limit."""
+
+    def assembled() -> RuleList:
+        if options.class_weight and _is_two_label_sample(problem):
+            drop_anecdotes(root)
+        return assemble(all_rows, problem, options)
+
+    grower, budget_costs = fit_labels(root, problem)
+    model, leaves = assembled(), _most_leaves(options)
+    if leaves and options.max_rules and len(model.rules) > options.max_rules:
         fit_budget(root, grower, budget_costs, leaves)
         if not options.risk_bands:
             collapse(root)
-        model = assemble(all_rows, problem, options)
-    return model, [*leaks(all_rows, source), *_why_one_rule(root, options)]
+        model = assembled()
+    return model
+
+
+def _fit_asked_bands(root: Candidate, problem: Problem) -> None:
+    """Class weights and a cutoff only label the bands, so every cutoff gives the same ones."""
+    untilted = replace(problem.options, risk_bands=False, class_weight=None, cutoff=None)
+    plain = Problem.of(problem.source, untilted)
+    evaluate_as_leaves([root], plain)
+    fit_labels(root, plain)
+    fit_bands(root, plain, _most_leaves(untilted), asked=True)
+    evaluate_as_leaves(root.bottom_up(), problem)
+
+
+def _most_leaves(options: LearnOptions) -> int | None:
+    if options.max_rules and (options.required or options.on_unknown == "abstain"):
+        return max(options.max_rules - 1, 1)  # R0 is a rule too
+    return options.max_rules
+
+
+def _is_two_label_sample(problem: Problem) -> bool:
+    """Whether the table has one rate to estimate, and is not a worked example."""
+    return len(problem.source.schema.target.labels) == 2 and not problem.exact_fit
 
 
 def _measure(node: Candidate, problem: Problem) -> None:
@@ -80,7 +114,16 @@ def _exclude_missing(node: Candidate, problem: Problem) -> Candidate:
     return node
 
 
-def _why_one_rule(root: Candidate, options: LearnOptions) -> list[str]:
+def _why_bands(options: LearnOptions) -> str:
+    return (
+        f"These rules are risk bands, which rank rows by their rate of {options.positive!r}, "
+        "because no split gives more right answers than chance would. To choose the answers by "
+        "that rate, add --positive and --cutoff."
+    )
+
+
+def _why_one_rule(root: Candidate, problem: Problem) -> list[str]:
+    options = problem.options
     if root.chosen or options.classic:
         return []
     if not root.histogram:
@@ -90,7 +133,7 @@ def _why_one_rule(root: Candidate, options: LearnOptions) -> list[str]:
         return [f"There is one rule because no split within {' and '.join(limits)} pays."]
     if root.parameters == 0:
         return ["There is one rule because every row has the same label."]
-    if options.risk_bands or options.class_weight or options.cutoff:
+    if options.risk_bands or options.class_weight or _is_two_label_sample(problem):
         return ["There is one rule because no split does better than chance would."]
     return [
         "There is one rule because in no group of rows does another label win by more than "
