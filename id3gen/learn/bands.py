@@ -139,7 +139,8 @@ class _BandGrower:
 
     def grow(self, nodes: list[Candidate]) -> None:
         """Split each node on its best untried column, and go on below the splits that may stay."""
-        splitter = Splitter(self.grower.problem, self.grower.by_gain_ratio)
+        problem, by_gain_ratio = self.grower.problem, self.grower.by_gain_ratio
+        splitter = Splitter(problem, by_gain_ratio, needs_evidence=self.leaves is None)
         savings: list[float] = []
         while nodes := [node for node in nodes if self._can_split(node)]:
             choices = [_with_rival_penalty(choice) for choice in splitter.choose(nodes)]
