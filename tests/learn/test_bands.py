@@ -132,7 +132,7 @@ def test_bands_keep_the_limits_and_the_real_counts(options):
     model = train(frame, risk_bands=True, max_rules=8, **options)
     counts = pd.crosstab(model.decide(frame).rule, frame.y)
     assert 3 < len(model.rules) <= 8
-    for rule in model.tree.answering:
+    for rule in [rule for rule in model.rules if rule.label is not None]:
         assert tuple(counts.loc[rule.id]) == rule.counts
         assert rule.rows >= options.get("min_leaf", 10)
         assert len(rule.conditions) <= options.get("max_depth", 8)
