@@ -1,6 +1,6 @@
 """What a template sees. The documents and users' templates share it: see docs/templates.md."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from id3gen.emit import words
 from id3gen.emit.documents.summary import bands, heading, summary
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.model import Clause, Column, Condition, Interval, Label, RuleList, Values
+from id3gen.model import Clause, Column, Condition, Interval, Label, Rule, RuleList, Values
 from id3gen.model.ranking import gains
 from id3gen.model.rules import ABSTAIN
 from id3gen.options import EmitOptions
@@ -80,22 +80,23 @@ ORDERS: dict[str, Callable[[RuleView], Any]] = {
 
 
 def context(model: RuleList, sort: str | None = None, *, starred: bool = False) -> dict[str, Any]:
-    """The variables of a template. R0 stays last in any order, since it takes what is left.
+    """The variables of a template.
 
     `starred` is for a document that can explain the star of `words.STAR_NOTE`.
     """
     _check_order(model, sort)
     view = _condition_views(model, starred=starred and _is_textbook(model))
-    label_twins = words.lookalikes(model.target.labels)
+    label_twins = words.lookalikes(model.answers)
     answers = tuple(words.answer(label, label_twins) for label in model.target.labels)
     gain_lines = tuple(gains(bands(model)))
     digits = words.rate_digits(gain.rate for gain in gain_lines)
-    rules = {
-        clause.rule.id: _rule(model, clause, view, label_twins, digits) for clause in model.clauses
-    }
-    ordered = sorted((rules[rule.id] for rule in model.answering), key=ORDERS[sort or "id"])
-    if model.abstains:
-        ordered.append(rules[ABSTAIN.id])
+    clauses = tuple(
+        ClauseView(
+            tuple(map(view, clause.conditions)), _rule(model, clause, view, label_twins, digits)
+        )
+        for clause in model.clauses
+    )
+    rules = {clause.rule.id: clause.rule for clause in clauses}
     return {
         "target": model.target.name,
         "labels": model.target.labels,
@@ -103,14 +104,13 @@ def context(model: RuleList, sort: str | None = None, *, starred: bool = False) 
         "fingerprint": model.fingerprint,
         "rows": model.training.rows,
         "abstains": model.abstains,
+        "overlapping": not model.nodes,
+        "has_evidence": model.has_evidence,
         "heading": tuple(heading(model)),
         "summary": summary(model),
         "columns": model.columns,
-        "clauses": tuple(
-            ClauseView(tuple(map(view, clause.conditions)), rules[clause.rule.id])
-            for clause in model.clauses
-        ),
-        "rules": tuple(ordered),
+        "clauses": clauses,
+        "rules": _in_order(model, clauses, sort),
         "nodes": _nodes(model, rules, view) if model.nodes else (),
         "positive": model.training.positive,
         "rate_digits": digits,
@@ -127,13 +127,27 @@ def listing(
     return variables["clauses"], False
 
 
+def _in_order(
+    model: RuleList, clauses: Sequence[ClauseView], sort: str | None
+) -> tuple[RuleView, ...]:
+    """Whole rules in any order, and then R0 for what is left. Rules that overlap stay in place."""
+    if not model.nodes:
+        return tuple(replace(clause.rule, conditions=clause.conditions) for clause in clauses)
+    rules = {clause.rule.id: clause.rule for clause in clauses}
+    ordered = sorted((rules[rule.id] for rule in model.answering), key=ORDERS[sort or "id"])
+    return (*ordered, rules[ABSTAIN.id]) if model.abstains else tuple(ordered)
+
+
 def _check_order(model: RuleList, sort: str | None) -> None:
     if sort is not None and sort not in ORDERS:
         raise unknown_name("--sort called", sort, ORDERS)
     if sort == "rate" and model.training.positive is None:
         raise Id3genError("--sort rate needs --positive LABEL, the label whose rate matters.")
     if sort is not None and not model.nodes:
-        raise Id3genError("These rules may overlap, so --sort would change their answers.")
+        raise Id3genError(
+            "These rules may overlap, and the first match wins, so --sort would change "
+            "their answers. Leave it out."
+        )
 
 
 def _is_textbook(model: RuleList) -> bool:
@@ -194,22 +208,7 @@ def _rule(
     digits: int,
 ) -> RuleView:
     rule, positive = clause.rule, model.training.positive
-    positives, rate, lift = 0.0, None, None
-    evidence = "needs review" if rule.label is None else "no training rows"
-    if rule.rows:
-        # The figures are those of the positive label, if there is one, and else of the answer.
-        index = model.target.labels.index(rule.label) if positive is None else positive
-        count, weighted = rule.counts[index], model.training.weighted
-        if model.counts[index]:
-            lift = count / (rule.rows / sum(model.counts)) / model.counts[index]
-        evidence = words.evidence(words.percent(count / rule.rows, 0), rule.rows, weighted=weighted)
-        if positive is not None:
-            positives, rate = count, count / rule.rows
-            label = words.answer(model.target.labels[positive], label_twins)
-            counted = words.evidence(words.amount(count), rule.rows, weighted=weighted)
-            evidence = (
-                f"{words.percent(rate, digits)} are {label}: {counted}, lift {_lift(model, lift)}"
-            )
+    positives = rule.counts[positive] if positive is not None and rule.rows else 0.0
     return RuleView(
         id=rule.id,
         label=rule.label,
@@ -219,18 +218,52 @@ def _rule(
         confidence=rule.confidence,
         rows=rule.rows,
         share=rule.rows / sum(model.counts) if rule.rows else 0.0,
-        lift=lift,
+        lift=_lift(model, rule),
         answer=words.answer(rule.label, label_twins),
-        evidence=evidence,
+        evidence=_evidence(model, rule, label_twins, digits),
         positives=positives,
-        rate=rate,
-        lift_text=_lift(model, lift),
+        rate=positives / rule.rows if positive is not None and rule.rows else None,
+        lift_text=_lift_text(model, rule),
         remarks=tuple(_remarks(clause)),
     )
 
 
-def _lift(model: RuleList, lift: float | None) -> str:
+def _evidence(model: RuleList, rule: Rule, label_twins: frozenset[str], digits: int) -> str:
+    """A rule's figures in words. If no table was counted, the heading says so for all."""
+    if rule.label is None and not rule.rows:
+        return "needs review"
+    if not rule.rows:
+        return "no training rows" if model.has_evidence else ""
+    index = _label_in_view(model, rule)
+    if index is None:
+        index = rule.counts.index(max(rule.counts))
+    count, weighted = rule.counts[index], model.training.weighted
+    label = words.answer(model.target.labels[index], label_twins)
+    if model.training.positive is not None:
+        rate = words.percent(count / rule.rows, digits)
+        counted = words.evidence(words.amount(count), rule.rows, weighted=weighted)
+        return f"{rate} are {label}: {counted}, lift {_lift_text(model, rule)}"
+    share = words.evidence(words.percent(count / rule.rows, 0), rule.rows, weighted=weighted)
+    return share if rule.label in model.target.labels else f"{share} are {label}"
+
+
+def _label_in_view(model: RuleList, rule: Rule) -> int | None:
+    """The label that a rule's figures are about: the positive one, or else its answer."""
+    if model.training.positive is None and rule.label in model.target.labels:
+        return model.target.labels.index(rule.label)
+    return model.training.positive
+
+
+def _lift(model: RuleList, rule: Rule) -> float | None:
+    index = _label_in_view(model, rule)
+    if index is None or not rule.rows or not model.counts[index]:
+        return None
+    return rule.counts[index] / (rule.rows / sum(model.counts)) / model.counts[index]
+
+
+def _lift_text(model: RuleList, rule: Rule) -> str:
     """A rare label's lift is often far below 1, and needs a further digit."""
+    lift = _lift(model, rule)
     if lift is None:
         return "-"
     return f"{lift:.1f}" if model.training.positive is None else f"{lift:.2f}"

@@ -11,36 +11,37 @@ from id3gen.model.text import visible
 from id3gen.options import as_flag
 
 TILTS = ("class_weight", "cutoff")
+NO_EVIDENCE = "No table was counted, so there is no evidence for these rules."
 
 
 def heading(model: RuleList, *, whole: bool = False) -> list[str]:
     """The two or three lines above a list of rules. `whole` rules can be read in any order."""
     training, estimate = model.training, model.training.estimate
     what = f"{plural(len(model.rules), 'rule')} for {named(model.target.name)}"
+    if model.has_evidence:
+        what += f", {'from' if model.nodes else 'counted on'} {plural(training.rows, 'row')}"
     order = "The first rule that matches gives the answer."
     if whole:
         order = "Every row matches exactly one rule."
-    score = ""
+    score = "" if model.has_evidence else f"{NO_EVIDENCE} "
     if ranked := _auc_and_ks(model):
         score = f"{ranked}. "
     elif estimate:
         score = f"{percent(estimate.accuracy)} right on unseen rows{_baseline(model)}. "
-    return [
-        f"{what}, from {plural(training.rows, 'row')}. {order}",
-        f"{score}Fingerprint {model.fingerprint}.",
-        *tilt(model),
-    ]
+    return [f"{what}. {order}", f"{score}Fingerprint {model.fingerprint}.", *tilt(model)]
 
 
 def summary(model: RuleList) -> tuple[tuple[str, tuple[str, ...]], ...]:
     """Headings, each with its lines. Users' text in them is already unambiguous."""
     training = model.training
     left_out = [f"{named(name)}: {visible(why)}" for name, why in training.left_out.items()]
+    counted = plural(training.rows, "row") if model.has_evidence else "no table"
+    flags = visible(" ".join(_flags(training.options)))
     facts = {
-        "Target": [f"{named(model.target.name)}: {_labels(model)}"],
-        "Learnt from": [plural(training.rows, "row")],
+        "Target": [_target(model)],
+        "Learnt from" if model.nodes else "Counted on": [counted],
         "Fingerprint": [model.fingerprint],
-        "Options": [visible(" ".join(_flags(training.options))) or "the defaults", *tilt(model)],
+        "Options": [flags or "the defaults", *tilt(model)] if flags or model.nodes else [],
         "Ranking": ranking(model),
         "Accuracy": accuracy(model),
         "Columns used": _columns(model) or ["none"],
@@ -108,10 +109,13 @@ def tilt(model: RuleList) -> list[str]:
     return [f"With {flag}, a rule's answer need not be its commonest label." for flag in flags]
 
 
-def _labels(model: RuleList) -> str:
-    counts, twins = model.counts, lookalikes(model.target.labels)
-    shares = zip(model.target.labels, (count / sum(counts) for count in counts), strict=True)
-    return ", ".join(f"{answer(label, twins)} ({percent(share)})" for label, share in shares)
+def _target(model: RuleList) -> str:
+    name, twins = named(model.target.name), lookalikes(model.answers)
+    labels = [answer(label, twins) for label in model.target.labels]
+    if model.has_evidence:
+        shares = (percent(count / sum(model.counts)) for count in model.counts)
+        labels = [f"{label} ({share})" for label, share in zip(labels, shares, strict=True)]
+    return f"{name}: {', '.join(labels)}" if labels else name
 
 
 def _flags(options: Mapping[str, Any]) -> Iterator[str]:
@@ -164,4 +168,4 @@ def _missing_and_new(model: RuleList) -> Iterator[str]:
         yield "An empty cell is missing."
     yield "The conditions say where such cells go."
     if model.abstains:
-        yield "A row that no other rule takes matches R0, and gets no answer."
+        yield "A row that goes to R0 gets no answer."
