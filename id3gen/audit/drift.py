@@ -66,7 +66,7 @@ def audit_rules(
     labels, positive = model.target.labels, model.training.positive
     coverage = Totals.of(rules_met, len(model.rules), weights)
     outcomes = _outcomes(rules_met, actual, (len(model.rules), len(labels)), weights)
-    tests = sum(1 for own in outcomes if own.rows.any())
+    tests = sum(1 for own in outcomes if own.whole)
     rates = [] if positive is None else _rates([own.share(positive) for own in outcomes])
     training_rates = _rates([training_part(rule.counts, positive) for rule in model.rules])
     for at, (rule, own) in enumerate(zip(model.rules, outcomes, strict=True)):
@@ -88,7 +88,7 @@ def audit_rules(
             training_rows=rule.rows,
             training_share=was.value,
             psi=None if was.value is None else psi_term(was.value, tested.value or 0),
-            labelled=own.rows.sum().item(),
+            labelled=own.whole,
             correct=right.part,
             accuracy=right.value,
             interval=right.interval() if right.whole else None,

@@ -1,10 +1,11 @@
 """Shares of rows, and whether two of them differ: by more than chance, and by enough to matter."""
 
 from dataclasses import dataclass
+from functools import cache
 from math import log, sqrt
 from statistics import NormalDist
 
-INTERVAL_RISK = 0.05
+INTERVAL_Z = NormalDist().inv_cdf(0.975)
 # Of a false alarm from one kind of test. An audit has ten kinds, and may err once in 20.
 ALARM_RISK = 0.005
 # Rules are chosen to fit their training rows, which therefore say less than fresh rows would.
@@ -31,8 +32,7 @@ class Share:
         """Wilson's score interval."""
         if not self.whole:
             return 0, 1
-        p, n = self.part / self.whole, self.evidence
-        z = NormalDist().inv_cdf(INTERVAL_RISK / 2)
+        p, n, z = self.part / self.whole, self.evidence, INTERVAL_Z
         middle = n * p + z * z / 2
         reach = sqrt(max(0, z * z * (n * p * (1 - p) + z * z / 4)))
         return max(0, (middle - reach) / (n + z * z)), min(1, (middle + reach) / (n + z * z))
@@ -93,6 +93,7 @@ def shift(
     return Shift(was, now.value, limit.is_passed(was, now.value))
 
 
+@cache
 def critical_z(tests: int) -> float:
     """The normal deviate that any of some one-sided tests passes only rarely (Bonferroni)."""
     return -NormalDist().inv_cdf(ALARM_RISK / tests)

@@ -1,6 +1,7 @@
 """Rows counted into bins, with what their weights are worth as evidence."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,18 +30,25 @@ class Totals:
     def __getitem__(self, bins: slice) -> "Totals":
         return Totals(self.rows[bins], self.units[bins])
 
+    @cached_property
+    def whole(self) -> float:
+        whole: float = self.rows.sum().item()
+        return whole
+
+    @cached_property
+    def squares(self) -> float:
+        """The sum of the squares of the rows' weights."""
+        return float((self.rows / self.units).sum())
+
     @property
     def rows_per_unit(self) -> float:
-        squares = (self.rows / self.units).sum()
-        return float(self.rows.sum() / squares) if squares else 1
+        return self.whole / self.squares if self.squares else 1
 
     def share(self, index: int) -> Share:
         """One bin among all. The weights of the rarer side do most to make a share uncertain."""
-        part, whole = self.rows[index].item(), self.rows.sum().item()
-        if not 0 < part < whole or (self.units == 1).all():
+        part, whole = self.rows.item(index), self.whole
+        if not 0 < part < whole:
             return Share(part, whole, self.rows_per_unit)
-        squares = self.rows / self.units
-        inside = squares[index] / part
-        outside = (squares.sum() - squares[index]) / (whole - part)
-        spread = (inside * (whole - part) + outside * part) / whole
-        return Share(part, whole, float(1 / spread))
+        inside = 1 / self.units.item(index)
+        outside = max(self.squares - part * inside, 0) / (whole - part)
+        return Share(part, whole, whole / (inside * (whole - part) + outside * part))
