@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from id3gen.audit.axes import Atoms, Axis, shared_axes
 from id3gen.audit.diff_text import diff_text
-from id3gen.audit.overlay import Pieces, differences, rate_of, shared_positive
+from id3gen.audit.overlay import Differing, differences, rate_of, shared_positive
 from id3gen.emit.words import describe, lookalikes, named
 from id3gen.model import Column, Condition, Interval, Label, NewValue, RuleList
 from id3gen.model.cells import cell_reader
@@ -133,7 +133,7 @@ def _changes(
     old: RuleList,
     new: RuleList,
     axes: Mapping[str, Axis],
-    pieces: Pieces,
+    pieces: Differing,
     table: "Placement | None",
 ) -> Iterator[Change]:
     @cache

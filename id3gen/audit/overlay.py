@@ -31,7 +31,7 @@ AtomBranch = tuple[Atoms, Atoms, int]
 
 
 @dataclass
-class Pieces:
+class Differing:
     """The parts in which two models differ in one way, kept by the change that each makes."""
 
     most: int
@@ -62,7 +62,7 @@ class Pieces:
 
 def differences(
     old: RuleList, new: RuleList, axes: Mapping[str, Axis], wanted: Container[RulePair] = ()
-) -> tuple[Pieces, Pieces, float]:
+) -> tuple[Differing, Differing, float]:
     """Where the answer changes; where it stays and the rate moves far; the largest such move."""
     everything = sum(axis.whole for axis in axes.values())
     old_tree, new_tree = AtomTree(old, OLD, axes), AtomTree(new, NEW, axes)
@@ -71,7 +71,7 @@ def differences(
         [(untyped(rule.label), rate_of(model, rule, positive)) for rule in model.rules]
         for model in (old, new)
     )
-    answers, rates = Pieces(MOST_REGIONS, wanted), Pieces(MOST_RATE_REGIONS, wanted)
+    answers, rates = Differing(MOST_REGIONS, wanted), Differing(MOST_RATE_REGIONS, wanted)
     largest = 0.0
     for old_rule, region in old_tree.rules_in(everything):
         was, old_rate = old_outcomes[old_rule]
