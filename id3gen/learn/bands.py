@@ -4,10 +4,13 @@ Bands are grown afresh by plain gain, since the gain ratio peels off small group
 rows. The splits that were tried for the labels join them only where they have found a policy.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from math import inf, sqrt
 
-from id3gen.counting.histograms import HistogramSource
+import numpy as np
+
+from id3gen.counting.histograms import Floats, HistogramSource
 from id3gen.learn import tuning
 from id3gen.learn.branches import Choice
 from id3gen.learn.budget import prune_to_budget, try_other_columns
@@ -15,11 +18,14 @@ from id3gen.learn.candidates import Candidate, Split
 from id3gen.learn.grow import Grower
 from id3gen.learn.problem import Problem
 from id3gen.learn.prune import BitCosts, prune
+from id3gen.learn.search import BestSplits
 from id3gen.learn.splitter import Splitter
 from id3gen.options import LearnOptions
 
 ANECDOTE_ROWS = 5  # fewer rows of a label are an anecdote, and set no band apart
-BAND_ROWS = (10, 50)  # a band's fewest rows: half the square root of the table's, within these
+BAND_ROWS_FACTOR = 0.75  # a band's fewest rows are this times the square root of the table's,
+BAND_ROWS = (10, 50)  # within these: fewer give no rate, and more would blur a pocket of fraud
+COLUMN_PRIOR_FACTOR = 1.5  # the bits that a column pays for having gained half as much elsewhere
 POLICY_IMPURITY_SHARE = 0.02  # a tree that leaves no more impurity has found an exact policy
 POLICY_BITS = 10  # one that describes the rows in this many fewer bits has found a noisy one
 BANDS_TEST_BITS = 3  # bands must save this many, which keeps noise at one rule
@@ -49,7 +55,9 @@ def fit_bands(root: Candidate, problem: Problem, leaves: int | None, *, asked: b
     problem = replace(problem, options=replace(problem.options, min_leaf=least_rows))
     proven = _ProvenCosts(BitCosts(len(schema.columns), len(schema.target.labels)), least_rows)
     likely = _LikelyCosts(proven, BAND_SPLIT_FACTOR)
-    grower = _BandGrower(Grower(problem, problem.options.criterion == "gain-ratio"), likely, leaves)
+    by_gain_ratio = problem.options.criterion == "gain-ratio"
+    splitter = _PoolingSplitter(problem, by_gain_ratio, needs_evidence=leaves is None)
+    grower = _BandGrower(Grower(problem, by_gain_ratio), splitter, likely, leaves)
 
     label_splits, label_bits = root.splits, prune(root, proven)
     if leaves and len(list(root.leaves())) > leaves:
@@ -84,7 +92,7 @@ def _least_rows(root: Candidate, options: LearnOptions, is_exact: bool) -> int:
     if is_exact:
         return ANECDOTE_ROWS
     low, high = BAND_ROWS
-    return min(max(round(sqrt(root.rows) / 2), low), high)
+    return min(max(round(BAND_ROWS_FACTOR * sqrt(root.rows)), low), high)
 
 
 def _is_anecdote(split: Split) -> bool:
@@ -130,20 +138,41 @@ class _LikelyCosts:
 
 
 @dataclass(frozen=True)
+class _PoolingSplitter(Splitter):
+    """Favours the columns that have gained most in all the nodes so far.
+
+    A column that moves the rate in one group of rows usually does so in the others, so this
+    evidence settles the choice in a node that has too few rows to settle it alone.
+    """
+
+    gains: list[Floats] = field(default_factory=list)  # of each column, in each node searched
+
+    def _searches(self, nodes: list[Candidate]) -> Iterator[tuple[list[Candidate], BestSplits]]:
+        searches = list(super()._searches(nodes))  # all first, so that batches do not matter
+        for _, splits in searches:
+            self.gains.extend(np.maximum(splits.gain - splits.penalty, 0))
+        return iter(searches)
+
+    def _merit(self, splits: BestSplits, rows: Floats) -> Floats:
+        totals = np.sum(self.gains, axis=0) + 1
+        bits = COLUMN_PRIOR_FACTOR * np.log2(totals.max() / totals)
+        return super()._merit(replace(splits, penalty=splits.penalty + bits), rows)
+
+
+@dataclass(frozen=True)
 class _BandGrower:
     """Grows by the bits that splits save, where `Grower` goes by the errors that they mend."""
 
     grower: Grower
+    splitter: Splitter
     costs: _LikelyCosts
     leaves: int | None
 
     def grow(self, nodes: list[Candidate]) -> None:
         """Split each node on its best untried column, and go on below the splits that may stay."""
-        problem, by_gain_ratio = self.grower.problem, self.grower.by_gain_ratio
-        splitter = Splitter(problem, by_gain_ratio, needs_evidence=self.leaves is None)
         savings: list[float] = []
         while nodes := [node for node in nodes if self._can_split(node)]:
-            choices = [_with_rival_penalty(choice) for choice in splitter.choose(nodes)]
+            choices = [_with_rival_penalty(choice) for choice in self.splitter.choose(nodes)]
             new_nodes = set(self.grower.add_splits(choices))
             saved = {choice.node: self._saved_bits(choice.node) for choice in choices}
             savings += saved.values()
