@@ -1,11 +1,13 @@
 """Conditions as SQL predicates, with a guard only where the data or the engine needs one."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
+from math import isfinite
 
+from id3gen.engines.cell_sql import CellSql, among, either
 from id3gen.engines.syntax import Dialect
 from id3gen.model import Column, Condition, Interval, Region, Values
-from id3gen.model.cells import numbers_among
+from id3gen.model.cells import missing_numbers, numbers_among
 from id3gen.model.conditions import spellings_to_find
 from id3gen.model.pieces import Code, Pieces
 
@@ -13,8 +15,9 @@ from id3gen.model.pieces import Code, Pieces
 class Predicates:
     """Writes tests on some columns. A row that fails one gives false or NULL, so never negate it.
 
-    `names` holds each column's SQL, already quoted. With `typed`, number columns hold no text.
-    With `exact`, categories compare exactly under any collation, not only under the default one.
+    `names` holds each column's SQL, already quoted. With `typed`, number columns hold no text, and
+    categories are only as `Column.spellings` has them. With `exact`, categories compare exactly
+    under any collation, not only under the default one.
     """
 
     def __init__(
@@ -26,9 +29,10 @@ class Predicates:
         typed: bool = False,
         exact: bool = False,
     ) -> None:
-        self.dialect, self.names, self.typed, self.exact = dialect, names, typed, exact
-        self.columns = {column.name: column for column in columns}
-        self.value = cache(self._value)
+        self.dialect, self.typed, self.exact = dialect, typed, exact
+        self.cells = {column.name: CellSql(dialect, column, names[column.name]) for column in columns}
+        self.category = cache(self._category)
+        self.number = cache(self._number)
         self.pieces = cache(self._pieces)
 
     def condition(self, test: Condition) -> str:
@@ -38,74 +42,96 @@ class Predicates:
     def region(self, region: Region) -> str:
         return " AND ".join(map(self.condition, region.values())) or "1 = 1"
 
-    def not_a_number(self, name: str) -> Pieces | None:
-        """The test for text that is neither missing nor a number, unless the engine objects."""
-        column, dialect = self.columns[name], self.dialect
-        if self.typed or column.kind != "number":
-            return None
-        patterns = [dialect.not_a_number] if dialect.not_a_number else []
-        if column.decimal == ",":  # 1.200 was 1200 in training
-            patterns.append(dialect.is_text + " AND {text} LIKE '%.%'")
-        if not patterns:
-            return None
-        no_number = _either([self._expand(pattern, column) for pattern in patterns])
-        present = _among(self._text(column), self._missing_literals(column), negated=True)
-        return Pieces.joined("AND ", [no_number, present])
+    def refusals(self) -> list[tuple[Pieces, str]]:
+        """The tests for a row that the engine cannot read as the model does, each with why."""
+        if self.typed:
+            return []
+        numbers = (c.not_a_number() for c in self.cells.values() if c.column.kind == "number")
+        refusals = [(test, "not a number") for test in numbers if test]
+        texts = [cell.text for cell in self.cells.values() if _may_be_mistaken(cell.column)]
+        if texts and self.dialect.lowers_to_ascii:
+            before, after = self.dialect.lowers_to_ascii.split("{}")
+            test = before + Pieces.commas(texts) + after
+            refusals.append((test, "LOWER would take U+0130 for i, or U+212A for k"))
+        return refusals
 
-    def _value(self, name: str) -> str:
-        """How a cell is read: as a double that is NULL if missing, or as comparable text."""
-        column, dialect, cell = self.columns[name], self.dialect, self.names[name]
-        if column.kind == "number":
-            value = cell if self.typed else self._expand(dialect.number, column)
-            for number in numbers_among(column.missing):
-                value = f"NULLIF({value}, {dialect.cut(number)})"
-            return value
-        cast = dialect.text.format(c=cell)
-        folded = {value.casefold().rstrip() for value in column.values}
-        if self.exact or dialect.lenient or len(folded) < len(column.values):
-            return dialect.exact.format(c=cell, text=cast)
-        texts = [text for texts in column.spellings.values() for text in texts]
-        return cast if numbers_among(texts) else cell  # it may be stored as a number
+    def _number(self, name: str) -> Pieces:
+        """A cell as a double that is NULL if missing."""
+        cell = self.cells[name]
+        value = Pieces.of(cell.name) if self.typed else cell.number()
+        for number in filter(isfinite, missing_numbers(cell.column)):
+            value = "NULLIF(" + value + f", {self.dialect.cut(number)})"
+        return value
+
+    def _category(self, name: str) -> str:
+        """A cell as text to compare with the literals of its categories."""
+        cell, dialect = self.cells[name], self.dialect
+        column = cell.column
+        if self.typed:
+            text = dialect.text.format(c=cell.name)
+            needs_case = len({v.casefold().rstrip() for v in column.values}) < len(column.values)
+        else:
+            text, lookup = cell.key, column.lookup
+            has_letters = any(key.lower() != key.upper() for key in column.values)
+            needs_case = not lookup.trims or (has_letters and not lookup.lowers)
+        if self.exact or dialect.lenient or needs_case:
+            return dialect.exact.format(text=text)
+        spellings = (spelling for texts in column.spellings.values() for spelling in texts)
+        if self.typed and not numbers_among(spellings):  # else it may be stored as a number
+            return cell.name
+        return text
 
     def _pieces(self, test: Condition) -> Pieces:
         """A condition, with the places at which its line may break."""
-        column = self.columns[test.column]
-        if isinstance(test, Values):
-            return self._values(test, column)
-        return self._interval(test, column)
+        return self._values(test) if isinstance(test, Values) else self._interval(test)
 
-    def _values(self, test: Values, column: Column) -> Pieces:
-        cell, value = self.names[column.name], self.value(column.name)
-        listed = self._literals(text + self.dialect.pad for text in spellings_to_find(test, column))
-        among: list[Code] = [_among(value, listed, negated=test.new)] if listed else []
+    def _values(self, test: Values) -> Pieces:
+        cell, value = self.cells[test.column], self.category(test.column)
+        listed, missing = map(self._literals, self._texts_to_find(test, cell.column))
+        found: list[Code] = [among(value, listed, negated=test.new)] if listed else []
         if test.new and test.missing:
-            return _either([f"{cell} IS NULL", *(among or [f"{cell} IS NOT NULL"])])
+            return either([f"{cell.name} IS NULL", *(found or [f"{cell.name} IS NOT NULL"])])
         if not test.new and not test.missing:
-            return _either(among)
-        text = self._text(column) if value == cell else value
-        missing = self._missing_category_literals(column)
+            return either(found)
+        text = cell.text if value == cell.name else value
+        if text == value and test.new:
+            return among(value, [*listed, *missing], negated=True)
+        if text == value:
+            return either([f"{cell.name} IS NULL", among(value, [*listed, *missing])])
         if test.new:
-            return Pieces.joined("AND ", [*among, _among(text, missing, negated=True)])
-        return _either([*among, _among(f"COALESCE({text}, {missing[0]})", missing)])
+            return Pieces.joined("AND ", [*found, among(text, missing, negated=True)])
+        return either([*found, among(f"COALESCE({text}, {missing[0]})", missing)])
 
-    def _interval(self, test: Interval, column: Column) -> Pieces:
+    def _texts_to_find(self, test: Values, column: Column) -> tuple[list[str], list[str]]:
+        """The texts that pass, or if new values pass, those that fail; and the missing ones."""
+        if not self.typed:
+            values = set(column.values) - test.values if test.new else test.values
+            return column.lookup.keys_of(values), column.lookup.keys_of([None])
+        missing = ["", *column.missing]
+        # Categories that are all numbers may be stored as doubles, so NaN is missing too.
+        if self.dialect.nan and len(numbers_among(column.values)) == len(column.values):
+            missing.append(self.dialect.nan_text)
+        return spellings_to_find(test, column), list(dict.fromkeys(missing))
+
+    def _literals(self, texts: Iterable[str]) -> list[str]:
+        return self.dialect.strings(text + self.dialect.pad for text in texts)
+
+    def _interval(self, test: Interval) -> Pieces:
         if not test:
-            return _either([])
-        dialect, value = self.dialect, self.value(column.name)
+            return either([])
+        dialect, value = self.dialect, self.number(test.column)
         if self.typed and test.needs_doubles:
-            value = dialect.double.format(c=value)
-        comparisons = [f"{value} {sign} {dialect.cut(cut)}" for sign, cut in test.bounds]
-        numbers = Pieces.joined("AND ", comparisons or [f"{value} IS NOT NULL"])
+            value = Pieces.of(dialect.double.format(c=value))
+        comparisons = [value + f" {sign} {dialect.cut(cut)}" for sign, cut in test.bounds]
+        numbers = Pieces.joined("AND ", comparisons or [value + " IS NOT NULL"])
         if self.typed and dialect.nan:  # only a typed value can still be NaN
-            return self._minding_nan(test, value, numbers, dialect.nan)
+            return self._minding_nan(test, str(value), numbers, dialect.nan)
         if not test.missing:
             return numbers
         if comparisons and not self.typed and dialect.booleans:
-            return "COALESCE(" + numbers + ", TRUE)"
-        if not (self.typed or dialect.nan or numbers_among(column.missing)):
-            value = self._expand("{filled}", column)  # the same NULLs, without the cast
-        is_null = f"{value} IS NULL"
-        return _either([numbers, is_null] if test.has_numbers else [is_null])
+            return "COALESCE(" + numbers + f", {dialect.literal(True)})"
+        is_null = value + " IS NULL"
+        return either([numbers, is_null] if test.has_numbers else [is_null])
 
     def _minding_nan(
         self, test: Interval, value: str, numbers: Pieces, patterns: tuple[str, str]
@@ -121,49 +147,11 @@ class Predicates:
         alternatives.append(f"{value} IS NULL")
         if not nan_passes:
             alternatives.append(is_nan)
-        return _either(alternatives)
-
-    def _text(self, column: Column) -> str:
-        """A cell in a form that can be compared with text."""
-        cell = self.names[column.name]
-        return self.dialect.text.format(c=cell) if self.dialect.strict else cell
-
-    def _expand(self, pattern: str, column: Column) -> str:
-        """One of the dialect's patterns, for a column."""
-        text, missing = self._text(column), self._missing_literals(column)
-        listed = f"({', '.join(missing)})"
-        if len(missing) > 2:
-            filled = f"CASE WHEN {text} NOT IN {listed} THEN {text} END"
-        else:
-            filled = text
-            for spelling in missing:
-                filled = f"NULLIF({filled}, {spelling})"
-        return pattern.format(c=self.names[column.name], text=text, missing=listed, filled=filled)
-
-    def _missing_literals(self, column: Column) -> list[str]:
-        return self._literals(["", *column.missing])
-
-    def _missing_category_literals(self, column: Column) -> list[str]:
-        """Categories that are all numbers may be stored as doubles, so NaN is missing too."""
-        dialect, spellings = self.dialect, ["", *column.missing]
-        if dialect.nan and len(numbers_among(column.values)) == len(column.values):
-            spellings.append(dialect.nan_text)
-        return self._literals(text + dialect.pad for text in dict.fromkeys(spellings))
-
-    def _literals(self, texts: Iterable[str]) -> list[str]:
-        """The texts that the engine can hold, in quotes."""
-        return [self.dialect.string(text) for text in texts if self.dialect.nul or "\0" not in text]
+        return either(alternatives)
 
 
-def _among(value: str, literals: Sequence[str], *, negated: bool = False) -> Pieces:
-    if len(literals) == 1:
-        return Pieces.of(f"{value} {'<>' if negated else '='} {literals[0]}")
-    return f"{value} {'NOT IN' if negated else 'IN'} (" + Pieces.commas(literals) + ")"
-
-
-def _either(tests: Sequence[Code]) -> Pieces:
-    if not tests:
-        return Pieces.of("1 = 0")
-    if len(tests) == 1:
-        return Pieces.of(tests[0])
-    return "(" + Pieces.joined("OR ", tests) + ")"
+def _may_be_mistaken(column: Column) -> bool:
+    """Whether a LOWER that knows Unicode could turn a new value into one of a column's keys."""
+    if column.kind == "number" or not column.lookup.lowers:
+        return False
+    return any("i" in key or "k" in key for key in column.lookup.meanings)

@@ -14,7 +14,11 @@ SNOWFLAKE = EngineSpec(
         markers=MARKERS + r"|&(?=[\w{&])|<(?=%)",
         text="TO_VARCHAR({c})",
         exact="COLLATE({text}, 'utf8')",
-        number="NULLIF(CAST(IFF({text} IN {missing}, NULL, {c}) AS DOUBLE), 'NaN'::DOUBLE)",
+        lowers_to_ascii=(
+            r"REGEXP_INSTR(ARRAY_TO_STRING(ARRAY_CONSTRUCT({}), ''), '[\u0130\u212A]') > 0"
+        ),
+        matches="REGEXP_LIKE({}, {})",
+        number="NULLIF(CAST(IFF({key} IN {missing}, NULL, {c}) AS DOUBLE), 'NaN'::DOUBLE)",
         is_text="IS_VARCHAR(TO_VARIANT({c}))",
         nan=("{c} = 'NaN'::DOUBLE", "{c} <> 'NaN'::DOUBLE"),
         size=1_000_000,

@@ -13,6 +13,8 @@ SPARK = EngineSpec(
         backslashes=True,
         exponent=True,
         text="CAST({c} AS STRING)",
+        lowers_to_ascii=r"CONCAT_WS('', {}) RLIKE '[\u0130\u212A]'",
+        matches="{} RLIKE {}",
         number="nanvl(try_cast({c} AS DOUBLE), NULL)",
         not_a_number="try_cast({c} AS DOUBLE) IS NULL",
         is_text="typeof({c}) = 'string'",

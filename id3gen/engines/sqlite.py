@@ -15,6 +15,7 @@ from id3gen.engines.urls import database_file
 if TYPE_CHECKING:
     import pyarrow as pa
 
+NOT_A_NUMBER = "CAST({c} AS NUMERIC) <> {c}"
 SENT_TYPES = {str: "TEXT", float: "REAL", int: "INTEGER", bool: "INTEGER"}
 
 
@@ -81,14 +82,16 @@ SQLITE = EngineSpec(
         "sqlite",
         quotes="``",  # an unknown "name" would be read as a string
         character="char({})",
-        truths=("0", "1"),
+        truths=("0", "1"),  # a column called "true" would take the place of TRUE
         misreads=True,  # up to 3.46
         exact="{text} COLLATE BINARY",
         strict=False,
-        booleans=False,  # a column called "true" would take the place of TRUE
+        concat="{} || {}",
+        thousands="printf('%,d', {})",
+        not_numeral=NOT_A_NUMBER,
         double="CAST({c} AS DOUBLE PRECISION)",
-        number="CAST({filled} AS DOUBLE PRECISION)",
-        not_a_number="CAST({c} AS NUMERIC) <> {c}",
+        number="CASE WHEN CAST({c} AS NUMERIC) = {c} THEN CAST({c} AS DOUBLE PRECISION) END",
+        not_a_number=NOT_A_NUMBER,
         depth=8,  # up to 3.45 the parser's stack is full at about 12; leave room for a query
     ),
     grammar=Grammar(

@@ -18,8 +18,14 @@ SQLSERVER = EngineSpec(
         lenient=True,
         pad="#",
         booleans=False,
+        lowers_to_ascii=(
+            "CONCAT(N'', {}) COLLATE Latin1_General_100_BIN2 "
+            "LIKE N'%[' + NCHAR(304) + NCHAR(8490) + N']%'"
+        ),
+        thousands="FORMAT(ROUND(TRY_CAST({} AS FLOAT), 0, 1), 'N0', 'en-US')",
+        not_numeral="{c} NOT LIKE N'%[0-9]%'",  # any other such text is the engine's error
         double="CAST({c} AS FLOAT)",
-        number="IIF({text} IN {missing}, NULL, CAST({c} AS FLOAT))",
+        number="IIF({key} IN {missing}, NULL, CAST({c} AS FLOAT))",
         is_text="SQL_VARIANT_PROPERTY({c}, 'BaseType') IN ('char', 'nchar', 'varchar', 'nvarchar')",
         depth=9,  # of 10, since IIF is a level too
         terms=65_535,

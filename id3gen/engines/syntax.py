@@ -1,10 +1,11 @@
 """What a dialect states, and the writing of names and literals in it.
 
-In the patterns, {c} is a column, {text} its cell as text, {missing} the spellings of a missing
-value, and {filled} the text with NULL for those.
+In the patterns, {c} is a column, {text} its cell as text, {key} that text trimmed and in lower
+case, {missing} the keys of a missing value, and {filled} the text with NULL for those.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby, starmap
@@ -56,6 +57,15 @@ class Dialect:
     strict: bool = True  # whether comparing a cell of another type with '' can fail
     booleans: bool = True  # whether COALESCE(x < 1, TRUE) works
 
+    trim: str = "TRIM({})"  # of U+0020 alone
+    lower: str = "LOWER({})"
+    # Finds in a list of texts the two letters outside ASCII that `lower` turns into ASCII.
+    lowers_to_ascii: str | None = None
+    concat: str = "CONCAT({}, {})"
+    matches: str | None = None  # a text, and a regular expression
+    thousands: str = ""  # failing that: a text's whole number, written with commas
+    not_numeral: str = ""  # and: finds a text that is no plain number
+
     double: str = "CAST({c} AS DOUBLE)"
     number: str = "CAST({filled} AS DOUBLE)"  # NULL for a missing value
     not_a_number: str | None = None  # finds such text, where `number` raises no error
@@ -102,6 +112,21 @@ class Dialect:
                 parts.append(self._in_quotes("".join(starmap(self._escaped, run))))
         return self.join.join(parts)
 
+    def strings(self, texts: Iterable[str]) -> list[str]:
+        """Those of some texts that the engine can hold, each as a string."""
+        return [self.string(text) for text in texts if self.nul or "\0" not in text]
+
+    def argument(self, text: str) -> str:
+        """Text as a value in its own right, which bytes in hexadecimal are not."""
+        string = self.string(text)
+        return f"CONVERT({string} USING utf8mb4)" if string.startswith("X") else string
+
+    def not_plain(self, text: str) -> str:
+        """The test that some SQL text is no plain number."""
+        if self.matches:
+            return f"NOT {self.matches.format(text, NUMBER)}"
+        return self.not_numeral.format(c=text)
+
     def _escaped(self, char: str, is_special: bool) -> str:
         if is_special:
             return f"\\u{ord(char):04X}"
@@ -141,8 +166,7 @@ class Dialect:
             return text if "e" in text or "." in text else f"{text}.0"
         if "\0" in value and not self.nul:
             raise Id3genError(f"{self.name} cannot hold the NUL in {value!r}. Use --returns rule.")
-        text = self.string(value)
-        return f"CONVERT({text} USING utf8mb4)" if text.startswith("X") else text
+        return self.argument(value)
 
     def comment(self, text: object) -> str:
         """Text for a comment, with nothing that a client would expand."""

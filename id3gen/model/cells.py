@@ -2,30 +2,26 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from math import isfinite
-from typing import Literal
 
 from id3gen.errors import Id3genError
 from id3gen.model import Column, NewValue, Value
+from id3gen.model.columns import MISSING_SPELLINGS as MISSING_SPELLINGS
+from id3gen.model.columns import NUMBER_MISSING_SPELLINGS as NUMBER_MISSING_SPELLINGS
+from id3gen.model.notation import PLAIN_NUMBER as PLAIN_NUMBER
+from id3gen.model.notation import Mark as Mark
+from id3gen.model.notation import Notation
 
-Mark = Literal[".", ","]
 MARKS: tuple[Mark, Mark] = (".", ",")
+GROUPS = (",", ".", " ", "'")  # the separators of thousands
+MOST_SPECIAL = 20  # cells that generated code lists, since a notation's steps cannot read them
 
-# The spellings of a missing value, folded.
-MISSING_SPELLINGS = frozenset({"", "?"})
-# Among numbers there are more: among categories NA is North America, and None is an answer.
-NUMBER_MISSING_SPELLINGS = MISSING_SPELLINGS | {
-    *("na", "n/a", "n.a", "<na>", "nan", "null", "\\n", "none", "unknown", "-", "--", "."),
-    *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
-}
-
-PLAIN_NUMBER = re.compile(r" *[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? *", re.ASCII)
 _CURRENCY = r"(?:(?:us|r|a|c|hk)?\$|[€£¥₹₩₽元]|usd|eur|gbp|cny|chf|kr|zł)"
 _FORMATTED_NUMBER = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+])? ?{_CURRENCY}? ?(?P<inner>-)?"
+    rf"(?:{_CURRENCY} ?(?=\())?(?P<open>\()?(?P<sign>[-+])? ?{_CURRENCY}? ?(?P<inner>-)?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?:e(?P<power>[-+]?\d{1,3}))?"
     rf"(?P<after>-)? ?(?:(?P<percent>%)|{_CURRENCY})?(?(open)\))",
     re.ASCII,
@@ -40,6 +36,10 @@ _DIGITS = {
 }
 _GROUPING = {mark: re.compile(rf"[^\d{mark}]") for mark in MARKS}
 _INFINITY = re.compile(r"[-+]?inf(inity)?")
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} ?-|- ?{_CURRENCY}")
+_SYMBOL = re.compile(r"[^-+1.,' ()%]+")
+_TO_ONES = str.maketrans("0123456789", "1111111111")
+_BOOLEANS = {"false": 0.0, "true": 1.0}  # as a database or a program may hold 0 and 1
 _TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---", "\u200b\ufeff")
 _POINT_ZERO = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
 
@@ -61,7 +61,7 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """What the spellings of one value share.
+    """What the spellings that training may take for one value share.
 
     >>> fold("YES "), fold("7.0"), fold("007")
     ('yes', '7', '007')
@@ -82,6 +82,8 @@ def parse_number(text: str, mark: Mark = ".") -> float | None:
     if mark == "." and PLAIN_NUMBER.fullmatch(text):
         return float(text)
     text = tidy(text).lower()
+    if _ACCOUNTING_ZERO.fullmatch(text):
+        return 0.0
     if not (found := _FORMATTED_NUMBER.fullmatch(text)):
         return float(text) if _INFINITY.fullmatch(text) else None
     if not _DIGITS[mark].fullmatch(found["digits"]):
@@ -98,7 +100,7 @@ def parse_number(text: str, mark: Mark = ".") -> float | None:
 
 
 def is_plain(text: str, mark: Mark) -> bool:
-    """Whether generated code, which has no reader, takes a text for the same number."""
+    """Whether a program's own conversion takes a text for the same number."""
     return bool(PLAIN_NUMBER.fullmatch(text)) and not (mark == "," and "." in text)
 
 
@@ -140,35 +142,107 @@ def settle_mark(name: str, texts: Iterable[str], otherwise: Mark | None) -> Mark
     return otherwise
 
 
-def cell_reader(column: Column) -> Callable[[str], Value]:
-    """The function from a column's texts to its values. A word among numbers is a `NewValue`."""
-    numeric = column.kind == "number"
-    usual = NUMBER_MISSING_SPELLINGS if numeric or column.is_boolean else MISSING_SPELLINGS
-    missing = usual | set(map(fold, column.missing))
-    exact = {text: value for value, texts in column.spellings.items() for text in texts}
-    near: dict[str, str | None] = {}
-    for text, value in exact.items():  # spellings that training told apart have no near match
-        near[fold(text)] = value if near.get(fold(text), value) == value else None
+def notation_of(texts: Collection[str], mark: Mark) -> Notation:
+    """The steps that make plain numbers of some texts, all of which `parse_number` reads.
+
+    >>> notation_of(["$950", "$1,200"], ".") == Notation(symbols=(("$", ""),), group=",")
+    True
+    """
+    texts = [text.strip(" ") for text in texts if not PLAIN_NUMBER.fullmatch(text) or mark == ","]
+    # Digits differ from cell to cell, but what stands around them takes only a few shapes.
+    shapes = {shape for shape in {text.translate(_TO_ONES) for text in texts} if "1" in shape}
+    symbols = _symbols(shapes)
+    shapes = {_replaced(shape, symbols).strip(" ") for shape in shapes}
+    groups = (g for g in GROUPS if g != mark and any(f"1{g}1" in shape for shape in shapes))
+    notation = Notation(
+        symbols,
+        trailing_minus=any(shape.endswith("-") for shape in shapes),
+        group=next(groups, ""),
+        lakhs=any(",11," in shape for shape in shapes),
+        percent=any("%" in shape for shape in shapes),
+    )
+    unread = {text for text in texts if notation.plain(text, mark) is None}
+    return replace(notation, special=tuple(sorted(unread)[:MOST_SPECIAL]))
+
+
+def _symbols(shapes: Collection[str]) -> tuple[tuple[str, str], ...]:
+    """The replacements that leave only digits, signs, marks and separators in some numbers."""
+    characters = sorted(set().union(*shapes))
+    symbols = [(c, usual) for c in characters if (usual := tidy(f"1{c}1")[1:-1]) != c]
+    shapes = {_replaced(shape, symbols) for shape in shapes}
+    currencies = {found for shape in shapes for found in _SYMBOL.findall(shape)} - {"e", "E"}
+    symbols += [(currency, "") for currency in sorted(currencies, key=lambda c: (-len(c), c))]
+    for symbol, replacement in (("(", "-"), (")", ""), ("- ", "-"), (" %", "%")):
+        if any(symbol in _replaced(shape, symbols) for shape in shapes):
+            symbols.append((symbol, replacement))
+    return tuple(symbols)
+
+
+def _replaced(text: str, symbols: Iterable[tuple[str, str]]) -> str:
+    for symbol, replacement in symbols:
+        text = text.replace(symbol, replacement)
+    return text
+
+
+def special_numbers(column: Column) -> dict[str, float]:
+    """The number in each cell that a column's notation lists."""
+    numbers = {text: parse_number(text, column.decimal) for text in column.notation.special}
+    return {text: number for text, number in numbers.items() if number is not None}
+
+
+def missing_numbers(column: Column) -> list[float]:
+    """The numbers, such as -999, that stand for a missing value in a column."""
+    numbers = set()
+    for text in column.missing:
+        plain = column.notation.plain(text, column.decimal)
+        numbers.add(float(plain) if plain else parse_number(text, column.decimal))
+    return sorted(number for number in numbers if number is not None)
+
+
+def code_reader(column: Column) -> Callable[[str], Value]:
+    """What every output makes of a column's texts. Among numbers, a `NewValue` is refused."""
+    lookup, special, sentinels = column.lookup, special_numbers(column), missing_numbers(column)
 
     def read(text: str) -> Value:
-        if text in exact:
-            return exact[text]
+        key = lookup.key(text)
+        if key in lookup.meanings:
+            return lookup.meanings[key]
+        if column.kind == "category":
+            return NewValue(text)
+        plain = column.notation.plain(text, column.decimal)
+        number = float(plain) if plain else special.get(text.strip(" "), NewValue(text))
+        return None if number in sentinels else number
+
+    return read
+
+
+def cell_reader(column: Column, mark: Mark | None = None) -> Callable[[str], Value]:
+    """The function from a column's texts to its values. A word among numbers is a `NewValue`.
+
+    It differs from generated code only in reading numbers that such code refuses, by `mark`.
+    """
+    read_as_code = code_reader(column)
+    if column.kind == "category":
+        return read_as_code
+    missing = NUMBER_MISSING_SPELLINGS | set(map(fold, column.missing))
+    sentinels = missing_numbers(column)
+
+    def read(text: str) -> Value:
+        value = read_as_code(text)
+        if not isinstance(value, NewValue):
+            return value
         key = fold(text)
-        if key in missing:
+        number = _BOOLEANS.get(key, parse_number(text, mark or column.decimal))
+        if key in missing or number in sentinels:
             return None
-        if numeric:
-            number = parse_number(text, column.decimal)
-            return NewValue(text) if number is None else number
-        return near.get(key) or exact.get(tidy(text)) or NewValue(text)
+        return value if number is None else number
 
     return read
 
 
 def read_cell(column: Column, text: str) -> Value:
     """One cell's value: a known category, a new one, a number, or None if it is missing."""
-    if column.kind == "number":
-        column = replace(column, decimal=settle_mark(column.name, [text], column.decimal))
-    value = cell_reader(column)(text)
+    value = cell_reader(column, mark_shown([text]))(text)
     if column.kind == "number" and isinstance(value, NewValue):
         raise Id3genError(f"Column {column.name!r} takes a number, not {text!r}.")
     return value

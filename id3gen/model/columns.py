@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Literal
 
 from id3gen.errors import unknown_name
+from id3gen.model.lookup import Lookup, are_truths, truth_of
+from id3gen.model.notation import PLAIN_NUMBER, Mark, Notation
 
 Label = str | int | float | bool
 
@@ -22,6 +24,13 @@ class NewValue:
 Value = str | float | NewValue | None
 """A cell once read: a known category, a number, a new category, or None for missing."""
 
+# The spellings of a missing value, folded.
+MISSING_SPELLINGS = frozenset({"", "?"})
+# Among numbers there are more: among categories NA is North America, and None is an answer.
+NUMBER_MISSING_SPELLINGS = MISSING_SPELLINGS | {
+    *("na", "n/a", "n.a", "<na>", "nan", "null", "\\n", "none", "unknown", "-", "--", "."),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+}
 # How Python, spreadsheets and SQL engines write a boolean as text.
 TRUTH_SPELLINGS = {
     "false": ("false", "False", "FALSE", "0", "0.0"),
@@ -39,7 +48,24 @@ class Column:
     variants: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # their other spellings
     missing: tuple[str, ...] = ()  # spellings of a missing value, besides empty text
     has_missing: bool = False
-    decimal: Literal[".", ","] = "."  # with ",", text such as 1.200 is not a plain number
+    decimal: Mark = "."
+    notation: Notation = field(default_factory=Notation)
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        """How every output finds a text's category, or finds that it is missing."""
+        seen: dict[str, str | None] = dict.fromkeys(self.missing)
+        for value in self.values:
+            seen |= dict.fromkeys((value, *self.variants.get(value, ())), value)
+        missing = NUMBER_MISSING_SPELLINGS if self.is_boolean else MISSING_SPELLINGS
+        if self.values and all(map(PLAIN_NUMBER.fullmatch, self.values)):
+            missing |= {"nan", "NaN"}  # a table may hold such categories as doubles
+        return Lookup.of(seen, sorted(missing))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its numbers were written as programs write them."""
+        return self.decimal == "." and self.notation == Notation()
 
     @cached_property
     def is_boolean(self) -> bool:
@@ -49,7 +75,7 @@ class Column:
 
     @cached_property
     def spellings(self) -> dict[str, tuple[str, ...]]:
-        """Every text that means each value: those seen in training, then its typed forms."""
+        """Each value as a clean table holds it: as training saw it, or in a type of its own."""
         seen = {value: (value, *self.variants.get(value, ())) for value in self.values}
         taken = {text for texts in seen.values() for text in texts} | set(self.missing)
         return {
@@ -78,6 +104,9 @@ class Target:
             matches = [i for i, each in enumerate(self.labels) if key(each) == key(label)]
             if len(matches) == 1:
                 return matches[0]
+        names, truth = list(map(str, self.labels)), truth_of(str(label))
+        if are_truths(names) and truth in map(truth_of, names):
+            return list(map(truth_of, names)).index(truth)
         with suppress(ValueError):  # 1, 1.0 and true are one label, as they are one category
             text = _loosely(label)
             return self.labels.index(text == "true" if text in TRUTH_SPELLINGS else float(text))

@@ -4,8 +4,10 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from id3gen.model.cells import GROUPS, is_number
 from id3gen.model.columns import Column, Target
 from id3gen.model.conditions import Condition, Interval, Values, anything
+from id3gen.model.notation import Notation
 from id3gen.model.record import Distribution, Estimate, Training
 from id3gen.model.tree import Node, Tree
 
@@ -53,13 +55,25 @@ def load_target(saved: Fields) -> Target:
 
 
 def dump_column(column: Column) -> Fields:
-    return asdict(column)
+    saved = asdict(column)
+    if column.notation == Notation():
+        del saved["notation"]
+    return saved
 
 
 def load_column(saved: Fields) -> Column:
     fields = _with_tuples(saved)
     fields["variants"] = _with_tuples(saved["variants"])
+    fields["notation"] = _load_notation(saved.get("notation", {}))
     return Column(**fields)
+
+
+def _load_notation(saved: Fields) -> Notation:
+    symbols = tuple((symbol, replacement) for symbol, replacement in saved.get("symbols", ()))
+    notation = Notation(**_with_tuples(saved) | {"symbols": symbols})
+    if notation.group not in ("", *GROUPS) or not all(map(is_number, notation.special)):
+        raise ValueError("a column's notation is malformed")
+    return notation
 
 
 def load_training(saved: Fields, target: Target) -> Training:

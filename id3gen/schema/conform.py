@@ -1,21 +1,23 @@
 """A table's cells as the values of known columns: for scoring, and for training."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.model import Column, NewValue, Target
-from id3gen.model.cells import Mark, cell_reader, is_plain, parse_number, settle_mark, text_of
+from id3gen.model import Column, NewValue, Target, Value
+from id3gen.model.cells import cell_reader, code_reader, fold, is_number, mark_shown, missing_numbers, parse_number, settle_mark, text_of
+from id3gen.model.notation import Mark, Notation
+from id3gen.schema.missing import spellings_for
 from id3gen.schema.codes import codes_of
 from id3gen.schema.kinds import stray_error
 from id3gen.schema.table import Cells
 from id3gen.schema.target import labelled
-from id3gen.sources.arrow import contains_any, encode, map_on_threads, recode
+from id3gen.sources.arrow import contains_any, encode, is_text, map_on_threads, recode
 from id3gen.sources.column_names import match
 from id3gen.sources.numbers import read_numbers
 from id3gen.sources.sheet import Sheet
@@ -23,20 +25,30 @@ from id3gen.sources.sheet import Sheet
 
 def conform(sheet: Sheet, columns: Sequence[Column]) -> dict[str, Cells]:
     """The cells of each of a model's columns, by its name in the model."""
-    return conform_loosely(sheet, columns)[0]
+    return conform_with_notes(sheet, columns, mark_is_guessed=False)[0]
 
 
-def conform_loosely(sheet: Sheet, columns: Sequence[Column]) -> tuple[dict[str, Cells], list[str]]:
-    """The same, and a note on each column with cells that generated code reads otherwise."""
+def conform_with_notes(
+    sheet: Sheet, columns: Sequence[Column], *, mark_is_guessed: bool
+) -> tuple[dict[str, Cells], list[str]]:
+    """The same, and a note on each column with cells that generated code does not read so."""
+
+    def read(pair: tuple[Column, str]) -> tuple[Cells, bool]:
+        column, source = pair
+        if column.kind == "category":
+            return _categories(sheet, column, source)
+        return _numbers(sheet, column, source, mark_is_guessed)
+
     names = [column.name for column in columns]
     work = zip(columns, locate(sheet, names), strict=True)
-    read = map_on_threads(lambda pair: _conform(sheet, *pair), work, sheet.cells.num_rows)
+    found = dict(zip(names, map_on_threads(read, work, sheet.cells.num_rows), strict=True))
     notes = [
-        f"Column {name!r} has spellings that predict understands and generated code does not."
-        for name, (_, is_loose) in zip(names, read, strict=True)
-        if is_loose
+        f"Column {name!r} has cells written as none were in training. "
+        "They were read here, but generated code may not read them."
+        for name, (_, is_unusual) in found.items()
+        if is_unusual
     ]
-    return {name: cells for name, (cells, _) in zip(names, read, strict=True)}, notes
+    return {name: cells for name, (cells, _) in found.items()}, notes
 
 
 def locate(sheet: Sheet, names: Sequence[str]) -> list[str]:
@@ -54,31 +66,50 @@ def locate(sheet: Sheet, names: Sequence[str]) -> list[str]:
     return found
 
 
-def _conform(sheet: Sheet, trained: Column, source: str) -> tuple[Cells, bool]:
-    """One column's cells, and whether generated code would read any of them otherwise."""
-    cells = sheet.cells[source]
-    exact = {"", *trained.missing, *chain.from_iterable(trained.spellings.values())}
-    column = replace(trained, missing=(*trained.missing, *sheet.missing))
-    if column.kind == "category":
-        texts, codes = encode(cells)
-        others = map(cell_reader(column), set(texts) - exact)
-        return cells_of(column, texts, codes), not all(isinstance(v, NewValue) for v in others)
+def _categories(sheet: Sheet, column: Column, source: str) -> tuple[Cells, bool]:
+    """A column's cells, and whether the user's own --missing changed any."""
+    texts, codes = encode(sheet.cells[source])
+    given = set(map(fold, spellings_for(source, sheet)))
+    known = list(map(code_reader(column), texts))
+    values = [None if isinstance(v, NewValue) and fold(v.text) in given else v for v in known]
+    return _cells(column, texts, values, codes), values != known
+
+
+def _numbers(sheet: Sheet, trained: Column, source: str, is_guessed: bool) -> tuple[Cells, bool]:
+    """A column's cells, and whether generated code would fail to read any."""
+    cells, read_as_code = sheet.cells[source], code_reader(trained)
+    column = replace(trained, missing=(*trained.missing, *spellings_for(source, sheet)))
     # The file's habit settles a cell such as 1.200 only where training had the same habit.
     mark = sheet.decimal or (column.decimal if column.decimal == usual_mark(sheet) else None)
-    if numbers := read_numbers(cells, mark, column.missing):
-        pointed = column.decimal == "," and contains_any(cells, ".")
-        return numbers.values, bool(
-            numbers.comma or pointed or set(numbers.missing_spellings) - exact
-        )
+    words = [text for text in column.missing if not is_number(text)]
+    numbers = read_numbers(cells, mark, [*words, *map(repr, missing_numbers(column))])
+    # Arrow knows no notation, so it is trusted only where the marks are the column's own.
+    if numbers and not (contains_any(cells, "." if column.decimal == "," else ",")):
+        missing = map(read_as_code, numbers.missing_spellings)
+        return numbers.values, any(value is not None for value in missing)
     texts, codes = encode(cells)
-    column = replace(column, decimal=settle_mark(source, texts, mark))
-    marks = {trained.decimal, column.decimal}
-    plain = all(
-        is_plain(text, m) and text not in sheet.missing
-        for text in set(texts) - exact
-        for m in marks
+    if not is_text(getattr(cells.type, "value_type", cells.type)):  # a float prints with a point
+        column, mark = replace(column, decimal=".", notation=Notation()), "."
+        read_as_code = code_reader(column)
+    known = list(map(read_as_code, texts))
+    mark = mark_shown(texts) or mark
+    if mark is None and (column.decimal == "." or any(isinstance(v, NewValue) for v in known)):
+        mark = settle_mark(source, texts, None)
+    values = list(map(cell_reader(column, mark), texts))
+    if mark and mark != column.decimal:
+        for at, (text, value) in enumerate(zip(texts, values, strict=True)):
+            if isinstance(value, float) and parse_number(text, mark) not in (None, value):
+                if is_guessed or mark != sheet.decimal:
+                    raise _two_readings(source, text, value)
+                values[at] = parse_number(text, mark)
+    return _cells(column, texts, values, codes, sheet.offset), values != known
+
+
+def _two_readings(name: str, text: str, number: float) -> Id3genError:
+    return Id3genError(
+        f"In column {name!r}, the model reads {text!r} as {number:.15g}, but this table seems to "
+        "have another decimal mark. Say which mark is the decimal one: --decimal . or --decimal ,"
     )
-    return cells_of(column, texts, codes, sheet.offset), not plain
 
 
 def usual_mark(sheet: Sheet) -> Mark:
@@ -88,7 +119,12 @@ def usual_mark(sheet: Sheet) -> Mark:
 
 def cells_of(column: Column, texts: Sequence[str], codes: NDArray[Any], offset: int = 0) -> Cells:
     """A column's cells, from its distinct texts and each row's index into them."""
-    values = list(map(cell_reader(column), texts))
+    return _cells(column, texts, list(map(cell_reader(column), texts)), codes, offset)
+
+
+def _cells(
+    column: Column, texts: Sequence[str], values: list[Value], codes: NDArray[Any], offset: int = 0
+) -> Cells:
     if column.kind == "category":
         return recode(codes_of(column, values), codes)
     if strays := [value.text for value in values if isinstance(value, NewValue)]:
@@ -114,12 +150,19 @@ def first_row(texts: Sequence[str], codes: NDArray[Any], sought: Collection[str]
 
 def conform_labels(sheet: Sheet, target: Target) -> Cells:
     """Each row's label, coded as a category is: the model's labels, then missing, then new."""
-    texts, codes = encode(sheet.cells[locate(sheet, [target.name])[0]])
+    [source] = locate(sheet, [target.name])
+    texts, codes = encode(sheet.cells[source])
     names = tuple(map(text_of, target.labels))
-    missing = set(texts) - set(labelled([*texts, *names], sheet.missing))
+    missing = set(texts) - set(labelled([*texts, *names], spellings_for(source, sheet)))
     if not isinstance(target.labels[0], str):
         texts = [text if text in missing else _as_number_label(text) for text in texts]
-    return cells_of(Column(target.name, "category", names, missing=tuple(missing)), texts, codes)
+    column = Column(target.name, "category", names, missing=tuple(missing))
+    # No generated code reads labels, so they may be as tolerant as training is.
+    folds = Counter(map(fold, names))
+    alike = {fold(name): name for name in names if folds[fold(name)] == 1}
+    values = list(map(cell_reader(column), texts))
+    values = [alike.get(fold(v.text), v) if isinstance(v, NewValue) else v for v in values]
+    return _cells(column, texts, values, codes)
 
 
 def _as_number_label(text: str) -> str:

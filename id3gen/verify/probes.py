@@ -8,7 +8,6 @@ grow with the total length of the rules, never with the product of their conditi
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import Decimal
 from functools import cache, partial, reduce
 from math import inf, isfinite, nan, nextafter
 from operator import call
@@ -29,8 +28,10 @@ from id3gen.model import (
     anything,
     narrow,
 )
-from id3gen.model.cells import numbers_among, text_of
+from id3gen.model.cells import code_reader, missing_numbers, text_of
+from id3gen.model.lookup import are_truths, truth_of
 from id3gen.predict.routing import route
+from id3gen.verify.untidy import in_notation, untidy
 
 Cell = str | float | None  # as a table holds it; integers and booleans pass for floats
 Row = tuple[Cell, ...]  # in the order of the tree's columns
@@ -41,26 +42,32 @@ OUTSIDE = 8  # about how many of the categories that a rule excludes are tried a
 
 
 class Probes:
-    """One column's test cells, and what each means to generated code, which has no reader."""
+    """One column's test cells, and what each means to generated code."""
 
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: Column, *, is_clean: bool, lowers_unicode: bool) -> None:
         self.column, self.numeric = column, column.kind == "number"
+        self.is_clean, self.lowers_unicode = is_clean, lowers_unicode
+        self.read, self.sentinels = cache(code_reader(column)), missing_numbers(column)
         self.missing: list[Cell] = [None, "", *column.missing]
+        if not is_clean:
+            texts = [*column.lookup.keys_of([None]), *untidy(["", *column.missing])]
+            self.missing += [text for text in texts if self.read(text) is None]
         if self.numeric:
-            self.missing += [nan, *numbers_among(column.missing)]
-        self.known: dict[Cell, Value] = dict.fromkeys([*self.missing, nan])
-        self.known |= {text: value for value, texts in column.spellings.items() for text in texts}
+            self.missing += [nan, *filter(isfinite, self.sentinels)]
         integers = all(re.fullmatch("0|-?[1-9][0-9]{0,14}", value) for value in column.values)
+        self.is_boolean = column.is_boolean or (are_truths(column.values) and not is_clean)
         # Whether a table could hold these categories as integers or booleans.
-        self.coded = bool(column.values) and (integers or column.is_boolean)
+        self.coded = bool(column.values) and (integers or self.is_boolean)
         self.around = cache(self._around)
 
     def value(self, cell: Cell) -> Value:
-        if cell in self.known:
-            return self.known[cell]
+        if isinstance(cell, str):
+            return self.read(cell)
+        if cell is None or cell != cell:
+            return None
         if self.numeric:
-            return self.known.get(number := float(cell or 0), number)
-        return self.known.get(str(cell), NewValue(str(cell)))
+            return None if cell in self.sentinels else float(cell)
+        return self.read(text_of(cell))
 
     def _around(self, test: Condition | None) -> tuple[list[Cell], list[Cell]]:
         """Cells that meet a condition and cells that only just fail it, the plainest first."""
@@ -69,60 +76,88 @@ class Probes:
         if isinstance(test, Interval):
             cuts = [cut for cut in (test.low, test.high) if isfinite(cut)]
             near = [*(_neighbours(cuts) or [0.0]), -FAR, FAR]
+            if not self.is_clean:
+                near = [*near, *self._written(near)]
         else:
             own, others = sorted(test.values), sorted(set(self.column.values) - test.values)
-            spellings = [text for value in own for text in self.column.spellings[value]]
-            # What a forgiving collation would take for a known value.
-            lookalikes = [
-                t for value in (*own[:1], *others[:1]) for t in (value.swapcase(), value + " ")
-            ]
             near = [
-                *spellings,
+                *(text for value in own for text in self.column.spellings[value]),
                 *others[:: len(others) // OUTSIDE + 1],
                 *others[-1:],
                 *NEW,
-                *lookalikes,
+                *self._lookalikes(own, others),
             ]
         inside = {cell: self.value(cell) in test for cell in (*near, *self.missing)}
         return [c for c in inside if inside[c]], [c for c in inside if not inside[c]]
+
+    def fit(self, texts: Iterable[str]) -> list[str]:
+        """Those of some texts that the file is meant to take for categories."""
+        if self.is_clean:
+            usual = {"", *self.column.missing}.union(*self.column.spellings.values())
+            return [t for t in texts if t in usual or isinstance(self.read(t), NewValue)]
+        if self.lowers_unicode:
+            return [text for text in texts if "\u0130" not in text and "\u212a" not in text]
+        return list(texts)
+
+    def _lookalikes(self, own: Sequence[str], others: Sequence[str]) -> list[str]:
+        """Every key of some categories, and texts that code could take for them or fail to."""
+        listed = {*own, *others[:: len(others) // OUTSIDE + 1], *others[-1:]}
+        return self.fit([*self.column.lookup.keys_of(listed), *untidy([*own[:1], *others[:1]])])
+
+    def _written(self, numbers: Sequence[Cell]) -> list[Cell]:
+        """Cells in the column's own notation: some of the size of its cuts, and some of others."""
+        column = self.column
+        if column.is_plain:
+            return []
+        sizes = [n for n in numbers if isinstance(n, float)][:1]
+        texts = [t for n in (*sizes, 0.25, -0.25, 1234567.5, -1234.0) for t in in_notation(n, column)]
+        texts += column.notation.special
+        return [text for text in texts if isinstance(self.read(text), float)]
 
     def unreadable(self, not_numbers: Sequence[str]) -> list[Cell]:
         """Texts that generated code must refuse in this column."""
         if not self.numeric:
             return []
-        if self.column.decimal == ",":
-            return [*not_numbers, "1.200"]  # which was 1200 in training
-        return list(not_numbers)
+        if self.column.is_plain:
+            return list(not_numbers)
+        texts = [*not_numbers, "1.200", "1,5", "1,2,3", "0,125", "1.200,5", "1,200.5", "1 2", "$"]
+        return [text for text in texts if isinstance(self.read(text), NewValue)]
 
     def typed(self, cell: Cell) -> Cell:
         """The cell in a table of doubles and text."""
-        return None if self.numeric and isinstance(cell, str) else cell
+        if not (self.numeric and isinstance(cell, str)):
+            return cell
+        number = self.read(cell)
+        return number if isinstance(number, float) and isfinite(number) else None
 
     def text(self, cell: Cell) -> Cell:
         """The cell in a table of nothing but text."""
         if cell is None or isinstance(cell, str) or cell is nan:
             return None if cell is nan else cell
         text = SQLITE.dialect.cut(cell)  # digits that even an old SQLite reads exactly
-        if self.column.decimal == "." or "." not in text:
+        if self.read(text) == self.value(cell):
             return text
-        places = -int(Decimal(text).as_tuple().exponent)  # here a point is not a plain number
-        return f"{Decimal(text).scaleb(places)}e{-places}"
+        return f"{text}e0"  # beside a decimal comma, 1.125 alone could be 1125
 
     def native(self, cell: Cell) -> Cell:
         """The cell in a table that also has booleans and integers, and NaN where missing."""
         value = self.value(cell)
         if value is None or not self.coded:
-            return nan if value is None else cell
-        if self.column.is_boolean:
-            return value.lower() in ("true", "1") if isinstance(value, str) else nan
+            return nan if value is None else self.typed(cell)
+        if self.is_boolean:
+            return truth_of(value) if isinstance(value, str) else nan
         return int(value) if isinstance(value, str) else max(map(int, self.column.values)) + 1
 
 
 class ProbeRows:
     """The test rows of one model, and the rule that each should meet."""
 
-    def __init__(self, model: RuleList) -> None:
-        self.model, self.probes = model, [Probes(column) for column in model.columns]
+    def __init__(self, model: RuleList, *, is_clean: bool, lowers_unicode: bool) -> None:
+        self.model = model
+        self.probes = [
+            Probes(column, is_clean=is_clean, lowers_unicode=lowers_unicode)
+            for column in model.columns
+        ]
         refusals = ((node, model.tree.refused(node)) for node in range(len(model.nodes)))
         self.refusals = {
             node: narrow(model.tree.regions[node], test) for node, test in refusals if test
@@ -184,7 +219,7 @@ class ProbeRows:
         numbers = [x for n in literals if not isinstance(n, str) for x in (n, -n)]
         numbers = [x for x in numbers if abs(x) <= float_info.max]
         texts = list(map(text_of, [*literals, *numbers]))
-        cells = [_neighbours(numbers) if probes.numeric else texts for probes in self.probes]
+        cells = [_neighbours(numbers) if p.numeric else p.fit(texts) for p in self.probes]
         return (row for plain in self.plain for row in _varied(plain, cells))
 
     def unreadable(self, texts: Sequence[str]) -> Iterator[Row]:

@@ -60,6 +60,7 @@ class SqlRunner(Runner):
         self.not_numbers = (
             (NOT_A_NUMBER,) if dialect.not_a_number else ()
         )  # else the engine objects
+        self.lowers_unicode = bool(dialect.lowers_to_ascii)
         self.notes = []
         if dialect.name != db.dialect:
             self.notes.append(f"The file was written for {header.dialect}, not for {db.dialect}.")

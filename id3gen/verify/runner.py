@@ -43,7 +43,8 @@ class Runner(Protocol):
     batch_cells: int  # the most to give `run` at once
 
     positive: int | None = None  # the label whose probability the file gives
-    typed: bool = False  # whether its number columns take no text
+    typed: bool = False  # whether it is only for clean tables, whose number columns hold no text
+    lowers_unicode: bool = False  # whether it refuses U+0130 and U+212A, which it would misread
     takes_objects: bool = True  # whether a column of text can also hold NaN
     takes_nul: bool = True  # whether text can hold U+0000
     not_numbers: Sequence[str] = (NOT_A_NUMBER,)  # text that a number column must refuse

@@ -9,7 +9,8 @@ from id3gen.model import Rule
 from id3gen.model.cells import text_of
 from id3gen.options import ReadOptions
 from id3gen.predict.routing import route
-from id3gen.schema.conform import conform, conform_loosely, locate
+from id3gen.predict.scoring import read_cells
+from id3gen.schema.conform import locate
 from id3gen.sources.load import batches
 from id3gen.sources.sheet import Sheet
 from id3gen.verify.comparison import Comparison, Result
@@ -22,7 +23,7 @@ MAX_EDIT_TRIALS = 20_000  # literals × rules × columns: how far a much edited 
 def try_derived_rows(runner: Runner, comparison: Comparison) -> None:
     """Try the edges of the rules, in every kind of table that the file takes."""
     model = runner.job.model
-    rows = ProbeRows(model)
+    rows = ProbeRows(model, is_clean=runner.typed, lowers_unicode=runner.lowers_unicode)
     forms = {"typed": Probes.typed}
     if not runner.typed:
         forms["text"] = Probes.text
@@ -50,8 +51,8 @@ def try_derived_rows(runner: Runner, comparison: Comparison) -> None:
 def try_data(runner: Runner, comparison: Comparison, data: Any, reading: ReadOptions) -> None:
     """Try a user's rows, given to the file as they are."""
     for sheet in batches(data, reading):
-        rules = _predicted(runner, sheet)
-        comparison.add("your data", _results(runner, _raw_rows(runner, sheet), rules))
+        rules = _predicted(runner, sheet, reading)
+        comparison.add("your data", _results(runner, _raw_rows(runner, sheet, reading), rules))
 
 
 def try_table(runner: Runner, comparison: Comparison, table: str, reading: ReadOptions) -> None:
@@ -93,13 +94,14 @@ def _results(runner: Runner, rows: Sequence[Row], rules: Sequence[Rule | None]) 
     return zip(rows, rules, (answer for part in parts for answer in part), strict=True)
 
 
-def _raw_rows(runner: Runner, sheet: Sheet) -> list[Row]:
+def _raw_rows(runner: Runner, sheet: Sheet, reading: ReadOptions) -> list[Row]:
     model = runner.job.model
+    values = read_cells(model, sheet, reading)[0] if runner.typed else {}
     columns = []
     for column, name in zip(model.columns, locate(sheet, list(model.column)), strict=True):
         cells = sheet.cells[name].to_pylist()
         if runner.typed and column.kind == "number":  # such SQL is not meant for text
-            cells = conform(sheet, [column])[column.name].tolist()
+            cells = values[column.name].tolist()
         columns.append([c if isinstance(c, int | float | None) else text_of(c) for c in cells])
     return list(zip(*columns, strict=True)) or [()] * sheet.cells.num_rows
 
@@ -110,12 +112,12 @@ def _table_results(runner: Runner, table: str, reading: ReadOptions) -> Iterator
             zip(runner.job.model.column, map(list, zip(*rows, strict=True)), strict=True)
         )
         sheet = next(batches(columns or {"none": [0] * len(rows)}, reading))
-        yield from zip(rows, _predicted(runner, sheet), answers, strict=True)
+        yield from zip(rows, _predicted(runner, sheet, reading), answers, strict=True)
 
 
-def _predicted(runner: Runner, sheet: Sheet) -> list[Rule]:
+def _predicted(runner: Runner, sheet: Sheet, reading: ReadOptions) -> list[Rule]:
     """The rules that `predict` gives a user's rows."""
     model = runner.job.model
-    cells, notes = conform_loosely(sheet, model.columns)
+    cells, notes = read_cells(model, sheet, reading)
     runner.notes += notes
     return [model.rules[at] for at in route(model, cells, sheet.cells.num_rows)]

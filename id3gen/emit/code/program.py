@@ -18,10 +18,6 @@ class Input:
     tests: tuple[Condition, ...]
 
     @property
-    def parts_missing_from_new(self) -> bool:
-        return any(test.missing != test.new for test in self.tests)
-
-    @property
     def needs_doubles(self) -> bool:
         return any(isinstance(test, Interval) and test.needs_doubles for test in self.tests)
 

@@ -8,12 +8,11 @@ from id3gen.emit import words
 from id3gen.emit.code.lines import chain_lines
 from id3gen.emit.code.lowering import lower
 from id3gen.emit.code.program import Program
-from id3gen.emit.code.python_inputs import Variable, variables
-from id3gen.emit.code.python_literals import in_docstring, literal, python_comment, tuple_literal
+from id3gen.emit.code.python_inputs import variables
+from id3gen.emit.code.python_literals import assignment, in_docstring, literal, python_comment, tuple_literal
 from id3gen.emit.templates import render
 from id3gen.model import Clause, Column, Condition, Interval, Rule, RuleList, Values
-from id3gen.model.columns import format_number
-from id3gen.model.conditions import spellings_to_find
+from id3gen.model.columns import NUMBER_MISSING_SPELLINGS, format_number
 from id3gen.model.grouping import Block
 from id3gen.model.pieces import WIDTH, Pieces
 from id3gen.options import EmitOptions
@@ -27,7 +26,8 @@ def python(model: RuleList, options: EmitOptions) -> str:
     """A module with `predict(row)` and `decide(row)`."""
     program = lower(model, flat=options.flat, max_depth=DEPTH)
     inputs = variables(program)
-    conversions = {variable.conversion for variable in inputs.values()}
+    missing_numbers = map(literal, sorted(NUMBER_MISSING_SPELLINGS))
+    names = {column: variable.name for column, variable in inputs.items()}
     label_type = type(program.target.labels[0]).__name__
     return render(
         "rules.py.j2",
@@ -35,21 +35,15 @@ def python(model: RuleList, options: EmitOptions) -> str:
         fingerprint=program.fingerprint,
         label_type=f"{label_type} | None" if program.abstains else label_type,
         abstains=program.abstains,
-        labels=_constant("LABELS", tuple_literal(program.target.labels)),
-        decisions=[_constant(rule.id, _decision(rule)) for rule in program.rules],
+        labels=assignment("LABELS", tuple_literal(program.target.labels)),
+        decisions=[assignment(rule.id, _decision(rule)) for rule in program.rules],
         variables=list(inputs.values()),
-        conversions=conversions,
-        has_numbers=bool(conversions & {"number", "double"}),
-        has_missing_texts=any(variable.missing_texts for variable in inputs.values()),
-        has_decimal_comma=any(variable.decimal_comma for variable in inputs.values()),
+        categories=[variable for variable in inputs.values() if variable.kind == "category"],
+        numbers=[variable for variable in inputs.values() if variable.kind == "number"],
+        missing_numbers=assignment("_NO_NUMBER", "{" + Pieces.commas(missing_numbers) + "}"),
         calls_isnan=_calls_isnan(program),
-        body=chain_lines(program.chain, PythonSyntax(program, inputs), STEP),
+        body=chain_lines(program.chain, PythonSyntax(program, names), STEP),
     )
-
-
-def _constant(name: str, value: Pieces) -> str:
-    lines = (f"{name} = " + value).fill(indent="", hang=STEP)
-    return lines[0] if len(lines) == 1 else "\n".join(lines) + "  # fmt: skip"
 
 
 def _decision(rule: Rule) -> Pieces:
@@ -87,8 +81,8 @@ class PythonSyntax:
 
     step = STEP
 
-    def __init__(self, program: Program, inputs: Mapping[str, Variable]) -> None:
-        self.program, self.inputs = program, inputs
+    def __init__(self, program: Program, names: Mapping[str, str]) -> None:
+        self.program, self.names = program, names
         self.uses_elif = program.flat and len(program.chain) <= ELIF_ARMS
         self.expression = cache(self._expression)
 
@@ -131,7 +125,7 @@ class PythonSyntax:
         return f"{words.quoted(rule.label)} ({evidence})"
 
     def _expression(self, test: Condition, *, alone: bool) -> _Expression:
-        variable = self.inputs[test.column].name
+        variable = self.names[test.column]
         if isinstance(test, Values):
             return _membership(test, self.program.inputs[test.column].column, variable)
         alternatives = _alternatives(test, variable)
@@ -140,9 +134,9 @@ class PythonSyntax:
 
 
 def _membership(test: Values, column: Column, variable: str) -> _Expression:
-    texts = spellings_to_find(test, column)
+    texts = sorted(set(column.values) - test.values if test.new else test.values)
     if test.missing != test.new:
-        texts += ["", *column.missing]
+        texts.append("")
     if len(texts) == 1:
         return _Expression(f"{variable} {'!=' if test.new else '=='} {literal(texts[0])}")
     start = f"{variable} {'not in' if test.new else 'in'} "

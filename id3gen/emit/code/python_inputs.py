@@ -3,77 +3,127 @@
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from math import isfinite
 
 from id3gen.emit.code.program import Input, Program
-from id3gen.emit.code.python_literals import literal, tuple_literal
-from id3gen.model.cells import numbers_among
+from id3gen.emit.code.python_literals import assignment, literal
+from id3gen.model import Column
+from id3gen.model.cells import missing_numbers, special_numbers
+from id3gen.model.columns import NUMBER_MISSING_SPELLINGS
+from id3gen.model.notation import PLAIN_NUMBER, POINTS
+from id3gen.model.pieces import Pieces
 
-RESERVED = {*keyword.kwlist, "row", "re", "nan", "isnan", "str", "type", "l"}
+RESERVED = {*keyword.kwlist, "row", "re", "nan", "isnan", "str", "type", "float", "l"}
 LONGEST_STEM = 30
 PRINTED_MISSING = {"None", "nan", "NaN", "<NA>", "NaT"}  # what str() makes of a missing value
 
 
 @dataclass(frozen=True)
-class Variable:
-    """One input of the module. `key`, `missing_texts` and `missing_numbers` are Python source.
-
-    A category is read with plain `str`, or as `text`, which is empty for a missing value.
-    A `number` is converted unless it is an int or a float already; a `double` always is.
-    """
+class CategoryVariable:
+    """A category's name, "" if it is missing, or None if it is new. Its texts are Python source."""
 
     name: str
     key: str
-    conversion: Literal["str", "text", "number", "double"]
-    missing_texts: str = ""
-    missing_numbers: str = ""
-    decimal_comma: bool = False
-
-    @property
-    def number_arguments(self) -> str:
-        """What the module's `_number` is called with."""
-        arguments = ["row", self.key]
-        if self.missing_texts:
-            arguments.append(self.missing_texts)
-        if self.decimal_comma:
-            arguments.append("point=False")
-        return ", ".join(arguments)
+    spellings: str  # the definition of the dict that knows its texts
+    quick_cell: str  # what to try in that dict before the cell is tidied
+    options: str  # for the module's `_category`
+    kind: str = "category"
 
 
-def variables(program: Program) -> dict[str, Variable]:
+@dataclass(frozen=True)
+class NumberVariable:
+    """A number, or NaN if it is missing. Its texts are Python source."""
+
+    name: str
+    key: str
+    always_converted: bool  # even if it is an int or a float already
+    missing_numbers: str
+    steps: tuple[str, ...]  # the body of the function that makes its text plain, if it needs one
+    kind: str = "number"
+
+
+def variables(program: Program) -> dict[str, CategoryVariable | NumberVariable]:
     """The variable for each column."""
     names = _variable_names(program.inputs)
-    found = {}
+    found: dict[str, CategoryVariable | NumberVariable] = {}
     for column, source in program.inputs.items():
         if source.column.kind == "category":
-            found[column] = _category(source, names[column])
+            found[column] = _category(source.column, names[column])
         else:
             found[column] = _number(source, names[column])
     return found
 
 
-def _category(source: Input, name: str) -> Variable:
-    column = source.column
-    known = {text for texts in column.spellings.values() for text in texts}
-    # Where missing values go with new ones, "None" and "nan" are new values like any other.
-    if source.parts_missing_from_new or known & PRINTED_MISSING:
-        return Variable(name, literal(column.name), "text")
-    return Variable(name, literal(column.name), "str")
+def _category(column: Column, name: str) -> CategoryVariable:
+    lookup, cell = column.lookup, f"row[{literal(column.name)}]"
+    # With the usual spellings beside the keys, a clean cell is found at once.
+    usual = [text for texts in column.spellings.values() for text in texts]
+    usual = [text for text in usual if lookup.key(text) in lookup.meanings]
+    meanings = {text: lookup.meanings[lookup.key(text)] or "" for text in (*usual, *lookup.meanings)}
+    items = (f"{literal(text)}: {literal(meaning)}" for text, meaning in meanings.items())
+    is_text = not any(map(PLAIN_NUMBER.fullmatch, usual))
+    if not (is_text or any(meanings.get(text) for text in PRINTED_MISSING)):
+        cell = f"str({cell})"
+    options = "" if lookup.lowers else ", lower=False"
+    if not lookup.trims:
+        options += ", trim=False"
+    spellings = assignment(f"_spellings_of_{name}", "{" + Pieces.commas(items) + "}")
+    return CategoryVariable(name, literal(column.name), spellings, cell, options)
 
 
-def _number(source: Input, name: str) -> Variable:
+def _number(source: Input, name: str) -> NumberVariable:
     column = source.column
-    missing_numbers = numbers_among(column.missing)
-    return Variable(
+    sentinels = [repr(n) if isfinite(n) else f'float("{n}")' for n in missing_numbers(column)]
+    return NumberVariable(
         name,
         key=literal(column.name),
-        conversion="double" if missing_numbers or source.needs_doubles else "number",
-        missing_texts=str(tuple_literal(column.missing)) if column.missing else "",
-        missing_numbers=str(tuple_literal(missing_numbers)) if missing_numbers else "",
-        decimal_comma=column.decimal == ",",
+        always_converted=bool(sentinels) or source.needs_doubles,
+        missing_numbers="{" + ", ".join(sentinels) + "}" if sentinels else "",
+        steps=(*_listed_cells(column), *_steps(column)),
     )
+
+
+def _listed_cells(column: Column) -> Iterator[str]:
+    """Statements for a column's own spellings of a missing value, and for its special cells."""
+    keys = column.lookup.keys_of([None])
+    own = sorted(key for key in keys if key not in NUMBER_MISSING_SPELLINGS)
+    own = [key for key in own if not column.notation.plain(key, column.decimal)]
+    if own:
+        key = "text.lower()" if column.lookup.lowers else "text"
+        yield f"if {key} in {{{', '.join(map(literal, own))}}}:"
+        yield '    return "nan"'
+    for text, number in special_numbers(column).items():
+        yield f"if text == {literal(text)}:"
+        yield f"    return {literal(repr(number).replace('inf', '1e999'))}"
+
+
+def _steps(column: Column) -> Iterator[str]:
+    """The steps of `Notation.plain` that a column needs, as statements."""
+    notation, mark = column.notation, column.decimal
+    for symbol, replacement in notation.symbols:
+        yield _replacing(symbol, replacement)
+    if notation.symbols:
+        yield 'text = text.strip(" ")'
+    if notation.trailing_minus:
+        yield 'if text.endswith("-") and text.count("-") == 1:'
+        yield '    text = "-" + text[:-1]'
+    digits = 'text.replace("%", "")' if notation.percent else "text"
+    if notation.refuses_points(mark):
+        yield f"if re.fullmatch({literal(POINTS.grouped(mark))}, {digits}):"
+        yield "    return None  # 1.200 could be 1200 or 1.2"
+    if notation.group:
+        yield f"if re.fullmatch({literal(notation.grouped(mark))}, {digits}):"
+        yield "    " + _replacing(notation.group, "")
+    if mark == ",":
+        yield _replacing(",", ".")
+    if notation.percent:
+        yield _replacing("%", "e-2")
+
+
+def _replacing(old: str, new: str) -> str:
+    return f"text = text.replace({literal(old)}, {literal(new)})"
 
 
 def _variable_names(columns: Iterable[str]) -> dict[str, str]:

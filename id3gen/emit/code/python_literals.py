@@ -19,6 +19,11 @@ def tuple_literal(values: Sequence[Label]) -> Pieces:
     return "(" + Pieces.commas(map(literal, values)) + closing
 
 
+def assignment(name: str, value: Pieces) -> str:
+    lines = (f"{name} = " + value).fill(indent="", hang="    ")
+    return lines[0] if len(lines) == 1 else "\n".join(lines) + "  # fmt: skip"
+
+
 def in_docstring(text: str) -> str:
     return re.sub(r'["\\]', r"\\\g<0>", visible(text))
 

@@ -23,7 +23,6 @@ from id3gen.engines.predicates import Predicates
 from id3gen.engines.syntax import Dialect
 from id3gen.errors import Id3genError, unknown_name
 from id3gen.model import Rule, RuleList
-from id3gen.model.cells import numbers_among
 from id3gen.options import EmitOptions
 
 SHAPES = ("expression", "select", "view", "dbt")
@@ -41,7 +40,7 @@ def sql(model: RuleList, options: EmitOptions) -> str:
     header = _header(model, dialect, options, outputs)
     names = unshadowed(dialect, column_names(model, dialect, header.rename, options.quote_names))
     predicates = Predicates(dialect, model.columns, names, typed=options.typed)
-    program = _lower(model, dialect, flat=options.flat)
+    program = _lower(model, predicates, flat=options.flat)
     indent = STEP if options.shape in QUERIES else ""
     cases = []
     for output in outputs:
@@ -97,15 +96,15 @@ def _header(
     )
 
 
-def _lower(model: RuleList, dialect: Dialect, *, flat: bool) -> Program:
+def _lower(model: RuleList, predicates: Predicates, *, flat: bool) -> Program:
     if flat and max(len(rule.conditions) for rule in model.rules) > MOST_CONDITIONS:
         raise Id3genError(
             f"A rule has over {MOST_CONDITIONS} conditions, too many for one WHEN. "
             "Leave out --flat, or train a smaller model with --max-rules."
         )
-    # Each number that stands for a missing value adds a NULLIF, and so a level, to the tests.
-    nullifs = (len(numbers_among(c.missing)) for c in model.columns if c.kind == "number")
-    depth = max(1, dialect.depth - max(nullifs, default=0))
+    dialect = predicates.dialect
+    levels = (cell.levels for cell in predicates.cells.values() if cell.column.kind == "number")
+    depth = max(1, dialect.depth - max(levels, default=0))
     return lower(model, flat=flat, max_depth=depth, max_arms=dialect.arms)
 
 

@@ -21,14 +21,13 @@ class SqlSyntax:
     step: str = STEP
 
     def case(self, indent: str) -> list[str]:
-        """The whole expression. It is NULL if a number column holds text that is no number."""
+        """The whole expression. It is NULL for a cell that it cannot read as the model does."""
         chain = self.program.chain
         if len(chain) == 1 and isinstance(chain[0], Clause):  # CASE needs a WHEN
             return [f"{indent}-- {chain[0].rule.id}", indent + self.result(chain[0].rule)]
         lines = [f"{indent}CASE"]
-        for name in self.program.inputs:
-            if test := self.predicates.not_a_number(name):
-                lines += _when([test], "NULL  -- not a number", indent + STEP)
+        for test, reason in self.predicates.refusals():
+            lines += _when([test], f"NULL  -- {reason}", indent + STEP)
         return [*lines, *chain_lines(chain, self, indent + STEP), f"{indent}END"]
 
     def arm(self, arm: Clause, indent: str, *, first: bool) -> list[str]:
