@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isfinite
 from sys import float_info
 
 from id3gen.engines.syntax import Dialect
 from id3gen.model import Column
-from id3gen.model.cells import missing_numbers, special_numbers
 from id3gen.model.notation import POINTS, Notation
 from id3gen.model.pieces import Code, Pieces
 
@@ -33,12 +31,13 @@ class CellSql:
     @property
     def is_rewritten(self) -> bool:
         """Whether a cast alone would misread some of the column's texts."""
-        return not self.column.is_plain or not all(map(isfinite, missing_numbers(self.column)))
+        # A cast would take inf for a number, even where it is a spelling of a missing value.
+        return not self.column.is_plain or any("inf" in key for key in self.column.lookup.meanings)
 
     @property
     def levels(self) -> int:
         """About how many levels of CASE an engine's parser needs for a number, beyond the usual."""
-        levels, notation = len(missing_numbers(self.column)), self.column.notation
+        levels, notation = len(self.column.missing_numbers), self.column.notation
         if self.is_rewritten:
             levels += 2 + len(notation.symbols) // 2 + 2 * notation.trailing_minus
         return levels + (4 if notation.group == "." else 0)
@@ -49,10 +48,14 @@ class CellSql:
         cast = self._expand(dialect.number)
         if not self.is_rewritten:
             return Pieces.of(cast)
+        if not dialect.nan:
+            cast = dialect.double.format(c=self.name)
         # A cell of a numeric type has no notation, and could lose digits as text.
         arms: list[Code] = [f"CASE WHEN NOT {self._expand(dialect.is_text)} THEN {cast}"]
-        for text, number in special_numbers(self.column).items():
-            finite = max(-float_info.max, min(number, float_info.max))  # on the same side of a cut
+        for text, plain in self.column.notation.special:
+            finite = max(
+                -float_info.max, min(float(plain), float_info.max)
+            )  # on the same side of a cut
             is_special = f"{self._trimmed(self.text)} = {dialect.string(text)}"
             arms.append(f"WHEN {is_special} THEN {dialect.cut(finite)}")
         arms.append("WHEN " + among(self.key, self._missing(), negated=True))
@@ -68,7 +71,7 @@ class CellSql:
                 return None
             return Pieces.joined("AND ", [self._expand(dialect.not_a_number), present])
         tests: list[Code] = [self._expand(dialect.is_text), present]
-        if special := self.column.notation.special:
+        if special := dict(self.column.notation.special):
             tests.append(among(self._trimmed(self.text), dialect.strings(special), negated=True))
         return Pieces.joined("AND ", [*tests, either(self._faults())])
 

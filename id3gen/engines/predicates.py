@@ -7,7 +7,7 @@ from math import isfinite
 from id3gen.engines.cell_sql import CellSql, among, either
 from id3gen.engines.syntax import Dialect
 from id3gen.model import Column, Condition, Interval, Region, Values
-from id3gen.model.cells import missing_numbers, numbers_among
+from id3gen.model.cells import numbers_among
 from id3gen.model.conditions import spellings_to_find
 from id3gen.model.pieces import Code, Pieces
 
@@ -30,7 +30,9 @@ class Predicates:
         exact: bool = False,
     ) -> None:
         self.dialect, self.typed, self.exact = dialect, typed, exact
-        self.cells = {column.name: CellSql(dialect, column, names[column.name]) for column in columns}
+        self.cells = {
+            column.name: CellSql(dialect, column, names[column.name]) for column in columns
+        }
         self.category = cache(self._category)
         self.number = cache(self._number)
         self.pieces = cache(self._pieces)
@@ -59,7 +61,7 @@ class Predicates:
         """A cell as a double that is NULL if missing."""
         cell = self.cells[name]
         value = Pieces.of(cell.name) if self.typed else cell.number()
-        for number in filter(isfinite, missing_numbers(cell.column)):
+        for number in filter(isfinite, cell.column.missing_numbers):
             value = "NULLIF(" + value + f", {self.dialect.cut(number)})"
         return value
 

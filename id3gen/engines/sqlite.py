@@ -89,8 +89,7 @@ SQLITE = EngineSpec(
         concat="{} || {}",
         thousands="printf('%,d', {})",
         not_numeral=NOT_A_NUMBER,
-        double="CAST({c} AS DOUBLE PRECISION)",
-        number="CASE WHEN CAST({c} AS NUMERIC) = {c} THEN CAST({c} AS DOUBLE PRECISION) END",
+        number="CASE WHEN CAST({c} AS NUMERIC) = {c} THEN CAST({c} AS DOUBLE) END",
         not_a_number=NOT_A_NUMBER,
         depth=8,  # up to 3.45 the parser's stack is full at about 12; leave room for a query
     ),

@@ -11,12 +11,11 @@ from id3gen.errors import Id3genError
 from id3gen.model import Column, NewValue, Value
 from id3gen.model.columns import MISSING_SPELLINGS as MISSING_SPELLINGS
 from id3gen.model.columns import NUMBER_MISSING_SPELLINGS as NUMBER_MISSING_SPELLINGS
+from id3gen.model.notation import GROUPS, Notation
 from id3gen.model.notation import PLAIN_NUMBER as PLAIN_NUMBER
 from id3gen.model.notation import Mark as Mark
-from id3gen.model.notation import Notation
 
 MARKS: tuple[Mark, Mark] = (".", ",")
-GROUPS = (",", ".", " ", "'")  # the separators of thousands
 MOST_SPECIAL = 20  # cells that generated code lists, since a notation's steps cannot read them
 
 _CURRENCY = r"(?:(?:us|r|a|c|hk)?\$|[€£¥₹₩₽元]|usd|eur|gbp|cny|chf|kr|zł)"
@@ -99,11 +98,6 @@ def parse_number(text: str, mark: Mark = ".") -> float | None:
     return float(f"{sign}{digits}e{power}")
 
 
-def is_plain(text: str, mark: Mark) -> bool:
-    """Whether a program's own conversion takes a text for the same number."""
-    return bool(PLAIN_NUMBER.fullmatch(text)) and not (mark == "," and "." in text)
-
-
 def is_number(text: str) -> bool:
     return parse_number(text, ".") is not None or parse_number(text, ",") is not None
 
@@ -150,9 +144,10 @@ def notation_of(texts: Collection[str], mark: Mark) -> Notation:
     """
     texts = [text.strip(" ") for text in texts if not PLAIN_NUMBER.fullmatch(text) or mark == ","]
     # Digits differ from cell to cell, but what stands around them takes only a few shapes.
-    shapes = {shape for shape in {text.translate(_TO_ONES) for text in texts} if "1" in shape}
+    shapes = {text.translate(_TO_ONES) for text in texts}
+    shapes = {shape for shape in shapes if any(map(str.isdigit, shape))}
     symbols = _symbols(shapes)
-    shapes = {_replaced(shape, symbols).strip(" ") for shape in shapes}
+    shapes = {_replaced(shape, symbols).translate(_TO_ONES).strip(" ") for shape in shapes}
     groups = (g for g in GROUPS if g != mark and any(f"1{g}1" in shape for shape in shapes))
     notation = Notation(
         symbols,
@@ -162,14 +157,16 @@ def notation_of(texts: Collection[str], mark: Mark) -> Notation:
         percent=any("%" in shape for shape in shapes),
     )
     unread = {text for text in texts if notation.plain(text, mark) is None}
-    return replace(notation, special=tuple(sorted(unread)[:MOST_SPECIAL]))
+    numbers = {text: parse_number(text, mark) for text in sorted(unread)[:MOST_SPECIAL]}
+    special = ((text, repr(number).replace("inf", "1e999")) for text, number in numbers.items())
+    return replace(notation, special=tuple(special))
 
 
 def _symbols(shapes: Collection[str]) -> tuple[tuple[str, str], ...]:
     """The replacements that leave only digits, signs, marks and separators in some numbers."""
     characters = sorted(set().union(*shapes))
     symbols = [(c, usual) for c in characters if (usual := tidy(f"1{c}1")[1:-1]) != c]
-    shapes = {_replaced(shape, symbols) for shape in shapes}
+    shapes = {_replaced(shape, symbols).translate(_TO_ONES) for shape in shapes}
     currencies = {found for shape in shapes for found in _SYMBOL.findall(shape)} - {"e", "E"}
     symbols += [(currency, "") for currency in sorted(currencies, key=lambda c: (-len(c), c))]
     for symbol, replacement in (("(", "-"), (")", ""), ("- ", "-"), (" %", "%")):
@@ -184,24 +181,9 @@ def _replaced(text: str, symbols: Iterable[tuple[str, str]]) -> str:
     return text
 
 
-def special_numbers(column: Column) -> dict[str, float]:
-    """The number in each cell that a column's notation lists."""
-    numbers = {text: parse_number(text, column.decimal) for text in column.notation.special}
-    return {text: number for text, number in numbers.items() if number is not None}
-
-
-def missing_numbers(column: Column) -> list[float]:
-    """The numbers, such as -999, that stand for a missing value in a column."""
-    numbers = set()
-    for text in column.missing:
-        plain = column.notation.plain(text, column.decimal)
-        numbers.add(float(plain) if plain else parse_number(text, column.decimal))
-    return sorted(number for number in numbers if number is not None)
-
-
 def code_reader(column: Column) -> Callable[[str], Value]:
     """What every output makes of a column's texts. Among numbers, a `NewValue` is refused."""
-    lookup, special, sentinels = column.lookup, special_numbers(column), missing_numbers(column)
+    lookup = column.lookup
 
     def read(text: str) -> Value:
         key = lookup.key(text)
@@ -210,8 +192,9 @@ def code_reader(column: Column) -> Callable[[str], Value]:
         if column.kind == "category":
             return NewValue(text)
         plain = column.notation.plain(text, column.decimal)
-        number = float(plain) if plain else special.get(text.strip(" "), NewValue(text))
-        return None if number in sentinels else number
+        if plain is None:
+            return NewValue(text)
+        return None if float(plain) in column.missing_numbers else float(plain)
 
     return read
 
@@ -225,7 +208,6 @@ def cell_reader(column: Column, mark: Mark | None = None) -> Callable[[str], Val
     if column.kind == "category":
         return read_as_code
     missing = NUMBER_MISSING_SPELLINGS | set(map(fold, column.missing))
-    sentinels = missing_numbers(column)
 
     def read(text: str) -> Value:
         value = read_as_code(text)
@@ -233,7 +215,7 @@ def cell_reader(column: Column, mark: Mark | None = None) -> Callable[[str], Val
             return value
         key = fold(text)
         number = _BOOLEANS.get(key, parse_number(text, mark or column.decimal))
-        if key in missing or number in sentinels:
+        if key in missing or number in column.missing_numbers:
             return None
         return value if number is None else number
 

@@ -62,6 +62,12 @@ class Column:
             missing |= {"nan", "NaN"}  # a table may hold such categories as doubles
         return Lookup.of(seen, sorted(missing))
 
+    @cached_property
+    def missing_numbers(self) -> tuple[float, ...]:
+        """The numbers, such as -999, that stand for a missing value."""
+        plain = (self.notation.plain(text, self.decimal) for text in self.missing)
+        return tuple(sorted({float(text) for text in plain if text}))
+
     @property
     def is_plain(self) -> bool:
         """Whether its numbers were written as programs write them."""

@@ -4,10 +4,9 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from id3gen.model.cells import GROUPS, is_number
 from id3gen.model.columns import Column, Target
 from id3gen.model.conditions import Condition, Interval, Values, anything
-from id3gen.model.notation import Notation
+from id3gen.model.notation import GROUPS, PLAIN_NUMBER, Notation
 from id3gen.model.record import Distribution, Estimate, Training
 from id3gen.model.tree import Node, Tree
 
@@ -69,9 +68,10 @@ def load_column(saved: Fields) -> Column:
 
 
 def _load_notation(saved: Fields) -> Notation:
-    symbols = tuple((symbol, replacement) for symbol, replacement in saved.get("symbols", ()))
-    notation = Notation(**_with_tuples(saved) | {"symbols": symbols})
-    if notation.group not in ("", *GROUPS) or not all(map(is_number, notation.special)):
+    pairs = {key: [(a, b) for a, b in saved.get(key, ())] for key in ("symbols", "special")}
+    notation = Notation(**_with_tuples(saved | pairs))
+    are_numbers = all(PLAIN_NUMBER.fullmatch(plain) for _, plain in notation.special)
+    if notation.group not in ("", *GROUPS) or not are_numbers:
         raise ValueError("a column's notation is malformed")
     return notation
 

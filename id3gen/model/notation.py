@@ -6,6 +6,7 @@ from typing import Literal
 
 Mark = Literal[".", ","]
 
+GROUPS = (",", ".", " ", "'")  # the separators of thousands
 PLAIN_NUMBER = re.compile(r" *[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? *", re.ASCII)
 
 
@@ -22,7 +23,7 @@ class Notation:
     group: str = ""  # what separates thousands
     lakhs: bool = False  # whether groups may have two digits, as in 1,00,000
     percent: bool = False
-    special: tuple[str, ...] = ()  # cells that the steps cannot read, such as inf and $-
+    special: tuple[tuple[str, str], ...] = ()  # cells such as inf and $-, each as a plain number
 
     def grouped(self, mark: Mark) -> str:
         """A regular expression for a number whose separators are all in their places."""
@@ -37,6 +38,8 @@ class Notation:
 
     def plain(self, text: str, mark: Mark) -> str | None:
         """A cell as a plain number, or None if these steps do not make it one."""
+        if listed := dict(self.special).get(text.strip(" ")):
+            return listed
         for symbol, replacement in self.symbols:
             text = text.replace(symbol, replacement)
         text = text.strip(" ")

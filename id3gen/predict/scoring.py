@@ -116,7 +116,9 @@ class Scorer:
 
 def _rules_met(model: RuleList, data: Any, reading: ReadOptions) -> Index:
     sheets = batches(data, reading, only=list(model.column))
-    parts = [route(model, read_cells(model, sheet, reading)[0], sheet.cells.num_rows) for sheet in sheets]
+    parts = [
+        route(model, read_cells(model, sheet, reading)[0], sheet.cells.num_rows) for sheet in sheets
+    ]
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 

@@ -10,11 +10,20 @@ from numpy.typing import NDArray
 
 from id3gen.errors import Id3genError, unknown_name
 from id3gen.model import Column, NewValue, Target, Value
-from id3gen.model.cells import cell_reader, code_reader, fold, is_number, mark_shown, missing_numbers, parse_number, settle_mark, text_of
+from id3gen.model.cells import (
+    cell_reader,
+    code_reader,
+    fold,
+    is_number,
+    mark_shown,
+    parse_number,
+    settle_mark,
+    text_of,
+)
 from id3gen.model.notation import Mark, Notation
-from id3gen.schema.missing import spellings_for
 from id3gen.schema.codes import codes_of
 from id3gen.schema.kinds import stray_error
+from id3gen.schema.missing import spellings_for
 from id3gen.schema.table import Cells
 from id3gen.schema.target import labelled
 from id3gen.sources.arrow import contains_any, encode, is_text, map_on_threads, recode
@@ -82,7 +91,7 @@ def _numbers(sheet: Sheet, trained: Column, source: str, is_guessed: bool) -> tu
     # The file's habit settles a cell such as 1.200 only where training had the same habit.
     mark = sheet.decimal or (column.decimal if column.decimal == usual_mark(sheet) else None)
     words = [text for text in column.missing if not is_number(text)]
-    numbers = read_numbers(cells, mark, [*words, *map(repr, missing_numbers(column))])
+    numbers = read_numbers(cells, mark, [*words, *map(repr, column.missing_numbers)])
     # Arrow knows no notation, so it is trusted only where the marks are the column's own.
     if numbers and not (contains_any(cells, "." if column.decimal == "," else ",")):
         missing = map(read_as_code, numbers.missing_spellings)

@@ -13,8 +13,9 @@ import numpy as np
 
 from id3gen.errors import Id3genError
 from id3gen.model import Column
-from id3gen.model.cells import Mark, fold, is_number, is_plain, parse_number, settle_mark, tidy
+from id3gen.model.cells import Mark, fold, is_number, notation_of, parse_number, settle_mark, tidy
 from id3gen.model.columns import TRUTH_SPELLINGS
+from id3gen.model.notation import Notation
 from id3gen.schema import left_out
 from id3gen.schema.left_out import Reason
 from id3gen.schema.missing import missing_spellings, presence
@@ -47,7 +48,7 @@ def decide_by_numbers(numbers: PlainNumbers[Any], spec: ColumnSpec) -> Decision 
     if decision is None:
         return None
     missing = (*numbers.missing, *summary.sentinels)
-    return _with_notation(decision, missing, "," if numbers.comma else ".", numbers.comma)
+    return _with_notation(decision, missing, "," if numbers.comma else ".", Notation())
 
 
 def decide_by_texts(texts: TextCounts[Any] | None, spec: ColumnSpec) -> Decision:
@@ -127,8 +128,7 @@ def _number_column(
     decision = _decide_by_summary(summary, spec)
     if decision is None:
         return None
-    example = min((text for text in present if not is_plain(text, mark)), default=None)
-    return _with_notation(decision, texts.counts.keys() - present, mark, example)
+    return _with_notation(decision, texts.counts.keys() - present, mark, notation_of(present, mark))
 
 
 def _decide_by_summary(summary: NumberSummary, spec: ColumnSpec) -> Decision | None:
@@ -145,18 +145,14 @@ def _decide_by_summary(summary: NumberSummary, spec: ColumnSpec) -> Decision | N
 
 
 def _with_notation(
-    decision: Decision, missing: Collection[str], mark: Mark, decorated: str | None
+    decision: Decision, missing: Collection[str], mark: Mark, notation: Notation
 ) -> Decision:
-    """Record how numbers were written. `decorated` is a cell that is no plain number."""
-    column, note = decision.column, None
+    """Record how numbers were written, so that every output reads them so."""
+    column = decision.column
     assert column is not None
-    if decorated:
-        note = (
-            f"Column {column.name!r} has cells such as {decorated!r}, read as "
-            f"{parse_number(decorated, mark):.15g}. Generated code needs plain numbers there."
-        )
-    column = replace(column, missing=missing_spellings(missing, column.missing), decimal=mark)
-    return Decision(column, decision.reason, note, missing_cells=missing)
+    spellings = missing_spellings(missing, column.missing)
+    column = replace(column, missing=spellings, decimal=mark, notation=notation)
+    return Decision(column, decision.reason, missing_cells=missing)
 
 
 def _category_column(texts: TextCounts[Any], present: Sequence[str], spec: ColumnSpec) -> Decision:

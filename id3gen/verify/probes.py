@@ -28,7 +28,7 @@ from id3gen.model import (
     anything,
     narrow,
 )
-from id3gen.model.cells import code_reader, missing_numbers, text_of
+from id3gen.model.cells import code_reader, text_of
 from id3gen.model.lookup import are_truths, truth_of
 from id3gen.predict.routing import route
 from id3gen.verify.untidy import in_notation, untidy
@@ -47,7 +47,7 @@ class Probes:
     def __init__(self, column: Column, *, is_clean: bool, lowers_unicode: bool) -> None:
         self.column, self.numeric = column, column.kind == "number"
         self.is_clean, self.lowers_unicode = is_clean, lowers_unicode
-        self.read, self.sentinels = cache(code_reader(column)), missing_numbers(column)
+        self.read, self.sentinels = cache(code_reader(column)), column.missing_numbers
         self.missing: list[Cell] = [None, "", *column.missing]
         if not is_clean:
             texts = [*column.lookup.keys_of([None]), *untidy(["", *column.missing])]
@@ -110,8 +110,10 @@ class Probes:
         if column.is_plain:
             return []
         sizes = [n for n in numbers if isinstance(n, float)][:1]
-        texts = [t for n in (*sizes, 0.25, -0.25, 1234567.5, -1234.0) for t in in_notation(n, column)]
-        texts += column.notation.special
+        texts = [
+            t for n in (*sizes, 0.25, -0.25, 1234567.5, -1234.0) for t in in_notation(n, column)
+        ]
+        texts += dict(column.notation.special)
         return [text for text in texts if isinstance(self.read(text), float)]
 
     def unreadable(self, not_numbers: Sequence[str]) -> list[Cell]:
@@ -152,7 +154,9 @@ class Probes:
 class ProbeRows:
     """The test rows of one model, and the rule that each should meet."""
 
-    def __init__(self, model: RuleList, *, is_clean: bool, lowers_unicode: bool) -> None:
+    def __init__(
+        self, model: RuleList, *, is_clean: bool = False, lowers_unicode: bool = False
+    ) -> None:
         self.model = model
         self.probes = [
             Probes(column, is_clean=is_clean, lowers_unicode=lowers_unicode)

@@ -10,7 +10,14 @@ def untidy(texts: Iterable[str]) -> list[str]:
     """Other ways to write some texts. The model says which of them still mean the same."""
     forms = []
     for text in texts:
-        forms += [text.swapcase(), text.upper(), f"{text} ", f"  {text}", f"{text}\t", f"\xa0{text}"]
+        forms += [
+            text.swapcase(),
+            text.upper(),
+            f"{text} ",
+            f"  {text}",
+            f"{text}\t",
+            f"\xa0{text}",
+        ]
         forms.append(unicodedata.normalize("NFD", text))
         # A LOWER that knows Unicode turns these two into ASCII.
         forms += [text.replace("i", "\u0130"), text.replace("k", "\u212a")]

@@ -88,7 +88,7 @@ def test_columns_in_any_order_and_case_but_none_absent():
     [
         (",", "sky;pay\nSun;1.200\n", "yes"),
         (".", "sky,pay\nSun,1.200\n", "no"),
-        (".", "sky;pay\nSun;1.200\nSun;0,5\n", "yes"),
+        (".", "sky;pay\nSun;1.200\nSun;0,5\n", None),
         (",", "sky,pay\nSun,1.200\nSun,0.5\n", "no"),
         (",", "sky,pay\nSun,1.200\n", None),
         (".", "sky;pay\nSun;1,200\n", None),
@@ -166,7 +166,7 @@ def test_the_command(cli, tmp_path):
         "sun,5,no,R1,0.75,0.75,0.25,",
         "Fog,5,,R0,,,,new sky",
     ]
-    assert "'sky' has spellings" in done.stderr
+    assert "Column 'sky'" not in done.stderr
     assert "Scored 2 rows; 1 met" in done.stderr
 
 
@@ -189,7 +189,8 @@ def test_a_failed_run_leaves_files_whole(cli, tmp_path):
         (".", "1,5", {}, True),
         (".", "-999", {"missing": "-999"}, True),
         (",", "15", {}, False),
-        (",", "1.5", {}, True),
+        (",", "1.5", {}, False),
+        (",", "1.500", {"decimal": ","}, True),
     ],
 )
 def test_cells_that_generated_code_would_not_read_are_noted(trained, pay, options, loose):

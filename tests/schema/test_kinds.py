@@ -95,7 +95,7 @@ def test_a_mark_that_could_go_either_way(read):
         read({"v": sales}, ";")
     table = read({"v": sales}, ";", decimal=",")
     assert (table.cells[0][0], table.schema.columns[0].decimal) == (1200, ",")
-    assert "Generated code needs plain numbers" in table.schema.notes[0]
+    assert table.schema.columns[0].notation.group == "."
 
 
 @pytest.mark.parametrize("separator", ",\t|")

@@ -133,6 +133,40 @@ def spellings_of_missing():
     return tree, [{"x": x} for x in [*cells, "-999.0", " 30 ", "+3e1", ".5", "40.", "", None]]
 
 
+def untidy(trained, others, **options):
+    """A rule for each cell of a column of text, and rows that spell those cells in other ways."""
+    cells = [*trained, ""]
+    rows = [{"x": x, "z": "-", "y": f"label {i}"} for i, x in enumerate(cells)] * 12
+    tree = id3gen.train(rows, "y", columns=["x"], **options).rule_list
+    assert len({rule for _, rule, _ in by_oracle(tree, rows)}) == len(cells)
+    return tree, [{"x": x} for x in (*cells, *others, " ", "?", " ? ", None)]
+
+
+def amounts(trained, others=(), **options):
+    return untidy(trained, [*others, "0.94", " 12 ", "-3e2"], numeric=["x"], **options)
+
+
+# Only a table of text can hold these.
+UNTIDY = {
+    "case": lambda: untidy(["gold", "Silver tier"], ["Gold", "gold ", " sILVER TIER", "gold\t"]),
+    "case apart": lambda: untidy(["AA", "Aa", "aa", "bb"], ["aA", " Aa ", "BB", "bB"]),
+    "accents": lambda: untidy(["café", "thé"], ["cafe\u0301", "CAFÉ ", "Thé", "tHÉ", "cafe"]),
+    "padded": lambda: untidy(["US ", "DEU"], ["US", "us  "]),
+    "yes and no": lambda: untidy(["Yes", "No"], ["true", "F", "y", "0", "1.0", "2", "nope"]),
+    "t and f": lambda: untidy(["t", "f"], ["True", "FALSE", "no", "1"]),
+    "codes": lambda: untidy(["1", "2", "30"], ["1.0", "2.00", " 30", "01"], categorical=["x"]),
+    "dollars": lambda: amounts(["$950", "$1,200", "-$5.50", "$1,234,567.25"], ["$2,000", "1,100"]),
+    "accounting": lambda: amounts([" $(1,087.00)", " $-   ", " $  25.00 "], ["$(3)", "$4,000"]),
+    "decimal comma": lambda: amounts(["0,94", "1,5", "-12,25"], ["1,25", "1.25", "1234.567"]),
+    "points": lambda: amounts(["950", "1.200", "2.500,5 €"], ["1.300", "0.125"], decimal=","),
+    "spaces": lambda: amounts(["1 200", "3\xa0500,5", "\u22127,5"], ["2 000,25"]),
+    "apostrophes": lambda: amounts(["CHF 1'200.50", "CHF 90"], ["12'000"]),
+    "percent": lambda: amounts(["7%", "15 %", "1,200%"], ["11%", "12.5%"]),
+    "lakhs": lambda: amounts(["₹1,00,000", "₹2,500", "₹90"], ["12,34,567.5"]),
+    "trailing minus": lambda: amounts(["1,200.50-", "5-", "30"], ["700-"]),
+    "infinity": lambda: amounts(["inf", "-inf", "3", "40"]),
+    "own missing": lambda: amounts(["1", "$30"], ["TBC ", "-99", "-99.0"], missing=["tbc", "-99"]),
+}
 CASES = {
     "awkward values and labels": lambda: lookup(TEXTS, TEXTS[::-1]),
     "awkward names": lambda: named(TEXTS[:-5]),

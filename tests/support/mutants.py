@@ -97,10 +97,24 @@ def grid(text_cells):
         cells = sorted({*cuts, -1e6, 0.0, 1e6})
         if not text_cells:
             return [None, *cells]
-        missing = ["", "NA"] if name == "x" else [""]
+        missing = ["", "?", "NA", " na"] if name == "x" else ["", "?", " "]
         return [None, *missing, *map(repr, cells)]
 
-    colours = [None, "", "?", *COLOURS, "Red ", "RED", "BLUE", UNSEEN, "no", "yes", "aa", "zz"]
+    colours = [
+        None,
+        "",
+        "?",
+        *COLOURS,
+        "Red ",
+        "RED",
+        " BLUE",
+        "blue\t",
+        UNSEEN,
+        "no",
+        "yes",
+        "aa",
+        "zz",
+    ]
     return list(product(colours, numbers("x"), numbers("y")))
 
 

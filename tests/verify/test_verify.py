@@ -1,6 +1,7 @@
 import hashlib
 import json
 import uuid
+from itertools import product
 
 import pytest
 from sqlalchemy import make_url
@@ -103,7 +104,7 @@ def test_a_difference_names_the_row_both_answers_and_the_rule(db, write):
 
 
 def test_a_wrong_arm_fails_even_with_the_right_label(write):
-    path = write(TENNIS, "sql", "'Overcast'", "'Overcast' AND 1 = 0")
+    path = write(TENNIS, "sql", "'overcast'", "'overcast' AND 1 = 0")
     path.write_text(path.read_text().replace("'No'  -- R2", "'Yes'  -- R2"))
     (wrong,) = (each for each in verify(TENNIS, path).differences if each.rule == "R1")
     assert wrong.model == wrong.file
@@ -198,9 +199,35 @@ def test_data_goes_to_the_file_as_it_is(format, write, tmp_path):
         "Outlook,Humidity,Wind\nSunny,70,Weak\n overcast,70,Strong\nSunny,$70,Weak\nRain,,\n"
     )
     result = verify(TENNIS, write(TENNIS, format), data=data)
-    assert (result.trials[-1].rows, result.trials[-1].differing, result.differing) == (4, 2, 2)
-    assert [each.row["Outlook"] for each in result.differences] == [" overcast", "Sunny"]
-    assert len(result.notes) == 2
+    assert (result.trials[-1].rows, result.trials[-1].differing, result.differing) == (4, 1, 1)
+    assert [each.row["Humidity"] for each in result.differences] == ["$70"]
+    assert len(result.notes) == 1
+
+
+@pytest.mark.parametrize(
+    ("format", "old", "new"),
+    [
+        ("sql", "LOWER(TRIM(tier))", "LOWER(tier)"),
+        ("sql", "LOWER(TRIM(tier))", "TRIM(tier)"),
+        ("sql", "'1', '1.0'", "'1.0'"),
+        ("sql", "'(', '-'", "'(', ''"),
+        ("sql", "LIKE '%,%'", "LIKE ''"),
+        ("sql", "LOWER(TRIM(pay))", "TRIM(pay)"),
+        ("py", 'text = text.strip(" ")\n    return', "pass\n    return"),
+        ("py", " and text.isascii()", ""),
+        ("py", '"(", "-"', '"(", ""'),
+        ("py", "if re.fullmatch(", "if True or re.fullmatch("),
+    ],
+)
+def test_a_file_that_reads_a_cell_otherwise_fails(format, old, new, write):
+    cells = product(("pink", "Gold"), ("yes", "no"), ("$1,200", "($5)", "$7", "n/a"))
+    rows = [
+        {"tier": t, "member": m, "pay": p, "y": t == "pink" and m == "yes" and p != "($5)"}
+        for t, m, p in cells
+    ]
+    tree = id3gen.train(rows * 9, "y").rule_list
+    assert verify(tree, write(tree, format), data=rows)
+    assert not verify(tree, write(tree, format, old, new))
 
 
 def test_a_table_is_checked_in_place_and_left_as_it_was(db, write):
@@ -218,8 +245,8 @@ def test_a_table_brings_its_own_collation(write, tmp_path):
         columns = COLUMNS | {"Wind": "TEXT COLLATE RTRIM", "Outlook": "TEXT COLLATE NOCASE"}
         db.create("days", columns, [("SUNNY", 90, "Weak")])
         # Blind to case, the column reads SUNNY as predict does; compared exactly, it does not.
-        assert verify(TENNIS, write(TENNIS, "sql"), db=db.url, table="days")
-        path = write(TENNIS, "sql")
+        path = write(TENNIS, "sql", typed=True)
+        assert verify(TENNIS, path, db=db.url, table="days")
         path.write_text(path.read_text().replace("Outlook ", "Outlook COLLATE BINARY "))
         result = verify(TENNIS, path, db=db.url, table="days")
         assert [each.source for each in result.differences] == ["table days"]

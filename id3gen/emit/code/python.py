@@ -9,7 +9,13 @@ from id3gen.emit.code.lines import chain_lines
 from id3gen.emit.code.lowering import lower
 from id3gen.emit.code.program import Program
 from id3gen.emit.code.python_inputs import variables
-from id3gen.emit.code.python_literals import assignment, in_docstring, literal, python_comment, tuple_literal
+from id3gen.emit.code.python_literals import (
+    assignment,
+    in_docstring,
+    literal,
+    python_comment,
+    tuple_literal,
+)
 from id3gen.emit.templates import render
 from id3gen.model import Clause, Column, Condition, Interval, Rule, RuleList, Values
 from id3gen.model.columns import NUMBER_MISSING_SPELLINGS, format_number

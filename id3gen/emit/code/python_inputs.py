@@ -10,7 +10,6 @@ from math import isfinite
 from id3gen.emit.code.program import Input, Program
 from id3gen.emit.code.python_literals import assignment, literal
 from id3gen.model import Column
-from id3gen.model.cells import missing_numbers, special_numbers
 from id3gen.model.columns import NUMBER_MISSING_SPELLINGS
 from id3gen.model.notation import PLAIN_NUMBER, POINTS
 from id3gen.model.pieces import Pieces
@@ -61,7 +60,9 @@ def _category(column: Column, name: str) -> CategoryVariable:
     # With the usual spellings beside the keys, a clean cell is found at once.
     usual = [text for texts in column.spellings.values() for text in texts]
     usual = [text for text in usual if lookup.key(text) in lookup.meanings]
-    meanings = {text: lookup.meanings[lookup.key(text)] or "" for text in (*usual, *lookup.meanings)}
+    meanings = {
+        text: lookup.meanings[lookup.key(text)] or "" for text in (*usual, *lookup.meanings)
+    }
     items = (f"{literal(text)}: {literal(meaning)}" for text, meaning in meanings.items())
     is_text = not any(map(PLAIN_NUMBER.fullmatch, usual))
     if not (is_text or any(meanings.get(text) for text in PRINTED_MISSING)):
@@ -75,7 +76,7 @@ def _category(column: Column, name: str) -> CategoryVariable:
 
 def _number(source: Input, name: str) -> NumberVariable:
     column = source.column
-    sentinels = [repr(n) if isfinite(n) else f'float("{n}")' for n in missing_numbers(column)]
+    sentinels = [repr(n) if isfinite(n) else f'float("{n}")' for n in column.missing_numbers]
     return NumberVariable(
         name,
         key=literal(column.name),
@@ -94,9 +95,9 @@ def _listed_cells(column: Column) -> Iterator[str]:
         key = "text.lower()" if column.lookup.lowers else "text"
         yield f"if {key} in {{{', '.join(map(literal, own))}}}:"
         yield '    return "nan"'
-    for text, number in special_numbers(column).items():
+    for text, plain in column.notation.special:
         yield f"if text == {literal(text)}:"
-        yield f"    return {literal(repr(number).replace('inf', '1e999'))}"
+        yield f"    return {literal(plain)}"
 
 
 def _steps(column: Column) -> Iterator[str]:

@@ -1,10 +1,13 @@
 """The model, its Python and its SQL give every row the oracle's label, rule and confidence."""
 
 import csv
+import random
+import re
+from contextlib import suppress
 
 import pytest
 from support import one_answer, trees
-from support.hard_models import CASES, LARGE, random_table
+from support.hard_models import CASES, LARGE, UNTIDY, random_table
 from support.one_answer import (
     by_model,
     by_python,
@@ -17,6 +20,10 @@ from support.one_answer import (
 from support.oracle import by_oracle
 
 import id3gen
+from id3gen.emit.formats import emit
+from id3gen.errors import Id3genError
+from id3gen.model.cells import read_cell
+from id3gen.verify.verification import verify
 
 ALL = [*CASES, *(pytest.param(name, marks=pytest.mark.slow) for name in LARGE)]
 
@@ -56,6 +63,67 @@ def test_hard_cases_in_sql(case, db):
         assert by_sql(tree, db, "texts") == by_oracle(tree, rows)
     else:
         check_sql(tree, rows, db)
+
+
+@pytest.mark.parametrize("case", UNTIDY)
+def test_untidy_cells_in_the_model_and_in_python(case):
+    tree, rows = UNTIDY[case]()
+    expected = by_oracle(tree, rows)
+    assert by_python(tree, rows) == expected
+    assert [by_model(tree, [row])[0] for row in rows] == expected
+
+
+@pytest.mark.parametrize("case", UNTIDY)
+def test_untidy_cells_in_sql(case, db):
+    tree, rows = UNTIDY[case]()
+    one_answer.load(db, "untidy", rows)
+    found = by_sql(tree, db, "untidy")
+    db.run("DROP TABLE untidy")
+    assert found == by_oracle(tree, rows)
+
+
+def scrambled(rows):
+    """Cells with a character or two added, changed or lost."""
+    rng, cells = random.Random(0), [row["x"] for row in rows if row["x"]]
+    characters = sorted({*"".join(cells), *"0,.- +e\u0130\u212a"})
+    for _ in range(300):
+        cell = rng.choice(cells)
+        for _ in range(rng.randint(1, 2)):
+            at = rng.randint(0, len(cell))
+            cell = cell[:at] + rng.choice(["", *characters]) + cell[at + rng.randint(0, 1) :]
+        yield cell
+
+
+def rule_or_none(tree, cell):
+    try:
+        value = read_cell(tree.columns[0], cell)
+    except Id3genError:
+        return None
+    return next(rule.id for rule in tree.rules if all(value in test for test in rule.conditions))
+
+
+@pytest.mark.parametrize("case", UNTIDY)
+def test_any_cell_gets_the_models_answer_or_none(case, db):
+    tree, rows = UNTIDY[case]()
+    cells = [cell for cell in scrambled(rows) if not re.search(r"e[-+]?\d{3}", cell)]
+    one_answer.load(db, "scrambled", [{"x": cell} for cell in cells])
+    found = [rule for _, rule, _ in by_sql(tree, db, "scrambled")]
+    db.run("DROP TABLE scrambled")
+    decide = one_answer.module(tree)["decide"]
+    for cell, in_sql in zip(cells, found, strict=True):
+        expected = rule_or_none(tree, cell)
+        assert in_sql in (expected, None), cell
+        with suppress(ValueError):
+            assert decide({"x": cell}).rule == expected, cell
+    assert len(set(found)) > 2
+
+
+@pytest.mark.parametrize("case", ["accounting", "points", "percent", "yes and no", "accents"])
+@pytest.mark.parametrize("format", ["py", "sql"])
+def test_verify_passes_code_that_reads_untidy_cells(case, format, tmp_path):
+    tree, rows = UNTIDY[case]()
+    (path := tmp_path / f"rules.{format}").write_text(emit(tree, format), encoding="utf-8")
+    assert verify(tree, path, data=rows[:3])
 
 
 def random_trees(count):

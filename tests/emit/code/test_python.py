@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support import trees
-from support.hard_models import CASES, balanced, lookup, seen_elsewhere
+from support.hard_models import CASES, UNTIDY, balanced, lookup, seen_elsewhere
 from support.one_answer import module, python
 
 import id3gen
@@ -85,7 +85,7 @@ def test_true_and_false_in_every_form():
 
 @pytest.mark.slow
 def test_modules_are_clean_and_stand_alone(tmp_path):
-    made = [make()[0] for make in (*CASES.values(), lambda: balanced(9))]
+    made = [make()[0] for make in (*CASES.values(), *UNTIDY.values(), lambda: balanced(9))]
     made += [TENNIS, comma_tree(), seen_elsewhere()[0], *map(trees.awkward_tree, range(4))]
     for index, tree in enumerate(made):
         for flat in (False, True):

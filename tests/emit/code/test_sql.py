@@ -9,7 +9,7 @@ import sqlglot
 from sqlglot import exp
 from support import databases, one_answer, trees
 from support.building import model_of
-from support.hard_models import CASES, TEXTS, balanced, lookup, named
+from support.hard_models import CASES, TEXTS, UNTIDY, balanced, lookup, named
 from support.one_answer import by_sql, load, sql
 from support.oracle import by_oracle
 
@@ -17,6 +17,8 @@ import id3gen
 from id3gen.emit.code.sql_header import Header, read_header
 from id3gen.engines.dialects import DIALECTS
 from id3gen.errors import Id3genError
+from id3gen.model.cells import notation_of
+from id3gen.model.notation import Notation
 
 TENNIS = trees.tennis()
 DAYS = [
@@ -44,6 +46,7 @@ def refused_or_null(db, expression):
 
 
 def test_plain_data_gives_plain_sql():
+    assert "  WHEN LOWER(TRIM(Outlook)) = 'overcast' THEN 'Yes'  -- R1\n" in sql(TENNIS)
     text = sql(TENNIS, typed=True)
     assert "  WHEN Outlook = 'Overcast' THEN 'Yes'  -- R1\n" in text
     assert "  WHEN Outlook = 'Sunny' AND Humidity <= 77.5 THEN 'Yes'  -- R4\n" in text
@@ -164,8 +167,8 @@ def test_values_told_apart_by_case_stay_apart_under_any_collation(dialect, tmp_p
 
 def test_names_from_postgres_keep_their_case():
     tree = replace(TENNIS, training=replace(TENNIS.training, dialect="postgres"))
-    assert "WHEN \"Outlook\" = 'Overcast'" in sql(tree)
-    assert "WHEN Outlook = 'Overcast'" in sql(TENNIS, dialect="postgres")
+    assert "WHEN \"Outlook\" = 'Overcast'" in sql(tree, typed=True)
+    assert "WHEN Outlook = 'Overcast'" in sql(TENNIS, dialect="postgres", typed=True)
 
 
 def test_the_header_reads_back():
@@ -182,9 +185,11 @@ def test_the_header_reads_back():
 
 
 @pytest.mark.parametrize("dialect", NOT_RUN)
-@pytest.mark.parametrize("case", ["abstaining", "booleans", "spellings of missing", "float labels"])
+@pytest.mark.parametrize(
+    "case", ["abstaining", "booleans", "spellings of missing", "float labels", *UNTIDY]
+)
 def test_dialects_that_cannot_run_here_parse(dialect, case):
-    tree, _ = CASES[case]()
+    tree, _ = (CASES | UNTIDY)[case]()
     for typed in (False, True):
         text = sql(tree, dialect=dialect, shape="view", table="a.order", typed=typed)
         view = sqlglot.parse_one(text, read=NOT_RUN[dialect])
@@ -208,9 +213,11 @@ def test_their_literals_spell_the_text(dialect):
             assert text_in(sqlglot.parse_one(literal, read=NOT_RUN[dialect])) == text
 
 
-def test_the_deepest_sql_fits_sqlite_inside_a_query(tmp_path):
+@pytest.mark.parametrize("notation", [Notation(), notation_of(["$(1.200,5)", "5 %", "7-"], ",")])
+def test_the_deepest_sql_fits_sqlite_inside_a_query(notation, tmp_path):
     tree, rows = balanced(9)
     column = replace(tree.columns[0], missing=("?", "N/A", "-", "-999"), decimal=",")
+    column = replace(column, notation=notation)
     with databases.database("sqlite", tmp_path) as db:
         load(db, "t", rows)
         query = sql(replace(tree, columns=(column,)), shape="select", table="t")[:-2]
