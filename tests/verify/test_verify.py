@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import make_url
 from support import databases, mutants, trees
 from support.building import model_of
+from support.hard_models import lookup
 
 import id3gen
 from id3gen.emit.formats import emit
@@ -254,10 +255,10 @@ def test_a_table_brings_its_own_collation(write, tmp_path):
 
 @pytest.mark.server
 def test_mysql_without_its_binary_comparison_fails(write, tmp_path):
-    old = "CAST(CONVERT(Outlook USING utf8mb4) AS BINARY)"
+    tree, old = lookup(["abc", "ABC"])[0], "CAST(CONVERT(x USING utf8mb4) AS BINARY)"
     with databases.database("mysql", tmp_path) as db:
-        result = verify(TENNIS, write(TENNIS, "sql", old, "Outlook", dialect="mysql"), db=db.url)
-    assert result.differences[0].row["Outlook"].lower().strip() == "overcast"
+        result = verify(tree, write(tree, "sql", old, "x", dialect="mysql", typed=True), db=db.url)
+    assert result.differences[0].row["x"].lower().strip() == "abc"
 
 
 @pytest.mark.parametrize("dialect", databases.SERVERS)
