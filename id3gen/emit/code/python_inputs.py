@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from math import isfinite
 
 from id3gen.emit.code.program import Input, Program
 from id3gen.emit.code.python_literals import assignment, literal
@@ -48,10 +47,12 @@ def variables(program: Program) -> dict[str, CategoryVariable | NumberVariable]:
     names = _variable_names(program.inputs)
     found: dict[str, CategoryVariable | NumberVariable] = {}
     for column, source in program.inputs.items():
+        # A column that the first-match order spares is still read, so that its errors are raised.
+        name = names[column] if source.tests else f"_unused_{names[column]}"
         if source.column.kind == "category":
-            found[column] = _category(source.column, names[column])
+            found[column] = _category(source.column, name)
         else:
-            found[column] = _number(source, names[column])
+            found[column] = _number(source, name)
     return found
 
 
@@ -76,7 +77,7 @@ def _category(column: Column, name: str) -> CategoryVariable:
 
 def _number(source: Input, name: str) -> NumberVariable:
     column = source.column
-    sentinels = [repr(n) if isfinite(n) else f'float("{n}")' for n in column.missing_numbers]
+    sentinels = [repr(number).replace("inf", "1e999") for number in column.missing_numbers]
     return NumberVariable(
         name,
         key=literal(column.name),
