@@ -122,13 +122,17 @@ def _number_column(
     if strays := [text for text, number in numbers.items() if number is None]:
         row = texts.first_row(strays)
         raise stray_error(spec.name, strays, row, may_be_codes=not spec.is_weight)
+    # Where 30 stands for a missing value, so does 030.
+    sentinels = {parse_number(text, mark) for text in spec.missing}
+    numbers = {text: number for text, number in numbers.items() if number not in sentinels}
+    notation, present = notation_of(present, mark), list(numbers)
     rows = sum(texts.counts[text] for text in present)
     summary = NumberSummary.of(np.array(list(numbers.values()), float))
     summary = replace(summary, rows=rows, missing=sum(texts.counts.values()) - rows)
     decision = _decide_by_summary(summary, spec)
     if decision is None:
         return None
-    return _with_notation(decision, texts.counts.keys() - present, mark, notation_of(present, mark))
+    return _with_notation(decision, texts.counts.keys() - present, mark, notation)
 
 
 def _decide_by_summary(summary: NumberSummary, spec: ColumnSpec) -> Decision | None:
