@@ -3,11 +3,10 @@
 Nodes sit in one flat tuple, parents first, so that nothing here recurses however deep the tree.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from id3gen.model.columns import Column, Target, Value
+from id3gen.model.columns import Column, Target
 from id3gen.model.conditions import Condition, Region, anything, narrow, unclaimed
 from id3gen.model.record import Training
 
@@ -68,22 +67,6 @@ class Tree:
         """A node's children, each with the condition that leads to it."""
         tests = ((self.nodes[child].condition, child) for child in self.children[index])
         return [(test, child) for test, child in tests if test is not None]
-
-    def follow(self, values: Mapping[str, Value]) -> int:
-        """The node at which a row stops: its leaf, unless it stops early.
-
-        It does so at a split whose column `values` lacks, or that refuses its value (R0).
-        """
-        index = 0
-        while branches := self.branches(index):
-            name = branches[0][0].column
-            if name not in values:
-                break
-            taken = [child for condition, child in branches if values[name] in condition]
-            if not taken:
-                break
-            index = taken[0]
-        return index
 
     def nearest_counts(self, index: int) -> tuple[float, ...]:
         """A node's counts or, if no training row reached it, those of the nearest node above."""

@@ -4,7 +4,7 @@ import pytest
 from support import ROOT, oracle, trees
 
 import id3gen
-from id3gen.model import Interval, NewValue
+from id3gen.model import Interval
 from id3gen.model.grouping import Block, no_deeper_than
 
 
@@ -24,26 +24,17 @@ def first_match(chain, values):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_rules_and_follow_agree_with_the_tree(seed):
+def test_the_rules_and_their_groups_agree_with_the_tree(seed):
     model = trees.awkward_tree(seed)
     tree = model.tree
-    as_value = {oracle.MISSING: None, oracle.NEW: NewValue("unseen")}
     for row in trees.awkward_rows(tree):
         values = {column.name: oracle.read(column, row[column.name]) for column in tree.columns}
         node = descend(tree, values)
-        assert tree.follow({name: as_value.get(x, x) for name, x in values.items()}) == node
         expected = tree.nodes[node].rule or "R0"
         assert oracle.rule_for(model, row).id == expected
         assert first_match(model.clauses, values).id == expected
         for depth in (1, 2, 9):
             assert first_match(no_deeper_than(model.chain, depth), values).id == expected
-
-
-def test_a_row_stops_at_the_split_whose_column_it_lacks():
-    tree = trees.tennis().tree
-    assert tree.nodes[tree.follow({"Outlook": "Overcast"})].rule == "R1"
-    stop = tree.follow({"Outlook": "Sunny", "Wind": "Weak"})
-    assert {test.column for test, _ in tree.branches(stop)} == {"Humidity"}
 
 
 def test_each_rule_states_only_what_is_left_open():
