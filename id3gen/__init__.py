@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from id3gen.api import Model, inspect, load, train
+from id3gen.api import Model, from_sklearn, inspect, load, train
 from id3gen.errors import Id3genError
 
 if TYPE_CHECKING:
     from id3gen.estimator import ID3Classifier as ID3Classifier
 
-__all__ = ["Id3genError", "Model", "inspect", "load", "train"]
+__all__ = ["Id3genError", "Model", "from_sklearn", "inspect", "load", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -15,6 +15,8 @@ from id3gen.options import InspectOptions, ReadOptions, TrainOptions
 from id3gen.signatures import keywords_of
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     import pandas as pd
     from numpy.typing import NDArray
 
@@ -167,3 +169,15 @@ def inspect(data: Any, options: InspectOptions) -> Inspection:
 def load(path: str | Path) -> Model:
     """Open a model that `save` or `compile -o model.json` wrote."""
     return Model(saved.load(path))
+
+
+def from_sklearn(
+    fitted: Any, *, target: str = "target", columns: Sequence[str] | None = None
+) -> Model:
+    """A fitted scikit-learn tree, alone or in a Pipeline, as rules over the original columns.
+
+    scikit-learn keeps no name for the `target`, nor for the `columns` of a plain array.
+    """
+    from id3gen.importers.sklearn_tree import import_tree
+
+    return Model(import_tree(fitted, target, columns))

@@ -1,0 +1,1 @@
+"""Models that id3gen did not learn."""
