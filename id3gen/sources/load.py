@@ -16,6 +16,7 @@ from id3gen.progress import progress
 from id3gen.sources import files, memory
 from id3gen.sources.arff import read_arff
 from id3gen.sources.arrow import contains_any
+from id3gen.sources.boosters import check_not_booster
 from id3gen.sources.database import is_database, read_database
 from id3gen.sources.delimited import NotPlainError, read_delimited
 from id3gen.sources.encoding import detect_encoding
@@ -105,10 +106,11 @@ def _from_files(paths: Sequence[str], reading: ReadOptions, quick: bool) -> Iter
 
 def _from_file(path: str, reading: ReadOptions, quick: bool) -> Iterator[Sheet]:
     with files.opened(path) as stream:
-        magic = files.peek(stream, 5)
-        if magic == b"PAR1\x15":
+        start = files.peek(stream, 1024)
+        check_not_booster(start)
+        if start.startswith(b"PAR1\x15"):
             yield from read_parquet(stream, quick)
-        elif magic.startswith(WORKBOOKS):
+        elif start.startswith(WORKBOOKS):
             yield read_workbook(stream, reading)
         else:
             suffix = PurePath(path.lower().removesuffix(".gz")).suffix

@@ -13,6 +13,7 @@ from id3gen.errors import Id3genError
 from id3gen.model.cells import text_of
 from id3gen.sources import limits
 from id3gen.sources.arrow import column_of, is_text, map_on_threads, to_arrow, to_numpy
+from id3gen.sources.boosters import booster_error
 from id3gen.sources.column_names import unique_names
 from id3gen.sources.sheet import Sheet
 from id3gen.sources.table_start import SAMPLE_ROWS, find_start
@@ -28,6 +29,8 @@ def from_object(data: Any, only: Sequence[str] = ()) -> Sheet:
     if hasattr(data, "__arrow_c_stream__"):
         return from_arrow(pa.table(data))
     if isinstance(data, Mapping):
+        if "tree_info" in data and "num_tree_per_iteration" in data:
+            raise booster_error("LightGBM")
         return _from_mapping(data)
     if isinstance(data, Iterable) and not isinstance(data, str | bytes):
         rows = list(data)
