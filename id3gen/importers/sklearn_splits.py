@@ -15,6 +15,7 @@ from id3gen.model.cells import text_of
 
 Sides = tuple[Condition, Condition]  # what goes left, and what goes right
 
+PLACEHOLDERS = ("missing", "missing_value")  # the usual fill_value, and the default one
 FARTHEST = 1e200  # cuts are sought up to here, which leaves a scaler room to multiply
 
 
@@ -34,6 +35,7 @@ def read_splits(
         missing = _missing_sides(fitted, at, name, nodes, markers)
         spellings = tuple(filter(None, (text_of(cell) for cell in markers if not pd.isna(cell))))
         if at in fitted.categories:
+            spellings += _placeholders(fitted, at, nodes, missing)
             known = _known(fitted, at, name, spellings)
             pairs = _category_sides(fitted, at, name, nodes, known, missing)
             sides |= dict(zip(nodes, pairs, strict=True))
@@ -84,6 +86,14 @@ def _missing_sides(
     return ways[0] if ways else [None] * len(nodes)
 
 
+def _placeholders(
+    fitted: FittedSteps, at: int, nodes: list[int], missing: Sequence[bool | None]
+) -> tuple[str, ...]:
+    """The categories that are only an imputer's word for a missing value, and go where one goes."""
+    words = [cell for cell in fitted.categories[at] if str(cell).lower() in PLACEHOLDERS]
+    return tuple(str(w) for w in words if _route(fitted, at, nodes, [w])[0].tolist() == missing)
+
+
 def _known(fitted: FittedSteps, at: int, name: str, missing: tuple[str, ...]) -> dict[str, Any]:
     """An encoded column's categories, by their text."""
     own = [feature for feature in fitted.features if feature.column == at]
@@ -110,7 +120,8 @@ def _category_sides(
     known: Mapping[str, Any],
     missing: Sequence[bool | None],
 ) -> list[Sides]:
-    seen = [*known.values(), *(c for c in _missing_cells(fitted, at) if not pd.isna(c))]
+    cells = [*known.values(), *fitted.categories[at], *_missing_cells(fitted, at)]
+    seen = [cell for cell in cells if not pd.isna(cell)]
     if all(isinstance(cell, str) for cell in seen):
         unseen = max(seen, key=len, default="") + "+"
     else:

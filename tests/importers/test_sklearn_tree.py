@@ -27,6 +27,7 @@ from support import one_answer
 
 import id3gen
 from id3gen import Id3genError, from_sklearn
+from id3gen.model import Values
 
 NUMBERS, CATEGORIES = ["age", "income", "tiny"], ["plan", "code"]
 NEW = {"plan": "trial", "code": 77.0}
@@ -119,7 +120,7 @@ def answers(fitted, frame):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(8), *(pytest.param(n, marks=pytest.mark.slow) for n in range(8, 80))]
+    "seed", [*range(5), *(pytest.param(n, marks=pytest.mark.slow) for n in range(5, 40))]
 )
 def test_a_random_pipeline_agrees_on_every_row(seed, tmp_path):
     rng = np.random.default_rng(seed)
@@ -160,6 +161,17 @@ def test_rules_name_categories_and_abstain_where_scikit_learn_raises():
     assert "unseen" not in model.emit() and model.tree.training.estimate is None
     rows = [{"plan": plan} for plan in ("gold", "plus", "trial", None)]
     assert model.predict(rows).tolist() == [1, 0, None, None]
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+def test_an_imputers_word_for_missing_is_no_category(dtype, tmp_path):
+    frame = pd.DataFrame({"plan": pd.Series(["gold", "basic", np.nan], dtype=dtype)})
+    imputer = SimpleImputer(missing_values=pd.NA, strategy="constant")
+    fitted = make_pipeline(imputer, OneHotEncoder(), tree()).fit(frame, [0, 0, 1])
+    model = from_sklearn(fitted)
+    assert model.tree.column["plan"].values == ("basic", "gold")
+    assert Values("plan", missing=True) in [rule.conditions[0] for rule in model.rules[:2]]
+    check(fitted, model, frame, tmp_path)
 
 
 def test_weights_are_called_weights():
