@@ -21,7 +21,7 @@ from id3gen.model.rules import SHARE_DIGITS
 from id3gen.options import LearnOptions
 
 NOTED_COPIES = 0.05  # of the rows; fewer are allowed for, but are not worth a line of the summary
-SMALL_ALLOWANCE = 0.003  # of accuracy: so little is not worth another training to measure
+SMALL_ALLOWANCE = 0.01  # of accuracy: in a pruned tree, one so small is right to about a third
 RARE_ROWS_PER_RULE = 250  # with fewer of the rarer kind, a model's own rows flatter its ranking
 RANKED_FOLDS_ROWS = 50_000  # up to here all folds rank, since one has too few of a rare label
 SORTED_ROWS = 200_000  # in place, every scan of a fold sorts the rows, which is slow past this
@@ -116,7 +116,8 @@ def _from_training_rows(
     )
     allowance = _luck(counts, units) / rows
     held_out_rows = rows**2 / (counts * units).sum() / tuning.HOLDOUT_FOLDS
-    if allowance > max(SMALL_ALLOWANCE, sqrt(own.accuracy * (1 - own.accuracy) / held_out_rows)):
+    held_out_error = sqrt(own.accuracy * (1 - own.accuracy) / held_out_rows)
+    if allowance > held_out_error and (options.classic or allowance > SMALL_ALLOWANCE):
         return None  # holding rows out is then the surer way
     return replace(own, accuracy=round(max(own.accuracy - allowance, 0), SHARE_DIGITS))
 

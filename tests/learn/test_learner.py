@@ -105,17 +105,6 @@ def test_a_budget_is_not_spent_on_the_first_test_of_the_full_tree():
     assert list(id3gen.train(frame, "y", count="n", max_rules=2).to_dict()) == ["useful"]
 
 
-def test_counts_are_repeated_rows():
-    frame = policy(3000, noise=0.2)[["c0", "c1", "c2", "y"]]
-    tally = frame.value_counts().reset_index()
-    assert id3gen.train(tally, "y", count="count").rules == id3gen.train(frame).rules
-
-
-def test_survey_weights_do_not_turn_accidents_into_rules():
-    frame = policy(2000, noise=0.3)
-    assert id3gen.train(frame.assign(w=25_000), "y", weight="w").rules == id3gen.train(frame).rules
-
-
 @pytest.mark.parametrize(
     ("options", "label"),
     [

@@ -27,3 +27,10 @@ def policy(rows, seed=0, noise=0.0):
 def rare_class(rows=8000):
     frame, random = table(rows, values=10)
     return frame.assign(y=np.where((frame.c0 == "v0") & (random.random(rows) < 0.25), "bad", "ok"))
+
+
+def one_cut(rows, seed=0, right=0.75):
+    """The best rule, `yes` if x0 is over 500, is right for that share of the rows."""
+    frame, random = table(rows, seed, numbers=4, categories=0)
+    is_yes = (frame.x0 > 500) == (random.random(rows) < right)
+    return frame.assign(y=np.where(is_yes, "yes", "no")), random

@@ -1,0 +1,135 @@
+"""The estimate, on tables whose true accuracy is known, and the rest of a model's record."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import databases
+from support.tables import one_cut, policy, table
+
+import id3gen
+from id3gen.learn import copies, estimate
+
+IN_PLACE = pytest.mark.parametrize("in_place", [False, True], ids=["memory", "in place"])
+
+
+def trained(frame, in_place=False, **options):
+    model = id3gen.train(frame, "y", estimate=True, in_database=in_place, **options)
+    return model.rule_list.training.estimate, " ".join(model.notes)
+
+
+def near(truth, rows):
+    """Within three standard errors."""
+    return pytest.approx(truth, abs=3 * (truth * (1 - truth) / rows) ** 0.5)
+
+
+@IN_PLACE
+@pytest.mark.parametrize("counted", [False, True])
+def test_copies_of_coin_flips_are_not_learnable(in_place, counted):
+    flips, _ = one_cut(80, right=0.5)
+    if counted:
+        found, notes = trained(flips.assign(n=5), in_place, count="n", cv=2)
+    else:
+        found, notes = trained(pd.concat([flips] * 5), in_place, cv=2)
+    assert found.accuracy == near(0.5, 80)
+    assert "80% of the rows are copies" in notes
+
+
+@IN_PLACE
+def test_many_copies_do_not_make_rows_ample(in_place, monkeypatch):
+    monkeypatch.setattr(copies, "SLICE_ROWS", 10_000)
+    flips, _ = one_cut(60, right=0.5)
+    found, notes = trained(flips.assign(n=1000), in_place, count="n")
+    assert found.method == "a fifth of the rows held out" and found.accuracy == near(0.5, 12)
+    assert "copies" in notes
+
+
+@IN_PLACE
+@pytest.mark.parametrize("counted", [False, True])
+def test_coin_flips_that_repeat_by_chance_are_neither_copies_nor_learnable(in_place, counted):
+    frame, random = table(3000, numbers=0, categories=3, values=7)
+    frame["y"] = random.integers(0, 2, len(frame))
+    if counted:
+        frame = frame.value_counts().reset_index(name="n")
+    found, notes = trained(frame, in_place, classic=True, cv=3, count="n" if counted else None)
+    assert found.accuracy == near(0.5, 3000)
+    assert "copies" not in notes
+
+
+def test_the_rows_of_a_lookup_table_are_not_copies():
+    branch = np.arange(30).repeat(8)
+    names = {name: [f"{name}{i}" for i in branch] for name in ("branch", "town", "y")}
+    found, notes = trained(pd.DataFrame(names), classic=True)
+    assert found.accuracy == 1 and "copies" not in notes
+
+
+def test_columns_that_go_together_do_not_make_copies():
+    random = np.random.default_rng(0)
+    party = random.random(500) < 0.5
+    votes = {f"vote{i}": np.where(party ^ (random.random(500) < 0.08), "y", "n") for i in range(16)}
+    frame = pd.DataFrame(votes).assign(y=party)
+    assert frame.duplicated().mean() > 0.3
+    assert "copies" not in trained(frame)[1]
+
+
+@IN_PLACE
+def test_weighted_accuracy(in_place):
+    frame, random = one_cut(3000)
+    found, _ = trained(frame.assign(w=random.integers(1, 500, 3000)), in_place, weight="w")
+    assert found.accuracy == near(0.75, 2250)
+
+
+def test_an_estimate_that_would_be_too_slow_in_place_is_absent_and_says_why(monkeypatch):
+    monkeypatch.setattr(estimate, "SORTED_ROWS", 100)
+    found, notes = trained(policy(300), in_place=True)
+    assert found is None and "--cv" in notes
+
+
+@pytest.mark.parametrize(("rows", "method"), [(900, "10-fold"), (20_000, "training rows")])
+def test_auc_and_ks(rows, method):
+    found, _ = trained(one_cut(rows)[0], positive="yes")
+    assert found.method.startswith(method)
+    assert found.auc == near(0.75, rows)
+    assert (found.ks + 1) / 2 == near(0.75, rows)
+
+
+def test_noise_ranks_nothing_and_a_model_without_a_positive_label_has_no_auc():
+    found, _ = trained(one_cut(600, right=0.5)[0], positive="yes")
+    assert (found.auc, found.ks) == (0.5, 0)
+    assert trained(one_cut(600)[0])[0].auc is None
+
+
+@IN_PLACE
+def test_distributions_and_missing_values_are_those_of_the_rows(in_place):
+    frame = policy(6000).astype({"x1": "Float64"})
+    frame.loc[::5, "x1"], frame.loc[::7, "c1"] = None, None
+    model = id3gen.train(frame, max_depth=4, in_database=in_place)
+    distributions = model.rule_list.training.distributions
+    assert set(distributions) == set(model.rule_list.column)
+
+    cuts, shares = distributions["x1"].cuts, distributions["x1"].shares
+    ranges = np.bincount(np.searchsorted(cuts, frame.x1.dropna())) / len(frame)
+    assert shares == pytest.approx([*ranges, 0.2], abs=1e-6)
+    assert ranges == pytest.approx([0.08] * 10, abs=0.005)
+    values = frame.c1.fillna("z").value_counts(normalize=True).sort_index()
+    assert distributions["c1"].shares == pytest.approx(values.tolist(), abs=1e-6)
+
+    absent = frame.isna().groupby(np.asarray(model.decide(frame).rule)).sum()
+    assert any(rule.missing for rule in model.rules)
+    for rule in model.rules:
+        counts = {test.column: absent.loc[rule.id, test.column] for test in rule.conditions}
+        assert dict(rule.missing) == {name: rows for name, rows in counts.items() if rows}
+
+
+@pytest.mark.parametrize("engine", databases.ENGINES)
+def test_rows_are_held_out_in_every_engine(engine, tmp_path):
+    frame = policy(400, noise=0.2)[["x1", "c1", "y"]].assign(w=lambda f: 1 + f.x1)
+    types = {
+        "x1": "DOUBLE PRECISION",
+        "c1": "VARCHAR(9)",
+        "y": "VARCHAR(9)",
+        "w": "DOUBLE PRECISION",
+    }
+    with databases.database(engine, tmp_path) as db:
+        db.create("cases", types, frame.to_numpy().tolist())
+        found, _ = trained(db.url, in_place=True, weight="w", cv=2, max_depth=2)
+    assert found.accuracy == near(trained(frame, weight="w", max_depth=2)[0].accuracy, 300)
