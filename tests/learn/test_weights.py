@@ -92,7 +92,8 @@ def test_an_undersampled_label_gets_the_rates_of_the_population():
         )
         for w in (10, 9.995)
     )
-    assert conditions(whole) == conditions(nearly)
+    unweighted = id3gen.train(sample, risk_bands=True)
+    assert conditions(whole) == conditions(nearly) == conditions(unweighted)
     assert whole.rule_list.training.positive == 0  # the rarer label, though not in the sample
     assert np.abs(np.asarray(whole.predict_proba(people))[:, 0] - rates).mean() < 0.01
 
