@@ -15,7 +15,7 @@ from id3gen.cli.outputs import check_outputs
 from id3gen.emit.formats import FORMATS, accepted, format_named, format_of
 from id3gen.emit.writing import write_all
 from id3gen.errors import Id3genError
-from id3gen.model import saved
+from id3gen.importers.model_file import is_model
 from id3gen.model.relabel import with_cutoff
 from id3gen.options import OUTPUT, SIZE, EmitOptions, TrainOptions, as_flag
 
@@ -54,7 +54,7 @@ def command(
     check_outputs(output or [], data, template)
     training, emitting = _training_and_emitting(data, options)
     _check_used(emitting, outputs)
-    is_saved = saved.is_model(data)
+    is_saved = is_model(data)
     if is_saved:
         model = _reopen(data, training)
     else:

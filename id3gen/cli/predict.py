@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from id3gen.cli.flags import Data, ModelFile, flag, with_flags
 from id3gen.cli.outputs import check_outputs
-from id3gen.model import saved
+from id3gen.importers.model_file import load_model
 from id3gen.options import ReadOptions, SourceOptions
 
 
@@ -34,7 +34,7 @@ def command(
     if output:
         check_outputs([output], data, model)
     writer = writer_for(output)
-    sheets = scored(saved.load(model), data, ReadOptions(**options), probabilities=probabilities)
+    sheets = scored(load_model(model), data, ReadOptions(**options), probabilities=probabilities)
     with replacing(output) if output else nullcontext(sys.stdout.buffer) as stream:
         summary = write(sheets, writer, stream)
         stream.flush()

@@ -1,4 +1,4 @@
-"""The rule list as text, which is also source. docs/documents.md gives its grammar."""
+"""The rule list as text, which is also source. docs/rules.md gives its grammar."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from id3gen.emit.documents.summary import heading
 from id3gen.emit.templates import render
 from id3gen.emit.wrapping import GUTTER, WIDTH, pad, width, wrap
 from id3gen.model import Column, RuleList
+from id3gen.model.notation import Notation
 from id3gen.options import EmitOptions
 
 INDENT = "    "
@@ -19,7 +20,8 @@ QUOTED = r'"(?:\\.|[^"\\])*"'
 # What stays on one line if it can: an item of a list, or else a word. Quoted text is one word.
 PHRASES = (
     re.compile(rf'(?=[^ ])(?:{QUOTED}|(?! n?or )[^,;"])+[,;]?'),
-    re.compile(rf'(?:{QUOTED}|[^ "])+'),
+    # At the start of a line, these words would open a rule.
+    re.compile(rf'(?:{QUOTED}|[^ "]| (?=otherwise|else|elif))+', re.IGNORECASE),
 )
 # An escape is never cut, and a space stays with the character before it.
 CHARACTER = re.compile(r"(?:\\(?:x.{2}|u.{4}|U.{8}|.)|.) *")
@@ -127,15 +129,25 @@ def _cut(word: str, columns: int) -> list[str]:
 
 def _declarations(model: RuleList) -> Iterator[str]:
     """All that decides an answer or the fingerprint, besides the rules."""
-    twins = words.lookalikes(model.target.labels)
+    twins = words.lookalikes(model.answers)
     labels = [words.answer(label, twins) for label in model.target.labels]
-    target = f"target {words.named(model.target.name)}: {', '.join(labels)}"
+    target = f"target {words.named(model.target.name)}"
+    if labels:
+        target += f": {', '.join(labels)}"
     if model.training.positive is not None:
         target += f"; positive {labels[model.training.positive]}"
     yield target
+    if others := model.answers[len(labels) :]:
+        yield f"answers {', '.join(words.answer(answer, twins) for answer in others)}"
     twins = words.lookalikes(model.column)
+    tested = {test.column for clause in model.clauses for test in clause.conditions}
     for column in model.columns:
-        yield f"column {words.named(column.name, twins)}: {'; '.join(_facts(column))}"
+        facts = list(_facts(column))
+        if column.name not in tested:
+            facts.append("required")
+        yield f"column {words.named(column.name, twins)}: {'; '.join(facts)}"
+    if model.retired:
+        yield f"retired R{model.retired}"
     if model.fingerprint != model.rules_hash:
         yield f"fingerprint {model.fingerprint} for {model.rules_hash}"
 
@@ -154,5 +166,22 @@ def _facts(column: Column) -> Iterator[str]:
         yield column.kind
     if column.decimal == ",":
         yield "decimal comma"
+    yield from _notation_facts(column.notation)
     if column.missing:
         yield f"missing is {either(column.missing)}"
+
+
+def _notation_facts(notation: Notation) -> Iterator[str]:
+    for symbol, meaning in notation.symbols:
+        fact = f"symbol {words.quoted(symbol)}"
+        yield f"{fact} is {words.quoted(meaning)}" if meaning else fact
+    if notation.trailing_minus:
+        yield "trailing minus"
+    if notation.group:
+        yield f'thousands "{notation.group}"'
+    if notation.lakhs:
+        yield "lakhs"
+    if notation.percent:
+        yield "percent"
+    for cell, number in notation.special:
+        yield f"cell {words.quoted(cell)} is {number}"

@@ -1,0 +1,52 @@
+"""A model from a file: saved as JSON, or written as rules."""
+
+import re
+from pathlib import Path
+
+from id3gen.errors import Id3genError
+from id3gen.model import RuleList, saved
+
+SNIFFED_BYTES = 2**16
+# How a list starts, after any comments. No table's header is followed by such a line.
+RULE = re.compile(
+    r"^[ \t]*+([\w-]++:?[ \t]++)?(if[ \t].*\n?(.*\n){0,20}?.*\sthen|otherwise|else)\s",
+    re.IGNORECASE | re.MULTILINE,
+)
+OPENING = re.compile(
+    r"(\s*+#.*+)*+\s*+((target|column|answers):?|([\w-]++:?[ \t]++)?(if|otherwise))\s", re.I
+)
+
+
+def is_rules(path: str | Path) -> bool:
+    """Whether a file is named `.rules`, or is a `.txt` that holds rules and not a table."""
+    suffix = Path(path).suffix.lower()
+    if suffix != ".txt":
+        return suffix == ".rules"
+    from id3gen.importers.rules_source import decode
+
+    try:
+        if not Path(path).is_file():  # a named pipe can be opened only once
+            return False
+        with open(path, "rb") as file:
+            start = decode(file.read(SNIFFED_BYTES), errors="replace")
+    except OSError:
+        return False
+    return bool(OPENING.match(start) and RULE.search(start))
+
+
+def is_model(path: str | Path) -> bool:
+    return is_rules(path) or saved.is_model(path)
+
+
+def load_model(path: str | Path) -> RuleList:
+    if saved.is_model(path) or not is_rules(path):
+        return saved.load(path)
+    from id3gen.importers.rules_file import read_rules
+
+    draft = read_rules(path)
+    if draft.to_learn:
+        raise Id3genError(
+            f"{path} leaves some rows to the learner (`learn`, in {', '.join(draft.to_learn)}), "
+            f"so it needs data. Run: id3gen compile DATA --rules {path} -o model.json"
+        )
+    return draft.model
