@@ -26,11 +26,12 @@ from id3gen.counting.packing import key_count
 from id3gen.counting.sql_bins import find_bins
 from id3gen.counting.sql_cells import Grouping, pack_groupings, pack_views, positions, unpack_groups
 from id3gen.counting.sql_folds import expanded, with_folds
+from id3gen.counting.sql_lookups import lookups_for
 from id3gen.counting.sql_routes import NumberedPath, conditions_of, route
 from id3gen.engines.predicates import Predicates
 from id3gen.engines.scans import CHANGED, Engine, numbers
 from id3gen.errors import Id3genError
-from id3gen.model import Interval
+from id3gen.model import Condition, Interval, Values
 from id3gen.options import ReadOptions
 from id3gen.schema.profile import Labels
 from id3gen.schema.reader import DecidedTable, PairCounts, decide_table, split_labels
@@ -207,10 +208,20 @@ class SqlSource:
 
     def _routed(self, layers: Sequence[Sequence[NumberedPath]]) -> str:
         """The rows that lie on some path, with the path's number in each layer as p0, p1, …."""
-        routes = (route(paths, self.predicates, self.engine.grammar.depth) for paths in layers)
+        dialect = self.engine.dialect
+        conditions = (test for paths in layers for path in paths for test in path.conditions)
+        lookups = lookups_for(conditions, self.groupings, dialect)
+
+        def sql_of(condition: Condition) -> str:
+            if isinstance(condition, Values) and condition.column in lookups:
+                return lookups[condition.column].test(condition)
+            return self.predicates.condition(condition)
+
+        joins = "".join(lookup.join(dialect) for lookup in lookups.values())
+        routes = (route(paths, sql_of, self.engine.grammar.depth) for paths in layers)
         added = ", ".join(f"{sql} AS p{n}" for n, sql in enumerate(routes))
         reached = " OR ".join(f"p{n} IS NOT NULL" for n in range(len(layers)))
-        return f"(SELECT typed.*, {added} FROM {self.rows}) AS routed WHERE {reached}"
+        return f"(SELECT typed.*, {added} FROM {self.rows}{joins}) AS routed WHERE {reached}"
 
     def _histogram(self, keys: NDArray[Any], labels: Ints, sums: Floats) -> Histogram:
         return histogram_of(keys, labels, sums * self.unit, self.classes)

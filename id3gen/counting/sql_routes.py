@@ -1,13 +1,12 @@
 """One SQL expression that tells which of many nodes a row reaches."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import count
 from typing import NamedTuple
 
 from id3gen.counting.histograms import Subset
-from id3gen.engines.predicates import Predicates
 from id3gen.model import Condition, Region, narrow
 
 
@@ -24,14 +23,17 @@ def conditions_of(subset: Subset) -> list[Condition]:
     return conditions[::-1]
 
 
-def route(paths: Sequence[NumberedPath], predicates: Predicates, depth: int) -> str:
+def route(paths: Sequence[NumberedPath], sql_of: Callable[[Condition], str], depth: int) -> str:
     """SQL for the number of a row's path, or NULL. Paths share conditions for `depth` forks."""
+
+    def all_of(region: Region) -> str:
+        return " AND ".join(map(sql_of, region.values())) or "1 = 1"
 
     def case(arms: Sequence[tuple[Region, object]]) -> str:
         first_region, first_result = arms[0]
         if not first_region:
             return str(first_result)
-        tests = (f"WHEN {predicates.region(region)} THEN {result}" for region, result in arms)
+        tests = (f"WHEN {all_of(region)} THEN {result}" for region, result in arms)
         return f"CASE {' '.join(tests)} END"
 
     if len(paths) == 1 or depth == 0:
@@ -40,7 +42,7 @@ def route(paths: Sequence[NumberedPath], predicates: Predicates, depth: int) -> 
     branches = defaultdict(list)
     for conditions, number in paths:
         branches[conditions[fork]].append(NumberedPath(conditions[fork + 1 :], number))
-    below = {condition: route(rest, predicates, depth - 1) for condition, rest in branches.items()}
+    below = {condition: route(rest, sql_of, depth - 1) for condition, rest in branches.items()}
     cases = [
         case([({condition.column: condition}, below[condition]) for condition in group])
         for group in _disjoint_groups(list(branches))

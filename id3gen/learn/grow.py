@@ -86,13 +86,13 @@ class Grower:
         return Splitter(self.problem, self.by_gain_ratio, self.needs_evidence).choose(nodes)
 
     def _parts_many_labels(self, node: Candidate) -> bool:
-        """Whether the latest split saves bits, although it leaves most rows wrong.
+        """Whether the latest split of a node with no common label saves bits.
 
-        Such a split is real however few errors it mends: each side still has many labels.
+        Such a split is real however few errors it mends: each side has only one answer.
         """
-        split = node.splits[-1]
-        if 2 * sum(child.errors for child in split.children) <= node.rows:
+        if node.errors <= tuning.MANY_LABELS_ERRORS * node.rows:
             return False
+        split = node.splits[-1]
         gain = node.impurity - sum(child.impurity for child in split.children)
         column_bits = log2(len(self.problem.source.schema.columns))
         return gain - split.penalty - column_bits > node.parameters

@@ -35,6 +35,7 @@ XOR_DEPTH = 3  # above this depth an even node is split without evidence: in XOR
 XOR_MAJORITY = 0.6  # a node is even if its commonest label has less than this share
 SPLIT_ERRORS = 1  # a node needs more errors than this, since mending one row proves nothing
 SPLIT_DEVIATIONS = 1.5  # it also needs this many standard deviations of a leaf's errors
+MANY_LABELS_ERRORS = 2 / 3  # of its rows: a node with more errors has over three labels to part
 PRIOR_LEAVES = 4  # added to the leaves, so that the first levels' errors are not taken for noise
 
 # Placing a cut.

@@ -57,9 +57,12 @@ def test_pooled_labels_still_give_the_whole_lookup(monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("flags", [[], ["--in-database"]], ids=["in memory", "in place"])
 @pytest.mark.parametrize(("noisy", "rules"), [(True, "1 rule "), (False, "800 rules ")])
-def test_many_values_and_many_labels_compile(tmp_path, noisy, rules):
-    status, said = compile_under_caps(lookup(160_000, 40_000, 800, noisy), tmp_path)
+def test_many_values_and_many_labels_compile(tmp_path, noisy, rules, flags):
+    if flags:
+        pytest.importorskip("duckdb")
+    status, said = compile_under_caps(lookup(160_000, 40_000, 800, noisy), tmp_path, *flags)
     assert status == 0
     assert rules in said
 
@@ -81,3 +84,17 @@ def test_classic_on_a_huge_noisy_table_is_refused(tmp_path):
     assert status == 2
     assert "more than 200,000 rules" in said
     assert "leave out --classic" in said
+
+
+def test_a_column_of_very_many_values_gives_the_same_rules_in_place(tmp_path):
+    pytest.importorskip("duckdb")
+    frame = lookup(6000, values=1200, labels=6)
+    frame.insert(1, "kg", np.arange(len(frame)) % 7)
+    frame.loc[(frame.kg > 4) & (frame.y < "q3"), "y"] = "heavy"
+    frame.loc[frame.v == "v7", "v"] = "it's {7}"
+    frame.loc[frame.v == "v8", "v"] = None
+    path = tmp_path / "table.csv"
+    frame.to_csv(path, index=False)
+    counted = id3gen.train(path, in_database=True)
+    assert counted.rules == id3gen.train(path).rules
+    assert list(counted.predict(frame)) == list(frame.y)
