@@ -222,10 +222,9 @@ def category_order(segments: Segments) -> Ints:
 
     most_unusual = segments.argmax((residuals * points).sum(axis=0))
     axis = points.take(most_unusual, axis=1)
-    if len(points) > tuning.MANY_LABELS:
+    if len(points) > 2 and segments.sizes.max() > tuning.MANY_LABELS:
         # In a lookup all axes are equally good, and that of one value would peel off one label.
-        has_many = criterion.parameters(segments.totals) >= tuning.MANY_LABELS
-        axis = np.where(has_many, _halving_axis(segments), axis)
+        axis = np.where(_may_be_long_lookup(segments), _halving_axis(segments), axis)
     if len(points) > 2:  # the points of two labels lie on one line already
         for _ in range(tuning.POWER_ITERATIONS):
             axis = segments.sum(residuals * along(axis))
@@ -233,6 +232,14 @@ def category_order(segments: Segments) -> Ints:
     position = -along(axis).round(tuning.TIE_DIGITS)
     position[(segments.sizes <= 2)[segment]] = 0  # two values keep their order
     return np.lexsort((position, segment))
+
+
+def _may_be_long_lookup(segments: Segments) -> Flags:
+    """Whether each segment has many values, and either many labels or one for each value."""
+    criterion = segments.criterion
+    has_many_labels = criterion.parameters(segments.totals) >= tuning.MANY_LABELS
+    is_exact = np.logical_and.reduceat(criterion.is_pure(segments.statistics), segments.first)
+    return np.asarray((segments.sizes > tuning.MANY_LABELS) & (has_many_labels | is_exact))
 
 
 def _halving_axis(segments: Segments) -> Floats:
