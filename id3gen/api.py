@@ -10,7 +10,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from id3gen.model import Label, Rule, RuleList, Tree, saved
+from id3gen.errors import Id3genError
+from id3gen.importers.model_file import load_model
+from id3gen.model import Label, Rule, RuleList, Tree, relabel, saved
 from id3gen.options import InspectOptions, ReadOptions, TrainOptions
 from id3gen.signatures import keywords_of
 
@@ -37,6 +39,8 @@ class Model:
     @property
     def tree(self) -> Tree:
         """The tree that the rules were flattened from."""
+        if not self.rule_list.nodes:
+            raise Id3genError("A written list of rules has no tree. Use `rules` or `to_frame()`.")
         return self.rule_list.tree
 
     @property
@@ -108,8 +112,17 @@ class Model:
 
     def with_positive(self, label: Label) -> Model:
         """The same rules, with another label as the one whose probability outputs give."""
-        training = replace(self.rule_list.training, positive=self.rule_list.target.index(label))
-        return replace(self, rule_list=replace(self.rule_list, training=training))
+        return replace(self, rule_list=self.rule_list.with_positive(label))
+
+    def with_cutoff(self, cutoff: float, positive: Label | None = None) -> Model:
+        """The same rules, of which those whose rate reaches `cutoff` give the positive label."""
+        before, after = self.rule_list, relabel.with_cutoff(self.rule_list, cutoff, positive)
+        pairs = zip(before.rules, after.rules, strict=True)
+        changed = sum(old.label != new.label for old, new in pairs)
+        notes = [f"The cutoff changes the answer of {changed} of the rules."]
+        if before.training.estimate and not after.training.estimate:
+            notes.append("The saved estimate no longer holds. To get one, run audit on new rows.")
+        return Model(after, tuple(notes))
 
     def emit(self, format: str = "text", **options: Any) -> str:
         """The rules as code or as a document, or through a `template` file of one's own."""
@@ -120,9 +133,11 @@ class Model:
         return emit(model.rule_list, format, **options)
 
     def save(self, path: str | Path) -> None:
+        """Write a file that `load` opens: the rule list for `.rules` or `.txt`, or else JSON."""
         from id3gen.emit.writing import write_all
 
-        write_all({Path(path): saved.dumps(self.rule_list)})
+        as_text = Path(path).suffix.lower() in (".rules", ".txt")
+        write_all({Path(path): self.emit("text") if as_text else saved.dumps(self.rule_list)})
 
     def to_dict(self) -> Any:
         """The tree as ID3 tutorials print it, `{column: {value: subtree or label}}`."""
@@ -142,7 +157,7 @@ class Model:
         return notebook_table(self.rule_list)
 
     def __repr__(self) -> str:
-        return f"<id3gen.Model of {self.tree.target.name!r}: {len(self.rules)} rules>"
+        return f"<id3gen.Model of {self.rule_list.target.name!r}: {len(self.rules)} rules>"
 
 
 @keywords_of(TrainOptions)
@@ -167,8 +182,8 @@ def inspect(data: Any, options: InspectOptions) -> Inspection:
 
 
 def load(path: str | Path) -> Model:
-    """Open a model that `save` or `compile -o model.json` wrote."""
-    return Model(saved.load(path))
+    """Open a saved model.json, or a .rules file that id3gen or a person wrote."""
+    return Model(load_model(path))
 
 
 def from_sklearn(

@@ -23,7 +23,7 @@ MAY_IMPORT = {
     "counting": {"engines", "sources", "schema"},
     "predict": {"sources", "schema"},
     "learn": {"sources", "schema", "counting", "predict"},
-    "importers": set(),
+    "importers": {"sources", "emit"},
     "emit": {"engines"},
     "audit": {"sources", "schema", "predict", "emit"},
     "verify": {"engines", "sources", "schema", "predict", "emit", "audit"},

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +16,6 @@ from id3gen.emit.formats import FORMATS, accepted, format_named, format_of
 from id3gen.emit.writing import write_all
 from id3gen.errors import Id3genError
 from id3gen.importers.model_file import is_model
-from id3gen.model.relabel import with_cutoff
 from id3gen.options import OUTPUT, SIZE, EmitOptions, TrainOptions, as_flag
 
 Outputs = dict[Path | None, str]  # each file's format; None stands for standard output
@@ -117,18 +116,8 @@ def _reopen(path: str, training: dict[str, Any]) -> api.Model:
         )
     model = api.load(path)
     if "cutoff" in training:
-        return _relabelled(model, training["cutoff"], training.get("positive"))
+        return model.with_cutoff(training["cutoff"], training.get("positive"))
     return model.with_positive(training["positive"]) if training else model
-
-
-def _relabelled(model: api.Model, cutoff: float, positive: str | None) -> api.Model:
-    before, after = model.rule_list, with_cutoff(model.rule_list, cutoff, positive)
-    pairs = zip(before.rules, after.rules, strict=True)
-    changed = sum(old.label != new.label for old, new in pairs)
-    notes = [f"The cutoff changes the answer of {changed} of the rules."]
-    if before.training.estimate and not after.training.estimate:
-        notes.append("The saved estimate no longer holds. To get one, run audit on new rows.")
-    return replace(model, rule_list=after, notes=tuple(notes))
 
 
 def _emit(model: api.Model, kind: str, emitting: dict[str, Any], template: str | None) -> str:
