@@ -135,6 +135,10 @@ class TreeOptions(Options):
     ] = False
     positive: Annotated[Label | None, Flag("The label whose rate matters.", "LABEL", LABELS)] = None
     cutoff: Annotated[float | None, Flag("Give it from this rate up.", "P", LABELS)] = None
+    monotone: Annotated[
+        Pairs, Flag("COLUMN=up or down: the only way that the rate may move.", "HOW", LABELS)
+    ] = None
+    order: Annotated[Pairs, Flag("'grade=A,B,C': cut along this order.", "ORDER", SIZE)] = None
 
 
 @dataclass(kw_only=True)
@@ -190,12 +194,23 @@ class InspectOptions(ReadOptions):
 class TrainOptions(InspectOptions, LearnOptions):
     """All that `train` takes."""
 
+    rules: Annotated[
+        Any,
+        Flag(
+            "Start from a .rules file or a saved model, and count its rules on the table.", "FILE"
+        ),
+    ] = None
+    revise: Annotated[
+        bool, Flag("Change those of --rules that the table contradicts.", panel=SIZE)
+    ] = False
     cv: Annotated[int | None, Flag("Cross-validate in K folds.", "K", SIZE)] = None
     estimate: bool = False  # the command estimates unless it is given --no-estimate
 
     def __post_init__(self) -> None:
         ReadOptions.__post_init__(self)
         LearnOptions.__post_init__(self)
+        if self.revise and self.rules is None:
+            raise Id3genError("--revise needs the rules to revise: add --rules FILE.")
 
 
 @dataclass(kw_only=True)

@@ -34,7 +34,7 @@ ONE_ROW = "No accuracy is estimated, because no rows can be held out from so few
 
 
 @dataclass(frozen=True)
-class Trial:
+class Fold:
     """A model, and the weighted rows by label on which it is tested."""
 
     model: RuleList
@@ -112,7 +112,7 @@ def _from_training_rows(
             return None
     rows = sum(model.counts)
     own = _summary(
-        model, [Trial(model, counts, rows)], "training rows, less an allowance for chance"
+        model, [Fold(model, counts, rows)], "training rows, less an allowance for chance"
     )
     allowance = _luck(counts, units) / rows
     held_out_rows = rows**2 / (counts * units).sum() / tuning.HOLDOUT_FOLDS
@@ -130,15 +130,15 @@ def _luck(counts: Floats, units: Floats) -> float:
     return (rules - 1) * (one_row + deviation) * tuning.LUCK_DEVIATIONS
 
 
-def _trial(others: HistogramSource, own: HistogramSource, options: LearnOptions) -> Trial:
+def _trial(others: HistogramSource, own: HistogramSource, options: LearnOptions) -> Fold:
     """Learn from some rows, to be tested on the rest."""
     model = reweighted(learn(others, tilted(options, others))[0], others, options)
     subsets = rule_subsets(model, own)
     counts = own.counts([subsets[rule.id] for rule in model.answering])
-    return Trial(model, counts * own.label_weights, float((own.totals * own.label_weights).sum()))
+    return Fold(model, counts * own.label_weights, float((own.totals * own.label_weights).sum()))
 
 
-def _summary(model: RuleList, trials: Sequence[Trial], method: str) -> Estimate:
+def _summary(model: RuleList, trials: Sequence[Fold], method: str) -> Estimate:
     position = {label: i for i, label in enumerate(model.target.labels)}
     right = sum(
         float(counts[position[rule.label]])
@@ -161,7 +161,7 @@ def _summary(model: RuleList, trials: Sequence[Trial], method: str) -> Estimate:
     return replace(found, auc=round(auc, SHARE_DIGITS), ks=round(max(ks, 0.0), SHARE_DIGITS))
 
 
-def _ranking(trial: Trial, positive: int) -> tuple[float, float] | None:
+def _ranking(trial: Fold, positive: int) -> tuple[float, float] | None:
     """AUC and KS. The best cut for a few tested rows would flatter, so KS takes training's."""
     rules = trial.model.answering
     bands = [

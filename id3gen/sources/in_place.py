@@ -60,7 +60,9 @@ def _in_duckdb(data: Any, reading: ReadOptions) -> Iterator[Place]:
         # Brackets make a pattern's signs stand for themselves.
         exact = (os.path.abspath(p).translate({ord(c): f"[{c}]" for c in "*?["}) for p in paths)
         listed = ", ".join(map(engine.dialect.string, exact))
-        rows = f"read_parquet([{listed}], hive_partitioning = false, union_by_name = true)"
+        # Parquet's statistics leave NaN out, so DuckDB would conclude that there is none.
+        settings = "hive_partitioning = false, union_by_name = true, can_have_nan = true"
+        rows = f"read_parquet([{listed}], {settings})"
         names = [row[0] for row in db.rows(f"DESCRIBE FROM {rows}")]
         fields = [
             engine.dialect.quoted(name) for name in names if not name.startswith("__index_level_")

@@ -100,7 +100,7 @@ def test_noise_ranks_nothing_and_a_model_without_a_positive_label_has_no_auc():
 
 @IN_PLACE
 def test_distributions_and_missing_values_are_those_of_the_rows(in_place):
-    frame = policy(6000).astype({"x1": "Float64"})
+    frame = policy(6000)
     frame.loc[::5, "x1"], frame.loc[::7, "c1"] = None, None
     model = id3gen.train(frame, max_depth=4, in_database=in_place)
     distributions = model.rule_list.training.distributions

@@ -20,7 +20,7 @@ def conditions(model):
 
 @IN_PLACE
 def test_counts_give_the_model_of_the_expanded_table(in_place):
-    lines = policy(700, noise=0.2).astype({"x1": "Float64"})
+    lines = policy(700, noise=0.2)
     lines.loc[::9, "x1"] = None
     counts = np.where(lines.x0 < 200, 25, 4)  # which moves the edges of the bins
     expanded = id3gen.train(lines.loc[lines.index.repeat(counts)], max_depth=4)
