@@ -86,6 +86,7 @@ SQLITE = EngineSpec(
         misreads=True,  # up to 3.46
         exact="{text} COLLATE BINARY",
         strict=False,
+        lower="{} COLLATE NOCASE",  # twice as quick as LOWER, and as blind beyond ASCII
         concat="{} || {}",
         thousands="printf('%,d', {})",
         not_numeral=NOT_A_NUMBER,

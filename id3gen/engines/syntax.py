@@ -58,7 +58,7 @@ class Dialect:
     booleans: bool = True  # whether COALESCE(x < 1, TRUE) works
 
     trim: str = "TRIM({})"  # of U+0020 alone
-    lower: str = "LOWER({})"
+    lower: str = "LOWER({})"  # or anything else that compares with lower-case text alike
     # Finds in a list of texts the two letters outside ASCII that `lower` turns into ASCII.
     lowers_to_ascii: str | None = None
     concat: str = "CONCAT({}, {})"

@@ -208,12 +208,12 @@ def test_data_goes_to_the_file_as_it_is(format, write, tmp_path):
 @pytest.mark.parametrize(
     ("format", "old", "new"),
     [
-        ("sql", "LOWER(TRIM(tier))", "LOWER(tier)"),
-        ("sql", "LOWER(TRIM(tier))", "TRIM(tier)"),
+        ("sql", "TRIM(tier)", "tier"),
+        ("sql", "TRIM(tier) COLLATE NOCASE", "TRIM(tier)"),
         ("sql", "'1', '1.0'", "'1.0'"),
         ("sql", "'(', '-'", "'(', ''"),
         ("sql", "LIKE '%,%'", "LIKE ''"),
-        ("sql", "LOWER(TRIM(pay))", "TRIM(pay)"),
+        ("sql", "TRIM(pay) COLLATE NOCASE", "TRIM(pay)"),
         ("py", 'text = text.strip(" ")\n    return', "pass\n    return"),
         ("py", " and text.isascii()", ""),
         ("py", '"(", "-"', '"(", ""'),

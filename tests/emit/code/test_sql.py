@@ -46,7 +46,7 @@ def refused_or_null(db, expression):
 
 
 def test_plain_data_gives_plain_sql():
-    assert "  WHEN LOWER(TRIM(Outlook)) = 'overcast' THEN 'Yes'  -- R1\n" in sql(TENNIS)
+    assert "  WHEN TRIM(Outlook) COLLATE NOCASE = 'overcast' THEN 'Yes'  -- R1\n" in sql(TENNIS)
     text = sql(TENNIS, typed=True)
     assert "  WHEN Outlook = 'Overcast' THEN 'Yes'  -- R1\n" in text
     assert "  WHEN Outlook = 'Sunny' AND Humidity <= 77.5 THEN 'Yes'  -- R4\n" in text
