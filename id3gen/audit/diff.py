@@ -7,11 +7,11 @@ from functools import cache
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-from id3gen.audit.axes import Atoms, Axis, shared_axes
 from id3gen.audit.diff_text import diff_text
 from id3gen.audit.overlay import Differing, differences, rate_of, shared_positive
 from id3gen.emit.words import describe, lookalikes, named
 from id3gen.model import Column, Condition, Interval, Label, NewValue, RuleList
+from id3gen.model.axes import Atoms, Axis, shared_axes
 from id3gen.model.cells import cell_reader
 from id3gen.model.conditions import as_dict
 from id3gen.model.rules import SHARE_DIGITS

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 
-from id3gen.audit.axes import NEW, OLD, Atoms, Axis
 from id3gen.audit.shares import RATE
 from id3gen.model import Label, Rule, RuleList
+from id3gen.model.axes import NEW, OLD, Atoms, Axis
 
 # Large models on different columns cross in millions of places. Past this many, only the pairs of
 # rules that are wanted, because a table has rows in them, are kept.
@@ -125,7 +125,7 @@ class AtomTree:
             ):
                 if condition:
                     axis = axes[condition.column]
-                    for atoms in axis.atoms_of_condition(side, condition):
+                    for atoms in axis.pieces(axis.atoms_of_condition(side, condition)):
                         branches.append((atoms, atoms | ~axis.whole, child))
             while len(branches) > MOST_BRANCHES:
                 branches = self._add_level(branches)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from id3gen.audit.axes import NEW, OLD, Atoms, Axis
 from id3gen.audit.column_drift import true_labels
 from id3gen.audit.explain import value_of
 from id3gen.audit.metrics import NEW_LABELS
 from id3gen.audit.overlay import Regions, RulePair
 from id3gen.model import Label, RuleList
+from id3gen.model.axes import NEW, OLD, Atoms, Axis
 from id3gen.options import ReadOptions
 from id3gen.predict.routing import Index, route
 from id3gen.schema.conform import conform

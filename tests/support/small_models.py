@@ -1,6 +1,21 @@
 """Small models of age and plan, built by hand."""
 
-from id3gen.model import Clause, Column, Interval, Node, Rule, RuleList, Target, Training, Values
+from dataclasses import replace
+from itertools import product
+from math import inf, isinf
+
+from id3gen.model import (
+    Clause,
+    Column,
+    Interval,
+    NewValue,
+    Node,
+    Rule,
+    RuleList,
+    Target,
+    Training,
+    Values,
+)
 from support.building import model_of
 
 AGE = Column("age", "number")
@@ -47,3 +62,57 @@ POLICY = written(
     ("GOLD", (GOLD,), "accept"),
     ("REST", (), "refer"),
 )
+
+
+SCORE = Column("score", "number", missing=("-1",))
+CUTS = (1.0, 2.0, 3.0)
+CELLS = {
+    "age": (None, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5),
+    "plan": (None, NewValue("tin"), "basic", "gold"),
+    "score": (None, -2.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5),
+}
+EVERY_ROW = [dict(zip(CELLS, cells, strict=True)) for cells in product(*CELLS.values())]
+"""A row of each kind that the lists of `random_list` can tell apart."""
+
+
+def random_condition(rng, name, cuts=CUTS):
+    missing = rng.random() < 0.4
+    if name == "plan":
+        values = frozenset(rng.sample(PLAN.values, rng.randint(0, 2)))
+        return Values(name, values, missing, new=rng.random() < 0.4)
+    low, high = sorted(rng.choices(cuts, k=2))
+    low, high = rng.choice([(low, inf), (-inf, high), (low, inf), (-inf, high), (low, high)])
+    closed = [isinf(end) or rng.random() < 0.5 for end in (low, high)]
+    return Interval(name, low, high, *closed, missing)
+
+
+def random_list(rng, length):
+    """A written list whose rules overlap, and may hide or contradict themselves."""
+    lines = []
+    for number in range(1, length + 1):
+        names = rng.sample(list(CELLS), rng.randint(1, 3)) if number < length else []
+        conditions = tuple(random_condition(rng, name) for name in names)
+        lines.append((f"R{number}", conditions, rng.choice(["accept", "refer", "decline"])))
+    return replace(written(*lines), columns=(AGE, PLAN, SCORE))
+
+
+def meets(row, conditions):
+    return all(row[condition.column] in condition for condition in conditions)
+
+
+def first_match(model, row):
+    return next(at for at, clause in enumerate(model.clauses) if meets(row, clause.conditions))
+
+
+def long_list(rng, rules=100, columns=30):
+    """Rules of three conditions on many columns, which no tree of any sensible size could state."""
+    names = [f"x{number}" for number in range(columns)]
+    lines = []
+    for number in range(1, rules + 1):
+        conditions = tuple(
+            Interval(name, **{rng.choice(["low", "high"]): float(rng.randint(1, 99))})
+            for name in rng.sample(names, 3)
+        )
+        lines.append((f"R{number}", conditions, rng.choice(["accept", "refer", "decline"])))
+    model = written(*lines, ("REST", (), "accept"))
+    return replace(model, columns=tuple(Column(name, "number") for name in names))

@@ -1,6 +1,6 @@
-"""One frame for the conditions of two models, which may each know a column differently.
+"""One frame for the conditions of a model, or of two that may each know a column differently.
 
-A column's cells fall into atoms: sets of cells that neither model tells apart. Each atom is one bit
+A column's cells fall into atoms: sets of cells that no condition tells apart. Each atom is one bit
 of an integer, and each column has its own range of bits, so that a whole region is one integer.
 
 Say that the old model cuts `age` at 40 and the new one at 45, and that both know two plans:
@@ -15,6 +15,7 @@ Say that the old model cuts `age` at 40 and the new one at 45, and that both kno
 
 The last line reads `40 < age <= 45 and plan is gold`. A region has every bit of a column that it
 says nothing about. Large models cross in millions of regions, and here each crossing is one `&`.
+Above each column's bits lies one spare bit, not shown, which `regions.Space` uses as a guard.
 """
 
 from abc import ABC, abstractmethod
@@ -26,8 +27,10 @@ from math import inf, nextafter
 from typing import NamedTuple
 
 from id3gen.errors import Id3genError
-from id3gen.model import Column, Condition, Interval, NewValue, RuleList, Value, Values
 from id3gen.model.cells import cell_reader, parse_number
+from id3gen.model.columns import Column, NewValue, Value
+from id3gen.model.conditions import Condition, Interval, Values
+from id3gen.model.rule_list import RuleList
 
 Atoms = int  # a set of atoms, one bit each
 
@@ -53,7 +56,7 @@ class Edge(NamedTuple):
 class Axis(ABC):
     """One column's atoms. Public methods take and give them at their place in a region."""
 
-    column: Column  # as the two models know it together
+    column: Column  # as the models know it together
     offset: int  # of its bits within a region
     size: int
     readings: Sequence[Mapping[Value, Atoms]]  # by side: the atoms read as each value, from bit 0
@@ -67,8 +70,12 @@ class Axis(ABC):
         return self.readings[side][_key(value)] << self.offset
 
     @abstractmethod
-    def atoms_of_condition(self, side: int, condition: Condition) -> Iterator[Atoms]:
-        """One model's condition, as sets of atoms that each make one condition on this axis."""
+    def atoms_of_condition(self, side: int, condition: Condition) -> Atoms:
+        """The atoms that meet one model's condition."""
+
+    @abstractmethod
+    def pieces(self, region: Atoms) -> Iterator[Atoms]:
+        """A region's atoms on this axis, in sets that each make one condition."""
 
     @abstractmethod
     def is_condition(self, region: Atoms) -> bool:
@@ -92,10 +99,13 @@ class Axis(ABC):
 class CategoryAxis(Axis):
     """The atoms are missing, new, and then each of the column's values."""
 
-    def atoms_of_condition(self, side: int, condition: Condition) -> Iterator[Atoms]:
+    def atoms_of_condition(self, side: int, condition: Condition) -> Atoms:
         assert isinstance(condition, Values)
-        if atoms := self._category_atoms(side, condition):
-            yield atoms << self.offset
+        return self._category_atoms(side, condition) << self.offset
+
+    def pieces(self, region: Atoms) -> Iterator[Atoms]:
+        if atoms := region & self.whole:
+            yield atoms
 
     def is_condition(self, region: Atoms) -> bool:
         return True
@@ -123,11 +133,13 @@ class NumberAxis(Axis):
             return _atom_of_number(self.starts, value) << self.offset
         return super().atoms_of_value(side, value)
 
-    def atoms_of_condition(self, side: int, condition: Condition) -> Iterator[Atoms]:
+    def atoms_of_condition(self, side: int, condition: Condition) -> Atoms:
         if isinstance(condition, Values):
-            atoms = self._category_atoms(side, condition)
-        else:
-            atoms = self._interval_atoms(side, condition)
+            return self._category_atoms(side, condition) << self.offset
+        return self._interval_atoms(side, condition) << self.offset
+
+    def pieces(self, region: Atoms) -> Iterator[Atoms]:
+        atoms = (region & self.whole) >> self.offset
         while atoms:  # one unbroken run of ranges at a time; missing goes with the first
             part = (atoms & MISSING_ATOM) | _lowest_run(atoms & ~MISSING_ATOM)
             yield part << self.offset
@@ -150,43 +162,46 @@ class NumberAxis(Axis):
         missing = self.readings[side][None]  # with any number, such as -999, that is read so
         atoms = missing if interval.missing else 0
         if interval.has_numbers:
-            first, stop = (bisect_left(self.starts, edge.first_number) for edge in _edges(interval))
-            atoms |= _bits(first + 1, stop + 1) & ~missing
+            low, above = (edge.first_number for edge in _edges(interval))
+            if low < above:  # a cut that no model makes takes in the whole of its range
+                first, last = bisect_right(self.starts, low), bisect_left(self.starts, above)
+                atoms |= _bits(first, last + 1) & ~missing
         return atoms
 
 
-def shared_axes(old: RuleList, new: RuleList) -> dict[str, Axis]:
-    """An axis for each column that either model tests, in the order first tested."""
+def shared_axes(*models: RuleList) -> dict[str, Axis]:
+    """An axis for each of the models' columns, in the order first tested."""
+    clauses = [clause for model in models for clause in model.clauses]
+    known = {column.name: column for model in models for column in model.columns}
     edges: dict[str, set[Edge]] = {}
-    for node in (*old.nodes, *new.nodes):
-        if node.condition:
-            found = edges.setdefault(node.condition.column, set())
-            if isinstance(node.condition, Interval) and node.condition.has_numbers:
-                found.update(_edges(node.condition))
+    for condition in dict.fromkeys(test for clause in clauses for test in clause.conditions):
+        found = edges.setdefault(condition.column, set())
+        if isinstance(condition, Interval) and condition.has_numbers:
+            found.update(_edges(condition))
     axes: dict[str, Axis] = {}
-    offset, either = 0, old.column | new.column
-    for name in edges:
-        sides = [model.column.get(name, either[name]) for model in (old, new)]
+    offset = 0
+    for name in dict.fromkeys([*edges, *known]):
+        sides = [model.column.get(name, known[name]) for model in models]
         if all(side.kind == "category" for side in sides):
             axes[name] = _category_axis(sides, offset)
         else:
-            axes[name] = _number_axis(sides, offset, edges[name])
-        offset += axes[name].size
+            axes[name] = _number_axis(sides, offset, edges.get(name, set()))
+        offset += axes[name].size + 1
     return axes
 
 
 def _category_axis(sides: list[Column], offset: int) -> CategoryAxis:
-    """Texts share an atom if the old model reads them alike, and the new one does too."""
+    """Texts share an atom if no model tells them apart."""
     readers = [cell_reader(side) for side in sides]
     missing_texts = [text for side in sides for text in side.missing]
     texts = [text for side in sides for text in side.values]
     texts += [text for side in sides for group in side.spellings.values() for text in group]
     texts += [*missing_texts, "NA"]  # which a true/false column always reads as missing
-    names: dict[tuple[Value, ...], str] = {}  # from the two readings to the first such text
+    names: dict[tuple[Value, ...], str] = {}  # from the readings to the first such text
     for text in texts:
         names.setdefault(tuple(_key(read(text)) for read in readers), text)
-    names.pop((None, None), None)
-    names.pop((ANY_NEW_VALUE, ANY_NEW_VALUE), None)
+    for common in (None, ANY_NEW_VALUE):
+        names.pop(tuple(common for _ in sides), None)
     atoms = sorted(names, key=lambda values: names[values])
 
     readings: list[dict[Value, Atoms]] = [
@@ -203,7 +218,7 @@ def _category_axis(sides: list[Column], offset: int) -> CategoryAxis:
 def _number_axis(sides: list[Column], offset: int, tested: set[Edge]) -> NumberAxis:
     special = [_special_numbers(side) for side in sides]
     found = tested | {Edge(-inf, True)}
-    for number in (*special[OLD], *special[NEW]):
+    for number in set().union(*special):
         found |= {Edge(number, True), Edge(number, False)}
     # Two edges can be one place: just above a double is at the next double.
     by_start = {edge.first_number: edge for edge in sorted(found) if edge.cut < inf}
