@@ -182,7 +182,7 @@ class LearnOptions(TreeOptions):
 
 
 @dataclass(kw_only=True)
-class InspectOptions(ReadOptions):
+class OpenOptions(ReadOptions):
     """How to open a table for counting."""
 
     in_database: Annotated[
@@ -191,7 +191,14 @@ class InspectOptions(ReadOptions):
 
 
 @dataclass(kw_only=True)
-class TrainOptions(InspectOptions, LearnOptions):
+class InspectOptions(OpenOptions):
+    """All that `inspect` takes."""
+
+    steps: Annotated[bool, Flag("Work through every node of the --classic tree.")] = False
+
+
+@dataclass(kw_only=True)
+class TrainOptions(OpenOptions, LearnOptions):
     """All that `train` takes."""
 
     rules: Annotated[

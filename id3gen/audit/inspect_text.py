@@ -1,11 +1,12 @@
 """The terminal text of `inspect`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from id3gen.audit.printing import show, some
 from id3gen.emit.words import amount, named, percent, plural, quoted
 from id3gen.emit.wrapping import table
+from id3gen.model import Label
 from id3gen.model.columns import format_number
 
 MOST_LABELS = 12
@@ -14,13 +15,27 @@ HEADER = ["Column", "Kind", "Missing", "Cond. entropy", "Gain", "Gain ratio", "C
 
 def inspect_text(facts: Mapping[str, Any]) -> str:
     """`facts` is what `Inspection.to_dict` gives."""
-    counts = [f"{quoted(count['label'])} ({amount(count['rows'])})" for count in facts["labels"]]
+    labels = [count["label"] for count in facts["labels"]]
     return show(
         "inspect",
         facts,
-        label_counts=some(counts, MOST_LABELS),
-        column_table=table(HEADER, map(_row, facts["columns"]), align="<<>>>><"),
+        label_counts=_counts(labels, [count["rows"] for count in facts["labels"]]),
+        column_table=_table(facts["columns"]),
+        worked=[
+            step
+            | {"label_counts": _counts(labels, step["counts"]), "table": _table(step["columns"])}
+            for step in facts["steps"]
+        ],
     )
+
+
+def _counts(labels: Sequence[Label], counts: Sequence[float]) -> str:
+    pairs = zip(labels, counts, strict=True)
+    return some([f"{quoted(label)} ({amount(rows)})" for label, rows in pairs if rows], MOST_LABELS)
+
+
+def _table(columns: Sequence[Mapping[str, Any]]) -> str:
+    return table(HEADER, map(_row, columns), align="<<>>>><")
 
 
 def _row(column: Mapping[str, Any]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from id3gen.counting.histograms import Floats, HistogramSource
+from id3gen.counting.histograms import Floats, HistogramSource, Subset
 from id3gen.learn import tuning
 from id3gen.learn.branches import Choice, Partition, partitions
 from id3gen.learn.candidates import Candidate
@@ -35,12 +35,12 @@ def entropy(counts: Floats) -> float:
     return float(Entropy().impurity(counts) / counts.sum())
 
 
-def measures(source: HistogramSource) -> Iterator[Measure]:
-    """Each column's split as ID3 makes it: a branch per value, or the best cut."""
+def measures(source: HistogramSource, rows: Subset) -> Iterator[Measure]:
+    """Each column's split of some rows, as ID3 makes it: a branch per value, or the best cut."""
     if not source.schema.columns:
         return
     problem = Problem.of(source, LearnOptions(classic=True))
-    root = Candidate(source.totals, rows=source.totals.sum())
+    root = Candidate(rows.counts, rows.parent, rows.condition, rows.region, rows=rows.counts.sum())
     root.histogram = source.histograms([root])
     splits = best_splits(root.histogram, source.layout, problem.criterion, problem.options)
     splittable = np.flatnonzero(splits.gain[0] > -np.inf).tolist()

@@ -10,7 +10,6 @@ from id3gen.engines.scans import Engine, numbers, texts
 from id3gen.engines.syntax import NUMBER
 from id3gen.model.cells import Mark
 from id3gen.schema.profile import NumberSummary
-from id3gen.schema.weights import WeightSummary
 from id3gen.sources.limits import LIMITS
 
 GroupCounts = dict[str, Counter[int]]  # rows by the engine's text, then by a whole number
@@ -110,13 +109,6 @@ def summarise_numbers(engine: Engine, rows: str, values: Sequence[str]) -> list[
             missing = int(total - present)
             summaries.append(NumberSummary(int(present), missing, low, high, not fractions, count))
     return summaries
-
-
-def summarise_weights(engine: Engine, rows: str, weight: str) -> WeightSummary:
-    asked = f"COUNT(w), SUM(w), MIN(w), {_count_fractions(engine, 'w')}"
-    weights = f"(SELECT {weight} AS w FROM {rows}) AS weights"
-    count, total, least, fractions = one_row(engine, asked, weights)
-    return WeightSummary(int(count), total, least, whole=not fractions)
 
 
 def one_row(engine: Engine, aggregates: str, rows: str) -> list[float]:

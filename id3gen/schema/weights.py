@@ -100,13 +100,3 @@ def _rounded(figures: Floats) -> Floats:
 
 def _by_label(label: str, figures: Floats) -> str:
     return switch(label, {str(i): double(figure) for i, figure in enumerate(figures)})
-
-
-@dataclass(frozen=True)
-class WeightSummary:
-    """What `sql_scans.summarise_weights` returns. Training uses neither."""
-
-    rows: int
-    total: float
-    least: float
-    whole: bool
