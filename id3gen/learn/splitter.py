@@ -50,7 +50,9 @@ class Splitter:
         sizes = [self._counts_held(node) for node in nodes]
         for request in _batches(nodes, sizes, tuning.COUNTS_PER_REQUEST):
             histograms = node_histograms(request, self.problem)
-            labels = max(node.parameters for node in request) + 1
+            labels: float = len(self.problem.source.totals)
+            if labels > tuning.MANY_LABELS:  # the search leaves out those that a node lacks
+                labels = max(node.parameters for node in request) + 1
             sizes = [len(histograms[node].keys) * labels for node in request]
             for batch in _batches(request, sizes, tuning.COUNTS_PER_SEARCH):
                 yield batch, self._search([histograms[node] for node in batch])
