@@ -18,7 +18,7 @@ MANY_LABELS = 32  # with more, most counts are zero, and only the others are hel
 COUNTS_PER_NODE = 1 << 21  # past so many cells times labels, a node is searched with labels pooled
 SUBTRACTION_ROWS = 2000  # in a smaller parent, counting a child is quicker than subtracting
 COUNTS_PER_REQUEST = 1 << 25  # bounds the memory that one answer from the source takes
-COUNTS_PER_SEARCH = 1 << 19  # keeps the search's arrays in the processor's cache
+COUNTS_PER_SEARCH = 1 << 18  # keeps the search's arrays in the processor's cache
 
 # Searching a column for its best split.
 
