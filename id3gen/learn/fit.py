@@ -25,14 +25,14 @@ def fit_labels(root: Candidate, problem: Problem) -> tuple[Grower, Costs]:
     grower.grow([root])
     schema = problem.source.schema
     bits = BitCosts(len(schema.columns), len(schema.target.labels))
-    split_factor = 0 if problem.exact_fit else min(1, root.rows / tuning.FULL_PRICE_ROWS)
+    split_factor = 0 if problem.exact_fit else min(1, schema.rows / tuning.FULL_PRICE_ROWS)
     errors = ErrorCosts(bits, split_factor)
     if problem.options.classic:
         keep_all(root)
         return grower, errors
 
     noise_bits = _noise_bits(root, bits)
-    can_test = root.rows * bits.label_bits >= tuning.NOISE_TEST_LABEL_BITS
+    can_test = schema.rows * bits.label_bits >= tuning.NOISE_TEST_LABEL_BITS
     is_noise = can_test and not problem.exact_fit and prune(root, bits) > noise_bits
     if is_noise:
         root.chosen = None

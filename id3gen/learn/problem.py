@@ -21,7 +21,7 @@ class Problem:
     @classmethod
     def of(cls, source: HistogramSource, options: LearnOptions) -> "Problem":
         rows = float(source.totals.sum())
-        exact_fit = options.classic or rows < tuning.EXACT_FIT_ROWS
+        exact_fit = options.classic or source.schema.rows < tuning.EXACT_FIT_ROWS
         if exact_fit:
             splits, criterion = options.splits or "multiway", options.criterion or "gain"
             options = replace(options, splits=splits, criterion=criterion)
