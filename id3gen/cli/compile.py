@@ -1,9 +1,7 @@
-"""`id3gen compile`: a table or a saved model in; code and documents out."""
+"""`id3gen compile`: a table, a saved model or a rules file in; code and documents out."""
 
 import json
 import sys
-from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,7 +22,8 @@ Outputs = dict[Path | None, str]  # each file's format; None stands for standard
 @with_flags(TrainOptions, EmitOptions)
 def command(
     data: Annotated[
-        str, typer.Argument(help="A table (a file, - or a database URL), or a saved model.json.")
+        str,
+        typer.Argument(help="A table (a file, - or a database URL), or a model (.json or .rules)."),
     ],
     output: Annotated[
         list[Path] | None,
@@ -48,6 +47,8 @@ def command(
     **options: Any,
 ) -> None:
     """Learn rules from a table, and write them as Python, SQL or a document."""
+    from id3gen.cli.compile_summary import summary_data, summary_lines
+
     template = options.pop("template", None)
     outputs = _outputs(output or [], format, template)
     check_outputs(output or [], data, template)
@@ -63,11 +64,11 @@ def command(
     write_all({path: text for path, text in texts.items() if path})
     target_assumed = not is_saved and "target" not in training
     if as_json:
-        facts = _summary_data(model, texts, target_assumed)
+        facts = summary_data(model, texts, target_assumed)
         print(json.dumps(facts, ensure_ascii=False, indent=2))
         return
     print(texts.get(None, ""), end="", flush=True)
-    for line in _summary(model, outputs, target_assumed, emitting.get("dialect")):
+    for line in summary_lines(model, outputs, target_assumed, emitting.get("dialect")):
         print(line, file=sys.stderr)
 
 
@@ -123,60 +124,3 @@ def _reopen(path: str, training: dict[str, Any]) -> api.Model:
 def _emit(model: api.Model, kind: str, emitting: dict[str, Any], template: str | None) -> str:
     options = {name: value for name, value in emitting.items() if name in accepted(kind)}
     return model.emit(kind, template=template if kind == "custom" else None, **options)
-
-
-def _summary(
-    model: api.Model, outputs: Outputs, target_assumed: bool, dialect: str | None
-) -> Iterator[str]:
-    from id3gen.emit.documents.summary import accuracy, ranking, tilt
-    from id3gen.emit.words import named, plural
-    from id3gen.emit.wrapping import hang
-    from id3gen.model.text import visible
-
-    rules = model.rule_list
-    target = f"Target: {named(rules.target.name)}"
-    if target_assumed:
-        target += " (assumed: the last column; choose another with --target)"
-    figures = [
-        f"{plural(len(rules.rules), 'rule')} on {plural(len(rules.columns), 'column')}, "
-        f"from {plural(rules.training.rows, 'row')}. Fingerprint {rules.fingerprint}.",
-        *(f"{line}." for line in ranking(rules)),
-        *(f"Accuracy: {line}." for line in accuracy(rules)),
-    ]
-    if outputs.get(None) == "text" and sys.stdout.isatty():
-        figures = []  # the list on the screen opens with them
-    lines = [target, *figures, *tilt(rules), *model.notes]
-    if "sql" in outputs.values() and not dialect:
-        assumed_dialect = rules.training.dialect or "sqlite"
-        lines.append(f"The SQL is for {assumed_dialect}; choose another engine with --dialect.")
-    if written := [str(path) for path in outputs if path]:
-        lines.append(f"Wrote {', '.join(written)}.")
-    return (hang(visible(line), indent=2) for line in lines)
-
-
-def _summary_data(
-    model: api.Model, texts: dict[Path | None, str], target_assumed: bool
-) -> dict[str, Any]:
-    """The keys are public: see docs/documents.md."""
-    from id3gen.emit.documents.summary import bands
-    from id3gen.model.ranking import gains
-
-    rules, training = model.rule_list, model.rule_list.training
-    return {
-        "target": rules.target.name,
-        "target_assumed": target_assumed,
-        "labels": model.labels,
-        "positive": None if training.positive is None else model.labels[training.positive],
-        "rows": training.rows,
-        "rules": len(rules.rules),
-        "fingerprint": rules.fingerprint,
-        "options": training.options,
-        "columns": list(rules.column),
-        "unused": training.unused,
-        "left_out": training.left_out,
-        "estimate": training.estimate and asdict(training.estimate),
-        "gains": [asdict(gain) for gain in gains(bands(rules))],
-        "notes": model.notes,
-        "written": [str(path) for path in texts if path],
-        "output": texts.get(None),
-    }

@@ -32,7 +32,7 @@ def flag(text: str, *names: str, panel: str | None = None, metavar: str | None =
 Data = Annotated[
     str, typer.Argument(help="A table: a file, - for standard input, or a database URL.")
 ]
-ModelFile = Annotated[Path, typer.Argument(help="A model saved by compile -o model.json.")]
+ModelFile = Annotated[Path, typer.Argument(help="A model: a saved model.json, or a .rules file.")]
 Json = Annotated[bool, flag("Print JSON, for programs.", "--json")]
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from math import isfinite
 
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.importers.rules_columns import resembled
+from id3gen.importers.rules_columns import NUMERAL, resembled
 from id3gen.importers.rules_source import Mistake, Span
 from id3gen.importers.rules_syntax import COMMA, declaration
 from id3gen.model import Label, Target
@@ -84,6 +84,8 @@ class AnswerScope:
         if not span.is_quoted and DOUBTFUL_ANSWER.search(text):
             message = "Expected only an answer. Give `otherwise` its own line, or use quotes."
             raise Mistake(span, message)
+        if not span.is_quoted and NUMERAL.fullmatch(tidy(text)):
+            written = _bare(tidy(text))  # a word processor makes a dash of a minus
         return self._others.setdefault(fold(text), written)
 
 
@@ -114,14 +116,16 @@ def _labels(spans: Sequence[Span]) -> tuple[Label, ...]:
 def _typed(span: Span) -> Label:
     """Bare numbers and truths are what they look like. In quotes they are text."""
     text = span.text("an answer")
-    if span.is_quoted:
-        return text
+    return text if span.is_quoted else _bare(text)
+
+
+def _bare(text: str) -> Label:
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
-    if INTEGER.fullmatch(tidy(text)):
-        return int(tidy(text))
-    if FLOAT.fullmatch(tidy(text)) and isfinite(float(tidy(text))):
-        return float(tidy(text))
+    if INTEGER.fullmatch(text):
+        return int(text)
+    if FLOAT.fullmatch(text) and isfinite(float(text)):
+        return float(text)
     return text
 
 

@@ -22,9 +22,10 @@ from id3gen.importers.rules_syntax import (
     Membership,
     Stated,
     Statements,
+    spells_number,
 )
 from id3gen.model import Column, Condition, Interval, Values
-from id3gen.model.cells import MARKS, fold, is_number, parse_number, tidy
+from id3gen.model.cells import MARKS, fold, parse_number, tidy
 from id3gen.model.notation import GROUPS, PLAIN_NUMBER, Notation
 from id3gen.sources.column_names import match
 
@@ -140,7 +141,7 @@ class ColumnScope:
         if close := resembled(name, self.declared):
             remedy = "If it is another column, declare it."
             raise Mistake(span, f"There is no column {name!r}. Did you mean {close!r}? {remedy}")
-        if not span.is_quoted and (name.count("(") != name.count(")") or is_number(name)):
+        if not span.is_quoted and (name.count("(") != name.count(")") or spells_number(span)):
             raise Mistake(span, "Expected a column's name. If this is one, put it in quotes.")
         if not name.strip():
             raise Mistake(span, "A column's name cannot be empty.")
@@ -284,7 +285,7 @@ def _one_number(stated: Membership, column: Column) -> Interval:
             return Interval(column.name, missing=missing)
         return Interval.only_missing(column.name, missing)
     for span in stated.values:
-        if not is_number(span.code):
+        if not spells_number(span):
             _refuse_if_doubtful(span)
             message = f"{column.name!r} holds numbers, and this is not one. Use <, <=, > or >=."
             raise Mistake(span, message)
@@ -300,11 +301,12 @@ def _one_number(stated: Membership, column: Column) -> Interval:
 
 def _number(span: Span, column: Column) -> float:
     """A cut. A point is always a decimal point, whatever the column's cells use."""
-    text = tidy(span.text("a number"))
-    if NUMERAL.fullmatch(text):
-        readings = {float(text)}
-    elif len(text) > 100 or re.search(r"[()]|-$", text):
+    text = tidy(span.code)
+    readings: set[float]
+    if not spells_number(span) or re.search(r"[()]|-$", text):  # (5) is not meant as -5 here
         readings = set()
+    elif NUMERAL.fullmatch(text):
+        readings = {float(text)}
     else:
         readings = {x for mark in MARKS if (x := parse_number(text, mark)) is not None}
     if not readings or not all(map(isfinite, readings)):

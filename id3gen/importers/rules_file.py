@@ -9,6 +9,7 @@ from pathlib import Path
 from id3gen.errors import Id3genError
 from id3gen.importers.rules_answers import LEARN, NO_ANSWER, AnswerScope, of_one_type
 from id3gen.importers.rules_columns import ColumnScope
+from id3gen.importers.rules_reach import checked
 from id3gen.importers.rules_source import Mistake, RulesSource, Span
 from id3gen.importers.rules_syntax import Statements, WrittenRule, parse
 from id3gen.model import Clause, Column, Condition, Region, Rule, RuleList, Target, Training, narrow
@@ -59,7 +60,7 @@ def compile_rules(source: RulesSource, table: Table | None = None) -> Draft:
     target, settled = _with_one_type(answers.target, clauses)
     training = Training(0, positive=answers.positive)
     model = RuleList(target, columns.in_order(tested), settled, training, retired=retired)
-    model = _checked(replace(model, former_fingerprint=former), rules, source)
+    model = checked(replace(model, former_fingerprint=former), [r.span for r in rules], source)
     learning = (name for name, rule in zip(ids, rules, strict=True) if rule.answer.words == LEARN)
     return Draft(model, tuple(learning))
 
@@ -144,11 +145,3 @@ def _with_one_type(target: Target, clauses: Sequence[Clause]) -> tuple[Target, t
         return replace(clause, rule=ABSTAIN) if clause.rule.id == ABSTAIN.id else clause
 
     return target, tuple(map(settled, clauses))
-
-
-def _checked(model: RuleList, rules: Sequence[WrittenRule], source: RulesSource) -> RuleList:
-    if model.clauses[-1].conditions:
-        message = "Add `otherwise ANSWER` after this rule, for the rows that no rule matches."
-        source.note(Mistake(rules[-1].span, message))
-    source.stop_if_mistaken()
-    return model

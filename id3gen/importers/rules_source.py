@@ -23,10 +23,10 @@ def keyword(words: str) -> re.Pattern[str]:
 
 
 _JOIN = r"\\[ \t]*\n[ \t]*"
-# An apostrophe opens a quoted text only where a text can begin.
+# An apostrophe opens a quoted text only where a text must begin: bare text may hold one.
 _BEFORE_TEXT = (
     r"(?:(?<!\S)(?:if|and|n?or|then|is(?:[ ]not)?)[ ]|^(?:target|column|answers|otherwise|else)[ ]"
-    r"|,|:[ ]|[ ][=!]?=)[ ]{0,40}"
+    r"|,|:[ ])[ ]{0,40}"
 )
 LEXEME = re.compile(
     rf"""(?P<comment>\#[^\n]*)
@@ -36,6 +36,7 @@ LEXEME = re.compile(
     | (?P<space>{_JOIN}|[^\S\n ]|[\u200b\ufeff])""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+QUOTED = re.compile(r""""_*"|['‘’][^'‘’"]*['‘’]""")  # in a mask
 ESCAPE = re.compile(rf"{_JOIN}|\\(x[0-9a-fA-F]{{2}}|u[0-9a-fA-F]{{4}}|U[0-9a-fA-F]{{8}}|.)")
 ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
 NEEDS_QUOTES = re.compile(rf"[,;]|{keyword('if|and|n?or|then|is').pattern}", re.I | re.ASCII)
@@ -82,7 +83,7 @@ class Span:
 
     @property
     def is_quoted(self) -> bool:
-        return self.mask[:1] == '"' and self.mask.find('"', 1) == len(self.mask) - 1
+        return bool(QUOTED.fullmatch(self.mask))
 
     def text(self, what: str) -> str:
         """The name, value or answer that the span spells."""

@@ -12,11 +12,12 @@ from id3gen.model.cells import is_number
 
 MOST_RULES = 200_000
 MOST_CONDITIONS = 1_000  # in one rule
+LONGEST_NUMBER = 100  # in characters
 
 DECLARATION = re.compile(r"(target|column|answers|retired|fingerprint):?\s++(?!if\s)", re.I | re.A)
 HEAD = re.compile(
     r"(?:(?P<id>\S++)\s++)??"
-    r'(?:(?P<if>(?:else\s++|otherwise\s++|el)?if)(?![^\s"(])'
+    r'(?:(?P<if>(?:else\s++|otherwise\s++|el)?if)(?![^\s"])'
     r'|(?:otherwise|else)[:,]?(?:\s++then)?(?![^\s"]))',
     re.IGNORECASE | re.ASCII,
 )
@@ -112,6 +113,10 @@ def declaration(span: Span) -> Declaration:
     return Declaration(subject, tuple(items.split(COMMA)), tuple(facts))
 
 
+def spells_number(span: Span) -> bool:
+    return len(span.code) <= LONGEST_NUMBER and is_number(span.code)
+
+
 def _rule(span: Span) -> WrittenRule:
     if not (head := HEAD.match(span.mask)):
         raise Mistake(
@@ -165,7 +170,7 @@ def _comparison(span: Span, missing: bool) -> Comparison:
     parts = span.split(SIGN)
     if len(signs) == 1:
         left, right = parts
-        if is_number(left.code) and not is_number(right.code):
+        if spells_number(left) and not spells_number(right):
             return Comparison(right, ((MIRRORED[signs[0]], left),), missing)
         return Comparison(left, ((signs[0], right),), missing)
     if len(signs) == 2 and signs[1] in MIRRORED and signs[0][0] == signs[1][0]:

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 from id3gen.model.columns import Column, Label, Target
-from id3gen.model.conditions import as_dict
+from id3gen.model.conditions import Condition, Interval, as_dict
 from id3gen.model.grouping import Chain, group
 from id3gen.model.record import Training
 from id3gen.model.rules import ABSTAIN, Clause, Rule
@@ -93,9 +93,9 @@ class RuleList:
     @cached_property
     def rules_hash(self) -> str:
         """A short hash of all that decides a row's rule and answer, and of nothing else."""
-        columns = [asdict(replace(column, has_missing=False)) for column in self.columns]
+        columns = [_column_facts(column) for column in self.columns]
         clauses = [
-            (clause.rule.id, clause.rule.label, list(map(as_dict, clause.conditions)))
+            (clause.rule.id, clause.rule.label, list(map(_condition_facts, clause.conditions)))
             for clause in self.clauses
         ]
         return short_hash([asdict(self.target), columns, clauses])
@@ -106,6 +106,18 @@ class RuleList:
         if self.former_fingerprint and self.former_fingerprint[0] == self.rules_hash:
             return self.former_fingerprint[1]
         return self.rules_hash
+
+
+def _column_facts(column: Column) -> object:
+    """What a column's declaration says, which is all that a text can bring back."""
+    variants = {v: column.variants[v] for v in column.values if column.variants.get(v)}
+    return asdict(replace(column, variants=variants, has_missing=False))
+
+
+def _condition_facts(condition: Condition) -> object:
+    if isinstance(condition, Interval):  # JSON tells 5 from 5.0
+        return as_dict(condition) | {"low": float(condition.low), "high": float(condition.high)}
+    return as_dict(condition)
 
 
 def short_hash(facts: object) -> str:

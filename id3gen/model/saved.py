@@ -82,7 +82,8 @@ def load(path: str | Path) -> RuleList:
     except MALFORMED as error:
         if not is_model(path):
             raise Id3genError(
-                f"{path} is not a saved model. Make one with: id3gen compile DATA -o model.json"
+                f"{path} is not a saved model. Make one with: id3gen compile DATA -o model.json\n"
+                "A list of rules is read from a file whose name ends in .rules."
             ) from error
         cause = f"{error} is absent" if isinstance(error, KeyError) else error
         raise Id3genError(

@@ -85,7 +85,7 @@ def test_a_stopped_run_leaves_nothing(folder, number, command):
     assert process.returncode == 128 + number
 
 
-@pytest.mark.parametrize("module", ["typer", "numpy"])
+@pytest.mark.parametrize("module", ["typer", "id3gen.api", "numpy"])
 def test_ctrl_c_while_modules_load(folder, module):
     process = start(folder, "compile", "rows.csv", first=INTERRUPT_AN_IMPORT.format(module=module))
     assert process.communicate(timeout=30)[1] == "Interrupted.\n"

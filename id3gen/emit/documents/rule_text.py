@@ -60,7 +60,7 @@ def _rule_lines(clauses: Sequence[ClauseView]) -> Iterator[str]:
         if not clause.conditions:
             then[0] = then[0].replace("then", "    ", 1)
         _add_at(then_column, then, lines)
-        for remark in (rule.evidence, *rule.remarks):
+        for remark in filter(None, (rule.evidence, *rule.remarks)):
             _add_comment(comment_column, remark, lines)
         yield from map(str.rstrip, lines)
 

@@ -34,7 +34,9 @@ def test_the_text_holds_all_that_the_fingerprint_does(seed, classic):
 @pytest.mark.parametrize("seed", range(20))
 def test_whole_rules_give_the_models_answer_in_any_order(seed):
     model = awkward_tree(seed)
-    listed = read_back(emit(model, "text", sort="rows"))
+    text = emit(model, "text", sort="rows")
+    # Without an `otherwise`, the reader would make one of the last rule.
+    listed = read_back(text if model.abstains else text + "otherwise no answer")
     for row in awkward_rows(model, 60):
         cells = {name: NewValue(cell) if cell == "unseen" else cell for name, cell in row.items()}
         matched = [
@@ -44,7 +46,7 @@ def test_whole_rules_give_the_models_answer_in_any_order(seed):
         ]
         expected = rule_for(model, row)
         assert (matched[0].id, matched[0].label) == (expected.id, expected.label)
-        assert len(matched) <= 1 + model.abstains
+        assert [rule.id for rule in matched[1:]] == ([] if expected.id == "R0" else ["R0"])
 
 
 def test_declarations_carry_spellings_and_the_decimal_mark():
