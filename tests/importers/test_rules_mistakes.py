@@ -150,7 +150,7 @@ def test_too_many_statements_are_refused(monkeypatch):
 @pytest.mark.parametrize("piece", [*" \n\"',\\1(<", "if ", "#\n", "\\\n"])
 def test_long_runs_take_no_quadratic_time(piece):
     start = time.process_time()
-    for place in ("if x is @a then b", "if x > @ then b", "if x > 1 then @", "@if", "column x: @"):
+    for place in ("if x is a@ then b", "if x > @ then b", "if x > 1 then @", "@if", "column x: a@"):
         with suppress(Id3genError):
             read_back(f"target y\n{place.replace('@', piece * 30_000)}\notherwise c")
     assert time.process_time() - start < 3
