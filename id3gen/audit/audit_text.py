@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from id3gen.audit.column_drift import ColumnAudit
 from id3gen.audit.drift import NEVER_FIRES, RATE_FLAGS, RuleAudit
 from id3gen.audit.findings import main_flags
 from id3gen.audit.metrics import ClassScore, Confusion, Group
@@ -17,13 +16,15 @@ if TYPE_CHECKING:
 
 WIDEST_MATRIX = 8  # answers; with more, the commonest mistakes take its place
 MOST_MISTAKES = 10
+MOST_LABELS = 4
+PAST = ("was", "PSI")  # the headings of figures that need counts from training
 
 
 def audit_text(audit: "Audit", limit: int | None) -> str:
     confusion, rules = audit.confusion, _rules_to_show(audit.rules, limit)
     has_labels = confusion is not None
     has_matrix = confusion is not None and len(confusion.predicted) <= WIDEST_MATRIX
-    is_binary = all(len(group.outcomes) <= 2 for group in audit.groups)
+    is_binary = not audit.answers and all(len(group.outcomes) <= 2 for group in audit.groups)
     confusion_table = None
     if confusion:
         confusion_table = _matrix(confusion) if has_matrix else _mistakes(confusion, limit)
@@ -33,13 +34,14 @@ def audit_text(audit: "Audit", limit: int | None) -> str:
         figures=[*_ranking_figures(audit), *_figures(audit)],
         serious=[finding.text for finding in audit.findings if finding.matters],
         slight=[finding.text for finding in audit.findings if not finding.matters],
-        rate_table=_rate_table(rules) if audit.ranking else None,
+        rate_table=_rate_table(audit, rules) if audit.ranking else None,
         gains_table=_gains_table(audit.ranking, rules) if audit.ranking else None,
-        column_table=_column_table(audit.columns),
+        column_table=_column_table(audit),
+        answer_table=_answer_table(audit) if audit.answers else None,
         has_matrix=has_matrix,
         confusion_table=confusion_table,
         label_table=_label_table(audit.classes),
-        rule_table=_rule_table(rules, has_accuracy=has_labels and not audit.ranking),
+        rule_table=_rule_table(audit, rules, has_accuracy=has_labels and not audit.ranking),
         hidden_rules=len(audit.rules) - len(rules),
         has_group_errors=is_binary and has_labels,
         group_table=_binary_group_table(audit) if is_binary else _group_table(audit),
@@ -79,12 +81,13 @@ def _figures(audit: "Audit") -> Iterator[str]:
         remark = "population stability index, over the rules; under 0.1 is stable"
         yield _lead("PSI", _fixed(audit.psi, 3)) + remark
     if 0 < audit.labelled < audit.rows:
+        scores = "rates" if audit.answers else "accuracy"
         rows = plural(audit.rows - audit.labelled, "row")
         lead = _lead("No label", percent(1 - audit.labelled / audit.rows))
-        yield f"{lead}{rows}, counted in coverage and not in accuracy"
+        yield f"{lead}{rows}, counted in coverage and not in {scores}"
     if audit.abstained:
         remark = plural(audit.abstained, "row")
-        if audit.labelled:
+        if audit.accuracy is not None:
             remark += ", counted as wrong"
         if audit.answered_accuracy is not None:
             remark += f"; of the answers given, {percent(audit.answered_accuracy)} are right"
@@ -143,7 +146,7 @@ def _rules_to_show(rules: Sequence[RuleAudit], limit: int | None) -> list[RuleAu
     return [rule for rule in rules if rule.id in kept]
 
 
-def _rule_table(rules: Sequence[RuleAudit], *, has_accuracy: bool) -> str:
+def _rule_table(audit: "Audit", rules: Sequence[RuleAudit], *, has_accuracy: bool) -> str:
     figures = ["Rows", "was", "Share", "was", "PSI"]
     if has_accuracy:
         figures += ["Right", "was", "95% interval"]
@@ -156,14 +159,21 @@ def _rule_table(rules: Sequence[RuleAudit], *, has_accuracy: bool) -> str:
             row.append(_span(rule.interval, 0))
         flags = [flag for flag in main_flags(rule) if flag not in RATE_FLAGS]
         rows.append([*row, ", ".join(flags)])
-    return table(["Rule", "Answer", *figures, ""], rows, align="<<" + ">" * len(figures))
+    return _comparison(audit, ["Rule", "Answer", *figures, ""], rows, names=2)
+
+
+def _comparison(audit: "Audit", header: list[str], rows: list[list[str]], names: int) -> str:
+    """A table of some names, then figures, then flags. Without evidence, only today's figures."""
+    kept = [at for at, name in enumerate(header) if audit.has_evidence or name not in PAST]
+    header, *rows = ([row[at] for at in kept] for row in (header, *rows))
+    return table(header, rows, align=("<" * names).ljust(len(header) - 1, ">"))
 
 
 def _span(interval: tuple[float, float] | None, digits: int) -> str:
     return " to ".join(percent(end, digits) for end in interval) if interval else "-"
 
 
-def _rate_table(rules: Sequence[RuleAudit]) -> str:
+def _rate_table(audit: "Audit", rules: Sequence[RuleAudit]) -> str:
     digits, rows = _digits(rules), []
     for rule in rules:
         now, was = rule.positive, rule.training_positive
@@ -173,7 +183,28 @@ def _rate_table(rules: Sequence[RuleAudit]) -> str:
         row += [_fixed(now.lift, 2), _fixed(was.lift, 2)]
         rows.append([*row, ", ".join(flag for flag in rule.flags if flag in RATE_FLAGS)])
     figures = ["Rows", "Positives", "was", "Rate", "was", "95% interval", "Lift", "was"]
-    return table(["Rule", *figures, ""], rows, align="<" + ">" * len(figures))
+    return _comparison(audit, ["Rule", *figures, ""], rows, names=1)
+
+
+def _answer_table(audit: "Audit") -> str:
+    """Each answer's rate of the positive label, or else its shares of the commonest labels."""
+    header = ["Answer", "Rows", "Share"]
+    rows = [[answer(one.answer), amount(one.rows), percent(one.share)] for one in audit.answers]
+    if audit.ranking:
+        header += ["Positives", "Rate", "95% interval", "Lift"]
+        digits = _digits(audit.rules)
+        for row, one in zip(rows, audit.answers, strict=True):
+            assert one.positive
+            row += [amount(one.positive.positives), percent(one.positive.rate, digits)]
+            row += [_span(one.positive.interval, digits), _fixed(one.positive.lift, 2)]
+    elif audit.labelled:
+        by_label = list(zip(*(one.labels for one in audit.answers), strict=True))
+        by_label.sort(key=lambda shares: -sum(share.rows for share in shares))
+        for shares in by_label[:MOST_LABELS]:
+            header.append(f"Truly {answer(shares[0].label)}")
+            for row, share in zip(rows, shares, strict=True):
+                row.append(percent(share.share))
+    return table(header, rows, align="<".ljust(len(header), ">"))
 
 
 def _digits(rules: Sequence[RuleAudit]) -> int:
@@ -194,13 +225,13 @@ def _gains_table(ranking: Separation, rules: Sequence[RuleAudit]) -> str | None:
     return table(header, rows, align="<>>>>") if rows else None
 
 
-def _column_table(columns: Sequence[ColumnAudit]) -> str:
+def _column_table(audit: "Audit") -> str:
     rows = []
-    for column in columns:
+    for column in audit.columns:
         shares = map(percent, (column.gap_share, column.training_gap_share, column.new_share))
         flag = "shifted" if column.shifted else ""
         rows.append([named(column.column), _fixed(column.psi, 3), *shares, flag])
-    return table(["Column", "PSI", "Missing", "was", "New", ""], rows, align="<>>>>")
+    return _comparison(audit, ["Column", "PSI", "Missing", "was", "New", ""], rows, names=1)
 
 
 def _binary_group_table(audit: "Audit") -> str:
@@ -220,13 +251,17 @@ def _binary_group_table(audit: "Audit") -> str:
 
 
 def _group_table(audit: "Audit") -> str:
-    """The share of each group that gets each of the commonest answers."""
+    """The share of each group that gets each of the commonest answers, and any positive rate."""
+    header = [*_group_header(audit), *(f"Said {answer(label)}" for label in audit.group_labels)]
+    if audit.ranking:
+        header.append(f"Truly {answer(audit.positive)}")
     rows = []
     for group in audit.groups:
-        said = {score.label: score.predicted for score in group.outcomes}
-        shares = [percent(said[label]) for label in audit.group_labels]
-        rows.append([*_group_cells(audit, group), *shares])
-    header = [*_group_header(audit), *(f"Said {answer(label)}" for label in audit.group_labels)]
+        scores = {score.label: score for score in group.outcomes}
+        shares = [scores[label].predicted for label in audit.group_labels]
+        if audit.ranking and audit.positive is not None:
+            shares.append(scores[audit.positive].actual)
+        rows.append([*_group_cells(audit, group), *map(percent, shares)])
     return table(header, rows, align="<".ljust(len(header), ">"))
 
 

@@ -5,20 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from id3gen.audit.labels import count_values
 from id3gen.audit.metrics import Array
 from id3gen.audit.shares import COVERAGE, Share, Shift, shift
 from id3gen.audit.stability import has_shifted, psi
 from id3gen.audit.totals import Totals
 from id3gen.audit.weighting import RowWeights
 from id3gen.emit.words import describe
-from id3gen.model import Column, Interval, RuleList, Target, Values
+from id3gen.model import Column, Interval, RuleList, Values
 from id3gen.model.record import Distribution
-from id3gen.options import ReadOptions
-from id3gen.schema.conform import conform_labels, locate
-from id3gen.schema.spellings import group_spellings
+from id3gen.schema.conform import locate
 from id3gen.schema.table import Cells
-from id3gen.sources.arrow import encode
-from id3gen.sources.column_names import find, match
 from id3gen.sources.sheet import Sheet
 
 MISSING_BIN, NEW_BIN = -2, -1  # after a bin for each value, or each range of numbers
@@ -40,7 +37,7 @@ class ColumnAudit:
     column: str
     gaps: int
     gap_share: float
-    training_gap_share: float
+    training_gap_share: float | None
     more_gaps: bool
     gap_shift: Shift | None
     new_rows: int
@@ -81,7 +78,7 @@ def audit_columns(
             column=column.name,
             gaps=gaps,
             gap_share=missing.value or 0,
-            training_gap_share=training_missing,
+            training_gap_share=training_missing if trained else None,
             more_gaps=is_first or bool(moved and moved.rose),
             gap_shift=moved,
             new_rows=sum(new_values.values()),
@@ -130,27 +127,3 @@ def _growth(column: Column, distribution: Distribution, totals: Totals) -> Growt
         ends = (-np.inf, *distribution.cuts, np.inf)
         condition = Interval(column.name, ends[at], ends[at + 1], low_closed=False)
     return Growth(describe(condition, column), was[at], now[at].item())
-
-
-def true_labels(target: Target, sheet: Sheet, reading: ReadOptions) -> tuple[Array, dict[str, int]]:
-    """Each row's true label, coded as for a `Crosstab`, and the rows of each new label."""
-    names, missing = sheet.cells.column_names, len(target.labels)
-    source = find(reading.target, names) if reading.target else match(target.name, names)
-    if source is None:
-        return np.full(sheet.cells.num_rows, missing), {}
-    codes = conform_labels(sheet, Target(source, target.labels))
-    return codes, count_values(sheet, source, codes > missing)
-
-
-def count_values(sheet: Sheet, name: str, chosen: Array) -> dict[str, int]:
-    """The values in the chosen rows of a column, with their counts, commonest first."""
-    if not chosen.any():
-        return {}
-    texts, codes = encode(sheet.cells[name])
-    rows_by_code = np.bincount(codes[chosen]).tolist()
-    counts = {text: rows for text, rows in zip(texts, rows_by_code, strict=False) if rows}
-    totals = {
-        value: sum(counts[text] for text in spellings)
-        for value, spellings in group_spellings(counts, lambda *_: False).items()
-    }
-    return dict(sorted(totals.items(), key=lambda pair: (-pair[1], pair[0])))

@@ -1,6 +1,6 @@
 """The exact regions in which two models give different answers, or very different rates."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -11,9 +11,10 @@ from id3gen.audit.diff_text import diff_text
 from id3gen.audit.overlay import Differing, differences, rate_of, shared_positive
 from id3gen.emit.words import describe, lookalikes, named
 from id3gen.model import Column, Condition, Interval, Label, NewValue, RuleList
-from id3gen.model.axes import Atoms, Axis, shared_axes
+from id3gen.model.axes import Atoms, Axis
 from id3gen.model.cells import cell_reader
 from id3gen.model.conditions import as_dict
+from id3gen.model.regions import Space
 from id3gen.model.rules import SHARE_DIGITS
 
 if TYPE_CHECKING:
@@ -23,7 +24,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Change:
-    """Rows that meet every condition get `old` from one model and `new` from the other."""
+    """Rows that meet every condition get `old` from one model and `new` from the other.
+
+    If it is `partial`, that holds only for those rows that `old_rules` and `new_rules` take.
+    """
 
     conditions: tuple[Condition, ...]
     old: Label | None
@@ -32,13 +36,14 @@ class Change:
     new_rules: tuple[str, ...]
     old_rate: float | None  # of the positive label, or else of the answer; None if rules differ
     new_rate: float | None
-    rows: int | None  # of the table, if one was given
-    outcomes: Mapping[Label, int]  # the true labels of those rows
+    rows: float | None  # of the table, if one was given
+    outcomes: Mapping[Label, float]  # the true labels of those rows
+    partial: bool
 
 
 @dataclass(frozen=True, repr=False)
 class Diff:
-    """Regions that never overlap. Outside them, and any unlisted, the two models agree."""
+    """Changes that share no row. Outside them, and any unlisted, the two models agree."""
 
     old: RuleList
     new: RuleList
@@ -49,7 +54,7 @@ class Diff:
     unlisted_rate_regions: int
     largest_rate_change: float  # where the answer stays
     positive: Label | None
-    rows: int | None
+    rows: float | None
     notes: tuple[str, ...]
 
     @property
@@ -62,7 +67,7 @@ class Diff:
         return not self.regions
 
     @property
-    def changed(self) -> int | None:
+    def changed(self) -> float | None:
         """How many of the table's rows get another answer."""
         return None if self.rows is None else _rows_in(self.regions)
 
@@ -107,13 +112,13 @@ def diff(
     old: RuleList, new: RuleList, *, data: Any = None, reading: "ReadOptions | None" = None
 ) -> Diff:
     """Compare two models by their conditions. A table only ranks the regions that are found."""
-    axes = shared_axes(old, new)
-    table = None
+    space = Space(old, new)
+    axes, table = space.axes, None
     if data is not None:
         from id3gen.audit.placement import Placement  # loads NumPy
 
         table = Placement(old, new, data, reading)
-    answers, rates, largest = differences(old, new, axes, table.rows_by_pair if table else ())
+    answers, rates, largest = differences(old, new, space, table.rows_by_pair if table else ())
     return Diff(
         old,
         new,
@@ -125,7 +130,7 @@ def diff(
         largest_rate_change=largest,
         positive=shared_positive(old, new),
         rows=table.rows if table else None,
-        notes=tuple(_notes(old, new)),
+        notes=(*_notes(old, new), *(table.notes if table else ())),
     )
 
 
@@ -140,13 +145,13 @@ def _changes(
     def condition(name: str, atoms: Atoms) -> Condition:
         return axes[name].condition(atoms)
 
-    positive, regions = shared_positive(old, new), pieces.joined(axes)
-    placed = table.place(regions, axes) if table else {}
+    positive, areas = shared_positive(old, new), list(pieces.joined())
+    placed = table.place(areas, axes) if table else {}
     old_rates, new_rates = (
         {rule.id: rate_of(model, rule, positive) for rule in model.rules} for model in (old, new)
     )
     wholes = [(name, axis.whole) for name, axis in axes.items()]
-    for region, pairs in regions.items():
+    for at, (region, pairs, partial) in enumerate(areas):
         old_rules = [old.rules[index] for index in sorted({index for index, _ in pairs})]
         new_rules = [new.rules[index] for index in sorted({index for _, index in pairs})]
         yield Change(
@@ -159,8 +164,9 @@ def _changes(
             new_rules=tuple(rule.id for rule in new_rules),
             old_rate=_only({old_rates[rule.id] for rule in old_rules}),
             new_rate=_only({new_rates[rule.id] for rule in new_rules}),
-            rows=len(placed.get(region, ())) if table else None,
-            outcomes=table.outcomes(placed[region]) if table and region in placed else {},
+            rows=(table.count(placed[at]) if at in placed else 0) if table else None,
+            outcomes=table.outcomes(placed[at]) if table and at in placed else {},
+            partial=partial,
         )
 
 
@@ -168,30 +174,33 @@ def _only(rates: set[float | None]) -> float | None:
     return rates.pop() if len(rates) == 1 else None
 
 
-def _rows_in(regions: Iterable[Change]) -> int:
+def _rows_in(regions: Iterable[Change]) -> float:
     return sum(change.rows or 0 for change in regions)
 
 
 def _moves(regions: Iterable[Change]) -> list[dict[str, Any]]:
     """Each change of answer that some rows make, commonest first."""
-    rows: Counter[tuple[Label | None, Label | None]] = Counter()
-    outcomes: dict[tuple[Label | None, Label | None], Counter[Label]] = defaultdict(Counter)
+    moves: dict[tuple[Label | None, Label | None], list[Change]] = defaultdict(list)
     for change in regions:
         if change.rows:
-            rows[change.old, change.new] += change.rows
-            outcomes[change.old, change.new].update(change.outcomes)
-    return [
-        {"old": old, "new": new, "rows": count, "outcomes": _listed(outcomes[old, new])}
-        for (old, new), count in rows.most_common()
-    ]
+            moves[change.old, change.new].append(change)
+    listed = []
+    for (old, new), changes in sorted(moves.items(), key=lambda move: -_rows_in(move[1])):
+        outcomes: dict[Label, float] = defaultdict(int)
+        for label, rows in (item for change in changes for item in change.outcomes.items()):
+            outcomes[label] += rows
+        listed.append(
+            {"old": old, "new": new, "rows": _rows_in(changes), "outcomes": _listed(outcomes)}
+        )
+    return listed
 
 
-def _listed(outcomes: Mapping[Label, int]) -> list[dict[str, Any]]:
+def _listed(outcomes: Mapping[Label, float]) -> list[dict[str, Any]]:
     commonest_first = sorted(outcomes.items(), key=lambda pair: -pair[1])
     return [{"label": label, "rows": rows} for label, rows in commonest_first]
 
 
-def _rank(change: Change) -> tuple[int, bool, int]:
+def _rank(change: Change) -> tuple[float, bool, int]:
     """Most rows first, then the shortest; last, regions that need a missing or new value."""
     ordinary = all(
         condition.has_numbers if isinstance(condition, Interval) else condition.values
@@ -212,6 +221,11 @@ def _json_fields(condition: Condition) -> dict[str, Any]:
 def _notes(old: RuleList, new: RuleList) -> Iterator[str]:
     if old.target.name != new.target.name:
         yield f"The old model predicts {old.target.name!r}, and the new one {new.target.name!r}."
+    for age, model, other in (("old", old, new), ("new", new, old)):
+        if other.has_evidence and not model.has_evidence:
+            yield f"The {age} model was not counted on a table, so it has no rates to compare."
+    if not (old.has_evidence or new.has_evidence):
+        yield "Neither model was counted on a table, so there are no rates to compare."
     yield from _peculiarities("old", old, other=new)
     yield from _peculiarities("new", new, other=old)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from id3gen.audit.overlay import untyped
-from id3gen.audit.printing import from_to, show, some
+from id3gen.audit.printing import from_to, gives_labels, show, some
 from id3gen.emit.words import amount, answer, percent, plural, rate_digits
 from id3gen.emit.wrapping import WIDTH, hang, width
 from id3gen.model import Label
@@ -16,6 +16,8 @@ MOST_MOVES = 6
 MOST_RULE_IDS = 4
 MOST_OUTCOMES = 3
 MOST_RATE_ENTRIES = 5
+UNLESS_EARLIER = "unless an earlier rule takes the row"
+WHERE_TAKEN = f"{UNLESS_EARLIER}, and only where these rules do"
 
 
 def diff_text(diff: "Diff", limit: int | None) -> str:
@@ -31,6 +33,7 @@ def diff_text(diff: "Diff", limit: int | None) -> str:
         region_count=len(diff.regions) + diff.unlisted,
         rate_region_count=len(diff.rate_regions) + diff.unlisted_rate_regions,
         main_moves=moves,
+        result="label" if gives_labels(diff.old) and gives_labels(diff.new) else "answer",
         other_move_rows=sum(move["rows"] for move in facts["moves"][MOST_MOVES:]),
         answer_list=_listing(diff, diff.regions, facts["regions"], limit),
         rate_list=_listing(diff, diff.rate_regions, facts["rate_regions"], rate_limit),
@@ -85,7 +88,7 @@ def _truly(change: Mapping[str, Any], positive: Label | None) -> list[str]:
         for label, rows in counts.items()
     ]
     text = f"truly {some(shares, MOST_OUTCOMES)}"
-    return [text if labelled == change["rows"] else f"{text} of the {labelled:,} labelled"]
+    return [text if labelled == change["rows"] else f"{text} of the {amount(labelled)} labelled"]
 
 
 def _entry(number: int, region: Mapping[str, Any], positive: Label | None) -> str:
@@ -100,6 +103,9 @@ def _entry(number: int, region: Mapping[str, Any], positive: Label | None) -> st
         lines = [hang(conditions[0], lead, indent=2)]
         lines += [hang(condition, f"{margin}and ", indent=2) for condition in conditions[1:]]
         lines.append(hang(outcome, margin))
+    if region["partial"]:
+        several = len(region["old_rules"]) + len(region["new_rules"]) > 2
+        lines.append(hang(WHERE_TAKEN if several else UNLESS_EARLIER, margin))
     details = [
         f"old {some(region['old_rules'], MOST_RULE_IDS)}",
         f"new {some(region['new_rules'], MOST_RULE_IDS)}",

@@ -65,10 +65,10 @@ def audit_rules(
     """
     labels, positive = model.target.labels, model.training.positive
     coverage = Totals.of(rules_met, len(model.rules), weights)
-    outcomes = _outcomes(rules_met, actual, (len(model.rules), len(labels)), weights)
+    outcomes = labelled_totals(rules_met, actual, (len(model.rules), len(labels)), weights)
     tests = sum(1 for own in outcomes if own.whole)
-    rates = [] if positive is None else _rates([own.share(positive) for own in outcomes])
-    training_rates = _rates([training_part(rule.counts, positive) for rule in model.rules])
+    rates = [] if positive is None else rates_of([own.share(positive) for own in outcomes])
+    training_rates = rates_of([training_part(rule.counts, positive) for rule in model.rules])
     for at, (rule, own) in enumerate(zip(model.rules, outcomes, strict=True)):
         answer = labels.index(rule.label) if rule.label in labels else None
         right = Share(0, 0) if answer is None else own.share(answer)
@@ -100,7 +100,7 @@ def audit_rules(
         )
 
 
-def _rates(shares: Sequence[Share]) -> list[Rate]:
+def rates_of(shares: Sequence[Share]) -> list[Rate]:
     overall = Share(sum(share.part for share in shares), sum(share.whole for share in shares))
     return [Rate.of(share, overall.value) for share in shares]
 
@@ -112,16 +112,16 @@ def training_part(counts: tuple[float, ...], label: int | None) -> Share:
     return Share(counts[label], sum(counts))
 
 
-def _outcomes(
-    rules_met: Array, actual: Array, shape: tuple[int, int], weights: RowWeights
+def labelled_totals(
+    parts: Array, actual: Array, shape: tuple[int, int], weights: RowWeights
 ) -> list[Totals]:
-    """Each rule's labelled rows: a bin for each of the model's labels, then one for new labels."""
-    rules, labels = shape
+    """The labelled rows of each rule or answer: a bin for each label, then one for new labels."""
+    size, labels = shape
     width = labels + 2
-    totals = Totals.of(rules_met * width + actual, rules * width, weights)
+    totals = Totals.of(parts * width + actual, size * width, weights)
     labelled = [*range(labels), labels + 1]
-    rows = totals.rows.reshape(rules, width)[:, labelled]
-    return list(map(Totals, rows, totals.units.reshape(rules, width)[:, labelled]))
+    rows = totals.rows.reshape(size, width)[:, labelled]
+    return list(map(Totals, rows, totals.units.reshape(size, width)[:, labelled]))
 
 
 def _outcome_shifts(

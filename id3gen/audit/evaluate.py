@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from id3gen.audit.answers import AnswerAudit, audit_answers
 from id3gen.audit.audit_text import audit_text
-from id3gen.audit.column_drift import ColumnAudit, audit_columns, new_ones_matter, true_labels
+from id3gen.audit.column_drift import ColumnAudit, audit_columns, new_ones_matter
 from id3gen.audit.drift import RuleAudit, audit_rules
 from id3gen.audit.findings import Finding, findings
 from id3gen.audit.groups import audit_groups
+from id3gen.audit.labels import true_labels, with_labels
 from id3gen.audit.metrics import Array, ClassScore, Confusion, Crosstab, Group
+from id3gen.audit.printing import gives_labels
 from id3gen.audit.separation import Separation, separation
 from id3gen.audit.shares import OVERALL, Shift, shift
 from id3gen.audit.stability import has_shifted, psi
@@ -40,6 +43,7 @@ class Audit:
     rows: int
     labelled: int
     abstained: int
+    has_evidence: bool  # whether the model holds counts from training, to be tested against
     accuracy: float | None = None  # over labelled rows; no answer is a wrong answer
     interval: tuple[float, float] | None = None
     answered_accuracy: float | None = None  # over the labelled rows that got an answer
@@ -49,12 +53,13 @@ class Audit:
     below_expected: bool = False
     accuracy_shift: Shift | None = None  # only a fall
     below_baseline: bool = False  # never, for a model that does not aim at accuracy
-    positive: Label  # the label that rates are about
+    positive: Label | None  # the label that rates are about
     ranking: Separation | None  # if the model has a positive label, and some rows have labels
     psi: float | None  # over the rules
     shifted: bool  # whether that is large, and more than chance
     confusion: Confusion | None = None
     classes: tuple[ClassScore, ...] = ()
+    answers: tuple[AnswerAudit, ...]  # only if some are not labels, and so have no accuracy
     rules: tuple[RuleAudit, ...]
     columns: tuple[ColumnAudit, ...]
     new_labels: Mapping[str, int]
@@ -95,11 +100,16 @@ def evaluate(model: RuleList, data: Any, reading: ReadOptions, *, by: str | None
         raise Id3genError("The table has no rows to audit.")
     if by is not None:
         by = find(by, sheet.cells.column_names)
+    fingerprint, model = model.fingerprint, with_labels(model, sheet, reading)
     actual, new_labels = true_labels(model.target, sheet, reading)
+    weights = read_weights(model, sheet)
+    positive = _positive_label(model, actual, weights)
+    has_accuracy = gives_labels(model)
+    if not has_accuracy and len(model.target.labels) == 2:
+        model = replace(model, training=replace(model.training, positive=positive))
     cells = conform(sheet, model.columns)
     rules_met = route(model, cells, rows)
     answers = _answer_codes(model).take(rules_met)
-    weights = read_weights(model, sheet)
     groups = () if by is None else audit_groups(model, sheet, by, actual, answers, weights.values)
     compared = _rows_to_compare(model, actual, weights)
     compared_weights = _of_rows(weights, compared)
@@ -107,15 +117,17 @@ def evaluate(model: RuleList, data: Any, reading: ReadOptions, *, by: str | None
     rules = tuple(audit_rules(model, rules_met, actual, weights, coverage))
     return Audit(
         target=model.target.name,
-        fingerprint=model.fingerprint,
+        fingerprint=fingerprint,
+        has_evidence=model.has_evidence,
         rows=rows,
         labelled=int((actual != len(model.target.labels)).sum()),
         expected_accuracy=model.training.estimate.accuracy if model.training.estimate else None,
         abstained=int((rules_met >= len(model.answering)).sum()),
-        **_overall_scores(model, actual, answers, weights),
+        **(_overall_scores(model, actual, answers, weights) if has_accuracy else {}),
         **_label_shifts(model, rules, actual, weights),
         **_stability(model, coverage, comparable=weights.comparable),
-        positive=_positive_label(model),
+        positive=None if positive is None else model.target.labels[positive],
+        answers=() if has_accuracy else tuple(audit_answers(model, answers, actual, weights)),
         rules=rules,
         columns=tuple(audit_columns(model, sheet, cells, compared_weights, compared)),
         new_labels=new_labels,
@@ -149,7 +161,7 @@ def _rows_to_compare(model: RuleList, actual: Array, weights: RowWeights) -> Arr
     labelled = rows[is_labelled].sum()
     is_like_training = 2 * labelled >= rows.sum() or 0 < labelled == model.training.rows
     compared: Array = rows > 0
-    return compared & is_labelled if is_like_training else compared
+    return compared & is_labelled if is_like_training and model.has_evidence else compared
 
 
 def _of_rows(weights: RowWeights, chosen: Array) -> RowWeights:
@@ -164,8 +176,11 @@ def _limits(model: RuleList, compared: Array) -> list[str]:
             f"As in training, the tests skip {plural(skipped, 'row')} with no label or no weight. "
             "To test unlabelled rows, audit them on their own."
         )
-    if not sum(model.counts):
-        notes.append("The model holds no counts from training, so nothing is tested against it.")
+    if not model.has_evidence:
+        notes.append(
+            "The model holds no counts from training, so nothing is tested against it. "
+            "To give it some: id3gen compile DATA --rules FILE -o model.json"
+        )
     elif model.columns and not model.training.distributions:
         notes.append(
             "The model does not record how its columns' values were spread, so they have no PSI. "
@@ -175,8 +190,8 @@ def _limits(model: RuleList, compared: Array) -> list[str]:
 
 
 def _answer_codes(model: RuleList) -> Array:
-    """Each rule's answer, coded as for a `Crosstab`. One that is no label is coded as none."""
-    code: dict[Label | None, int] = {label: at for at, label in enumerate(model.target.labels)}
+    """Each rule's answer: its place among the model's, which begin with the labels, or none."""
+    code: dict[Label | None, int] = {label: at for at, label in enumerate(model.answers)}
     return np.array([code.get(rule.label, len(code)) for rule in model.rules])
 
 
@@ -189,7 +204,7 @@ def _overall_scores(
     table = Crosstab.of(labels, actual, answers, weights.values)
     is_wrong = (actual != answers)[is_labelled]
     accuracy = Totals.of(is_wrong, 2, _of_rows(weights, is_labelled)).share(0)
-    if not accuracy.whole or any(rule.label not in labels for rule in model.answering):
+    if not accuracy.whole:
         return {}
     scores = table.scores()
     commonest = max(scores, key=lambda score: score.rows)
@@ -239,13 +254,18 @@ def _stability(model: RuleList, coverage: Totals, *, comparable: bool) -> dict[s
 
 
 def _commonest_answers(model: RuleList, answers: Array, weights: RowWeights) -> tuple[Label, ...]:
-    labels = model.target.labels
-    rows = np.bincount(answers, weights.values, len(labels))[: len(labels)]
-    return tuple(labels[at] for at in np.argsort(-rows, kind="stable")[:MOST_GROUP_LABELS])
+    given = {rule.label for rule in model.answering}
+    rows = np.bincount(answers, weights.values, len(model.answers))[: len(model.answers)]
+    ranked = [model.answers[at] for at in np.argsort(-rows, kind="stable")]
+    if not gives_labels(model):
+        ranked = [label for label in ranked if label in given]
+    return tuple(ranked[:MOST_GROUP_LABELS])
 
 
-def _positive_label(model: RuleList) -> Label:
-    """The label chosen in training, or else the rarest there."""
-    if model.training.positive is not None:
-        return model.target.labels[model.training.positive]
-    return model.target.labels[np.argmin(model.counts or [0])]
+def _positive_label(model: RuleList, actual: Array, weights: RowWeights) -> int | None:
+    """The label that the model names, or else the rarest in training, or else in the table."""
+    labels = len(model.target.labels)
+    if model.training.positive is not None or not labels:
+        return model.training.positive
+    rows = model.counts or np.bincount(actual, weights.values, labels)[:labels]
+    return int(np.argmin(rows))

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import groupby, islice, takewhile
+from itertools import groupby
 from math import isfinite, isnan
 from typing import TYPE_CHECKING, Any, Literal
 
 from id3gen.audit.explain_text import explain_text
+from id3gen.audit.nearest import nearest_rules
 from id3gen.audit.printing import some
 from id3gen.emit.documents.summary import tilt
 from id3gen.emit.words import describe
 from id3gen.errors import Id3genError, unknown_name
 from id3gen.model import Clause, Column, Condition, Interval, Label, NewValue, Rule, RuleList, Value
 from id3gen.model.cells import read_cell, text_of
-from id3gen.model.conditions import is_within
 from id3gen.sources.column_names import match
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class PassedOver:
 
 @dataclass(frozen=True)
 class Neighbour:
-    """A rule with another label, and those of its conditions that the row does not meet."""
+    """A rule with another answer, and what would have to change for it to take the row."""
 
     rule: str
     label: Label | None
@@ -141,7 +141,7 @@ def _explain(model: RuleList, values: Mapping[str, Value]) -> Explanation:
     clause, positive = model.clauses[place], model.training.positive
     rule, trained = clause.rule, sum(model.counts)
     counts = sorted(zip(model.target.labels, rule.counts, strict=False), key=lambda pair: -pair[1])
-    against_majority = bool(counts) and counts[0][0] != rule.label
+    against_majority = rule.confidence is not None and counts[0][0] != rule.label
     listed = tuple(_check(model, condition, values) for condition in clause.conditions)
     return Explanation(
         target=model.target.name,
@@ -158,7 +158,7 @@ def _explain(model: RuleList, values: Mapping[str, Value]) -> Explanation:
         training_share=rule.rows / trained if trained else None,
         weighted=model.training.weighted,
         counts=tuple({"label": label, "rows": rows} for label, rows in counts if rows),
-        nearest=_nearest(model, rule, values),
+        nearest=_nearest(model, clause, values),
         notes=tuple(tilt(model)) if against_majority else (),
     )
 
@@ -210,23 +210,7 @@ def _not_given(name: str, *later: str) -> Id3genError:
     return Id3genError(message)
 
 
-def _nearest(model: RuleList, own: Rule, values: Mapping[str, Value]) -> tuple[Neighbour, ...]:
-    """The rules with another label that need the fewest columns changed, then the least moved."""
-
-    def unmet(rule: Rule) -> list[Condition]:
-        return [
-            condition
-            for condition in rule.conditions
-            if condition.column not in values or values[condition.column] not in condition
-        ]
-
-    def remoteness(rule: Rule) -> tuple[int, float, float]:
-        conditions = unmet(rule)
-        moved = sum(_distance(condition, values.get(condition.column)) for condition in conditions)
-        return len(conditions), moved, -rule.rows
-
-    others = sorted((rule for rule in model.answering if rule.label != own.label), key=remoteness)
-    reachable = (rule for rule in others if not _is_hidden(model, rule, unmet(rule), values))
+def _nearest(model: RuleList, own: Clause, values: Mapping[str, Value]) -> tuple[Neighbour, ...]:
     return tuple(
         Neighbour(
             rule.id,
@@ -234,9 +218,9 @@ def _nearest(model: RuleList, own: Rule, values: Mapping[str, Value]) -> tuple[N
             rule.confidence,
             _rate(model, rule),
             rule.rows,
-            tuple(_check(model, _ordinary(condition), values) for condition in unmet(rule)),
+            tuple(_check(model, _ordinary(condition), values) for condition in needs),
         )
-        for rule in islice(reachable, NEAREST)
+        for rule, needs in nearest_rules(model, own, values)[:NEAREST]
     )
 
 
@@ -245,30 +229,6 @@ def _ordinary(condition: Condition) -> Condition:
     if isinstance(condition, Interval):
         return replace(condition, missing=False) if condition.has_numbers else condition
     return replace(condition, missing=False, new=False) if condition.values else condition
-
-
-def _is_hidden(
-    model: RuleList, rule: Rule, needs: Sequence[Condition], values: Mapping[str, Value]
-) -> bool:
-    """Whether a rule above would take the row, even once it was changed to meet this one."""
-    changed = {condition.column for condition in needs}
-
-    def holds(condition: Condition) -> bool:
-        if condition.column in changed:
-            return is_within(needs, [condition])
-        return condition.column in values and values[condition.column] in condition
-
-    above = takewhile(lambda clause: clause.rule.id != rule.id, model.clauses)
-    return any(all(map(holds, clause.conditions)) for clause in above)
-
-
-def _distance(condition: Condition, value: Value) -> float:
-    """How far a value is from a condition: a number relative to its size, anything else 1."""
-    if isinstance(condition, Interval) and condition.has_numbers and isinstance(value, float):
-        bound = condition.low if value <= condition.low else condition.high
-        if isfinite(value):
-            return abs(bound - value) / (max(abs(bound), abs(value)) or 1)
-    return 1
 
 
 def _check(model: RuleList, condition: Condition, values: Mapping[str, Value]) -> Check:

@@ -8,7 +8,7 @@ from id3gen.emit.wrapping import table
 from id3gen.model.columns import format_number
 
 if TYPE_CHECKING:
-    from id3gen.audit.explain import Check, Explanation
+    from id3gen.audit.explain import Check, Explanation, Neighbour
 
 MOST_LABELS = 4
 MOST_PASSED_OVER = 15  # lines; those nearest to the rule are kept
@@ -67,22 +67,27 @@ def _label_shares(explanation: "Explanation") -> str:
 
 
 def _nearest_table(explanation: "Explanation") -> str:
-    rows = []
+    has_evidence, rows = explanation.training_share is not None, []
     for neighbour in explanation.nearest:
-        share = percent(neighbour.confidence, 0)
-        if neighbour.rate is not None:
-            rate = percent(neighbour.rate, _digits(explanation))
-            share = f"{answer(explanation.positive)} in {rate}"
-        support = evidence(
-            share, neighbour.training_rows, weighted=explanation.weighted, empty="no rows"
-        )
+        start = [neighbour.rule, answer(neighbour.label)]
+        if has_evidence:
+            start.append(_support(explanation, neighbour))
         for index, check in enumerate(neighbour.needs):
             if index == 0:
-                start = [neighbour.rule, answer(neighbour.label), support, check.condition]
+                rows.append([*start, check.condition, _value(check)])
             else:
-                start = ["", "", "", f"and {check.condition}"]
-            rows.append([*start, _value(check)])
-    return table(["Rule", "Answer", "In training", "Would need", "This row"], rows)
+                rows.append([*("" for _ in start), f"and {check.condition}", _value(check)])
+    header = ["Rule", "Answer", "In training"] if has_evidence else ["Rule", "Answer"]
+    return table([*header, "Would need", "This row"], rows)
+
+
+def _support(explanation: "Explanation", neighbour: "Neighbour") -> str:
+    share = percent(neighbour.confidence, 0)
+    if neighbour.rate is not None:
+        share = f"{answer(explanation.positive)} in {percent(neighbour.rate, _digits(explanation))}"
+    elif neighbour.confidence is None:
+        return row_count(neighbour.training_rows, weighted=explanation.weighted)
+    return evidence(share, neighbour.training_rows, weighted=explanation.weighted, empty="no rows")
 
 
 def _value(check: "Check") -> str:

@@ -39,7 +39,7 @@ def findings(audit: "Audit") -> list[Finding]:
         text = f"The rows fall over the rules otherwise than in training: PSI {audit.psi:.2f}."
         found.append(Finding(text, matters=True))
     for column in audit.columns:
-        found += _changed_column(column)
+        found += _changed_column(column, audit.has_evidence)
     return sorted(found, key=lambda finding: not finding.matters)
 
 
@@ -71,7 +71,9 @@ def _accuracy(audit: "Audit") -> Iterator[Finding]:
         text = f"Accuracy is significantly below the {percent(fall.was)} expected."
         yield Finding(text, fall.matters)
     if audit.new_labels:
-        text = f"Labels that training never saw, so always missed: {_counted(audit.new_labels)}."
+        which = "that training never saw" if audit.has_evidence else "that the rules do not declare"
+        missed = "" if audit.answers else ", so always missed"
+        text = f"Labels {which}{missed}: {_counted(audit.new_labels)}."
         yield Finding(text, audit.new_labels_matter)
 
 
@@ -92,7 +94,7 @@ def _idle_rules(audit: "Audit") -> Iterator[Finding]:
         yield Finding(f"{subject} never fired: {some(ids)}.", matters, ids)
 
 
-def _changed_column(column: ColumnAudit) -> Iterator[Finding]:
+def _changed_column(column: ColumnAudit, has_evidence: bool) -> Iterator[Finding]:
     name = named(column.column)
     if growth := column.shifted:
         text = (
@@ -101,7 +103,8 @@ def _changed_column(column: ColumnAudit) -> Iterator[Finding]:
         )
         yield Finding(text, matters=True, column=column.column)
     if column.new_values:
-        text = f"New values in {name}: {_counted(column.new_values)}."
+        which = "" if has_evidence else ", which the rules do not name"
+        text = f"New values in {name}{which}: {_counted(column.new_values)}."
         yield Finding(text, column.new_values_matter, column=column.column)
     if column.more_gaps or column.gap_shift:
         text = (

@@ -1,12 +1,14 @@
 """The groups of rows that `--by` asks for, in any column of a table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from math import inf
 
 import numpy as np
 
-from id3gen.audit.metrics import Array, Crosstab, Group
+from id3gen.audit.metrics import Array, ClassScore, Crosstab, Group
+from id3gen.audit.printing import gives_labels
 from id3gen.emit.words import describe, natural
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Interval, RuleList
@@ -27,14 +29,23 @@ MOST_GROUPS = 1000
 def audit_groups(
     model: RuleList, sheet: Sheet, by: str, actual: Array, answers: Array, weights: Array | None
 ) -> Iterator[Group]:
-    """The rates in each group that has rows. The arrays are those that `Crosstab.of` takes."""
+    """The rates in each group that has rows, for each label and each further answer."""
+    labels = len(model.target.labels)
+    actual = np.where(actual < labels, actual, actual + len(model.answers) - labels)
     names, codes = _groups(sheet, by, model)
     ends = np.bincount(codes, minlength=len(names)).cumsum()
     for name, rows in zip(names, np.split(np.argsort(codes), ends[:-1]), strict=True):
         if len(rows):
             own_weights = None if weights is None else weights[rows]
-            table = Crosstab.of(model.target.labels, actual[rows], answers[rows], own_weights)
-            yield table.as_group(name)
+            table = Crosstab.of(model.answers, actual[rows], answers[rows], own_weights)
+            group = table.as_group(name)
+            yield group if gives_labels(model) else _without_errors(group)
+
+
+def _without_errors(group: Group) -> Group:
+    """Only how often each answer is given, and each label true."""
+    outcomes = (ClassScore(s.label, s.rows, s.predicted, s.actual) for s in group.outcomes)
+    return replace(group, error_rate=None, outcomes=tuple(outcomes))
 
 
 def _groups(sheet: Sheet, name: str, model: RuleList) -> tuple[list[str | None], Cells]:

@@ -22,11 +22,11 @@ class ClassScore:
     rows: float  # that truly have the label
     predicted: float | None  # the share of all rows that get it
     actual: float | None  # the share of labelled rows that have it
-    precision: float | None
-    recall: float | None
-    f1: float | None
-    false_positive_rate: float | None
-    false_negative_rate: float | None
+    precision: float | None = None
+    recall: float | None = None
+    f1: float | None = None
+    false_positive_rate: float | None = None
+    false_negative_rate: float | None = None
 
 
 @dataclass(frozen=True)

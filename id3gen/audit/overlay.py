@@ -1,89 +1,156 @@
-"""Laying one tree over another, and joining the pieces where their answers or rates differ.
+"""Laying one list over another, and joining the pieces where their answers or rates differ.
 
-Each rule of the old tree is a region, held as atoms (see `axes`). Sent down the new tree, the
-region breaks into one piece for each new rule that it meets. Pieces with the same change of label
-are then joined where they are neighbours: `age <= 30, gold` and `30 < age <= 45, gold` agree on
-every column but one, and there make one interval, so they become `age <= 45, gold`.
+Each rule of the old list claims a region, held as atoms (see `territory`), which breaks into one
+piece for each new rule that it meets. Pieces with the same change of answer are then joined where
+they are neighbours: `age <= 30, gold` and `30 < age <= 45, gold` agree on every column but one,
+and there make one interval, so they become `age <= 45, gold`.
+
+Where earlier rules of a written list overlap a piece, it is not cut up further. It is *partial*:
+the change holds for those of its rows that the two rules take, and a search shows that some do.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
+from typing import NamedTuple
 
 from id3gen.audit.shares import RATE
+from id3gen.audit.territory import Claim, Territory
 from id3gen.model import Label, Rule, RuleList
 from id3gen.model.axes import NEW, OLD, Atoms, Axis
+from id3gen.model.regions import Space
 
 # Large models on different columns cross in millions of places. Past this many, only the pairs of
 # rules that are wanted, because a table has rows in them, are kept.
 MOST_REGIONS = 250_000
 MOST_RATE_REGIONS = 10_000
-MOST_BRANCHES = 16  # that a region tries at one node
-ALL_ATOMS = -1  # every bit is set
+MOST_PIECES = 256  # into which holes among the numbers, such as -999, may break one pair's region
 
 RulePair = tuple[int, int]  # an old and a new rule, as indexes
-Regions = dict[Atoms, list[RulePair]]  # with the pairs of rules that meet in each
+Pieces = dict[Atoms, list[RulePair]]  # with the pairs of rules that meet in each
 
-# The atoms that take a branch, the mask that narrows a region to them, and the node it leads to.
-AtomBranch = tuple[Atoms, Atoms, int]
+
+class Area(NamedTuple):
+    """A region with one change, and the pairs of rules that meet in it."""
+
+    region: Atoms
+    pairs: list[RulePair]
+    partial: bool = False  # if so, other rules take some of its rows, and those are no part of it
 
 
 @dataclass
 class Differing:
     """The parts in which two models differ in one way, kept by the change that each makes."""
 
+    space: Space
     most: int
     wanted: Container[RulePair]
+    edited: Sequence[Container[int]]  # by side: the rules whose conditions the other model lacks
     found: int = 0
     kept: int = 0
-    by_change: dict[Hashable, Regions] = field(default_factory=lambda: defaultdict(dict))
+    exact: dict[Hashable, Pieces] = field(default_factory=lambda: defaultdict(dict))
+    partial: dict[Hashable, list[Area]] = field(default_factory=lambda: defaultdict(list))
 
-    def add(self, change: Hashable, piece: Atoms, pair: RulePair) -> None:
+    def add(self, change: Hashable, piece: Atoms, pair: RulePair, partial: bool) -> None:
         self.found += 1
-        if self.found <= self.most or pair in self.wanted:
-            self.by_change[change][piece] = [pair]
-            self.kept += 1
+        if self.found > self.most and pair not in self.wanted:
+            return
+        self.kept += 1
+        if partial:
+            self.partial[change, self._cause(pair)].append(Area(piece, [pair]))
+        else:
+            self.exact[change][piece] = [pair]
 
     @property
     def unlisted(self) -> int:
         return self.found - self.kept
 
-    def joined(self, axes: Mapping[str, Axis]) -> Regions:
-        """Disjoint regions, each with one change."""
-        regions: Regions = {}
-        for pieces in self.by_change.values():
+    def joined(self) -> Iterator[Area]:
+        """Areas that share no row. All that one edit does is one area, if any of it is partial."""
+        for change, pieces in self.exact.items():
+            if self.partial:
+                for piece, pairs in list(pieces.items()):
+                    if areas := self.partial.get((change, self._cause(pairs[0]))):
+                        areas.append(Area(piece, pieces.pop(piece)))
             if len(pieces) > 1:
-                _join(pieces, axes)
-            regions.update(pieces)
-        return regions
+                _join(pieces, self.space.axes)
+            yield from (Area(region, pairs) for region, pairs in pieces.items())
+        for areas in self.partial.values():
+            union = reduce(or_, (area.region for area in areas))
+            hull = sum(axis.hull(union) for axis in self.space.axes.values())
+            yield Area(hull, [pair for area in areas for pair in area.pairs], partial=True)
+
+    def _cause(self, pair: RulePair) -> tuple[int | None, int | None]:
+        """The one rule of a pair that was edited, added or dropped; failing that, both."""
+        old, new = pair
+        if (old in self.edited[OLD]) == (new in self.edited[NEW]):
+            return pair
+        return (old, None) if old in self.edited[OLD] else (None, new)
 
 
 def differences(
-    old: RuleList, new: RuleList, axes: Mapping[str, Axis], wanted: Container[RulePair] = ()
+    old: RuleList, new: RuleList, space: Space, wanted: Container[RulePair] = ()
 ) -> tuple[Differing, Differing, float]:
     """Where the answer changes; where it stays and the rate moves far; the largest such move."""
-    everything = sum(axis.whole for axis in axes.values())
-    old_tree, new_tree = AtomTree(old, OLD, axes), AtomTree(new, NEW, axes)
+    before, after = Territory(old, OLD, space), Territory(new, NEW, space)
     positive = shared_positive(old, new)
     old_outcomes, new_outcomes = (
         [(untyped(rule.label), rate_of(model, rule, positive)) for rule in model.rules]
         for model in (old, new)
     )
-    answers, rates = Differing(MOST_REGIONS, wanted), Differing(MOST_RATE_REGIONS, wanted)
+    edited = (_edited(before, other=after), _edited(after, other=before))
+    answers = Differing(space, MOST_REGIONS, wanted, edited)
+    rates = Differing(space, MOST_RATE_REGIONS, wanted, edited)
     largest = 0.0
-    for old_rule, region in old_tree.rules_in(everything):
-        was, old_rate = old_outcomes[old_rule]
-        for new_rule, piece in new_tree.rules_in(region):
-            now, new_rate = new_outcomes[new_rule]
+    for first in before.claims:
+        was, old_rate = old_outcomes[first.rule]
+        for second, shared in after.claims_in(first.region):
+            now, new_rate = new_outcomes[second.rule]
+            pair = (first.rule, second.rule)
             if was != now:
-                answers.add((was, now), piece, (old_rule, new_rule))
+                for piece, partial in _common(space, first, second, shared):
+                    answers.add((was, now), piece, pair, partial)
             elif old_rate != new_rate and old_rate is not None and new_rate is not None:
-                largest = max(largest, abs(new_rate - old_rate))
-                if RATE.is_passed(old_rate, new_rate):
-                    rates.add((was, old_rate, new_rate), piece, (old_rule, new_rule))
+                for piece, partial in _common(space, first, second, shared):
+                    largest = max(largest, abs(new_rate - old_rate))
+                    if RATE.is_passed(old_rate, new_rate):
+                        rates.add((was, old_rate, new_rate), piece, pair, partial)
     return answers, rates, largest
+
+
+def _edited(territory: Territory, other: Territory) -> set[int]:
+    known = {claim.stated for claim in other.claims}
+    return {claim.rule for claim in territory.claims if claim.stated not in known}
+
+
+def _common(space: Space, first: Claim, second: Claim, shared: Atoms) -> list[tuple[Atoms, bool]]:
+    """The rows that two claims both take, as pieces, each with whether it is partial."""
+    if not (first.unless or second.unless or first.broken or second.broken):
+        return [(shared, False)]
+    if first.stated in second.unless or second.stated in first.unless:
+        return []  # as for most pairs of a list and its edited copy
+    region, unless = space.narrow(shared, first.unless | second.unless)
+    if region is None or space.outside(region, unless) is None:
+        return []
+    if not unless and (pieces := _unbroken(space, region)):
+        return [(piece, False) for piece in pieces]
+    # What "unless an earlier rule takes the row" says of other columns needs no conditions.
+    said = [claim.stated if claim.unless else claim.region for claim in (first, second)]
+    tested = sum(axis.whole for axis in space.axes_in(space.whole & ~(said[OLD] & said[NEW])))
+    return [(region | (space.whole & ~tested), True)]
+
+
+def _unbroken(space: Space, region: Atoms) -> list[Atoms] | None:
+    """A region as pieces that conditions can state, unless they are too many."""
+    pieces = [region]
+    for axis in space.axes_in(space.whole & ~region):
+        if not axis.is_condition(region):
+            pieces = [each & ~axis.whole | part for each in pieces for part in axis.pieces(region)]
+            if len(pieces) > MOST_PIECES:
+                return None
+    return pieces
 
 
 def shared_positive(old: RuleList, new: RuleList) -> Label | None:
@@ -109,52 +176,7 @@ def untyped(label: Label | None) -> str | None:
     return None if label is None else str(label)
 
 
-class AtomTree:
-    """A tree whose conditions are sets of atoms, with one more leaf for R0."""
-
-    def __init__(self, model: RuleList, side: int, axes: Mapping[str, Axis]) -> None:
-        r0_leaf = len(model.nodes)
-        leaves = (model.tree.leaf_of[rule.id] for rule in model.answering)
-        self.rule_at = {leaf: rule for rule, leaf in enumerate([*leaves, r0_leaf])}
-        self.branches: list[list[AtomBranch]] = [[] for _ in range(r0_leaf + 1)]
-        for node in range(len(model.nodes)):
-            branches = []
-            for condition, child in (
-                *model.tree.branches(node),
-                (model.tree.refused(node), r0_leaf),
-            ):
-                if condition:
-                    axis = axes[condition.column]
-                    for atoms in axis.pieces(axis.atoms_of_condition(side, condition)):
-                        branches.append((atoms, atoms | ~axis.whole, child))
-            while len(branches) > MOST_BRANCHES:
-                branches = self._add_level(branches)
-            self.branches[node] = branches
-
-    def _add_level(self, branches: list[AtomBranch]) -> list[AtomBranch]:
-        """Group branches under new nodes, or each region would try all of a split's thousands."""
-        above = []
-        for start in range(0, len(branches), MOST_BRANCHES):
-            group = branches[start : start + MOST_BRANCHES]
-            union = reduce(or_, (atoms for atoms, _, _ in group))
-            above.append((union, ALL_ATOMS, len(self.branches)))
-            self.branches.append(group)
-        return above
-
-    def rules_in(self, region: Atoms) -> Iterator[tuple[int, Atoms]]:
-        """Each rule that meets a region, with the part that it takes."""
-        stack = [(0, region)]
-        while stack:
-            node, part = stack.pop()
-            if node in self.rule_at:
-                yield self.rule_at[node], part
-                continue
-            for atoms, mask, child in self.branches[node]:
-                if part & atoms:
-                    stack.append((child, part & mask))
-
-
-def _join(regions: Regions, axes: Mapping[str, Axis]) -> None:
+def _join(regions: Pieces, axes: Mapping[str, Axis]) -> None:
     """Join neighbours along each column in turn, until a round saves no more than one in 100."""
     while True:
         before = len(regions)
@@ -164,7 +186,7 @@ def _join(regions: Regions, axes: Mapping[str, Axis]) -> None:
             return
 
 
-def _join_along(axis: Axis, regions: Regions) -> None:
+def _join_along(axis: Axis, regions: Pieces) -> None:
     lines = defaultdict(list)  # regions that agree on every other column
     for region in regions:
         lines[region | axis.whole].append(region)

@@ -1,15 +1,16 @@
 """Placing the rows of a table in the regions where two models differ."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from id3gen.audit.column_drift import true_labels
 from id3gen.audit.explain import value_of
+from id3gen.audit.labels import true_labels, with_labels
 from id3gen.audit.metrics import NEW_LABELS
-from id3gen.audit.overlay import Regions, RulePair
+from id3gen.audit.overlay import Area, RulePair
+from id3gen.audit.weighting import RowWeights, read_weights
 from id3gen.model import Label, RuleList
 from id3gen.model.axes import NEW, OLD, Atoms, Axis
 from id3gen.options import ReadOptions
@@ -19,53 +20,63 @@ from id3gen.sources.load import load
 
 
 class Placement:
-    """A table, read and routed by each of two models."""
+    """A table, read and routed by each of two models. Its rows count as they do in an audit."""
 
     def __init__(
         self, old: RuleList, new: RuleList, data: Any, reading: ReadOptions | None
     ) -> None:
         reading = reading or ReadOptions()
         sheet = load(data, reading)
-        self.labels = new.target.labels
-        self.actual = true_labels(new.target, sheet, reading)[0]
-        self.rows: int = sheet.cells.num_rows
-        self.trees = (old, new)
-        self.cells = [conform(sheet, model.columns) for model in self.trees]
+        target = with_labels(new if new.target.labels else old, sheet, reading).target
+        self.labels = target.labels
+        self.actual = true_labels(target, sheet, reading)[0]
+        size = sheet.cells.num_rows
+        weights = read_weights(new if new.has_evidence else old, sheet) if size else RowWeights()
+        self.notes = () if weights.values is None else weights.notes
+        self.weights = np.ones(size, int) if weights.values is None else weights.values
+        if weights.are_counts:
+            self.weights = self.weights.astype(int)
+        self.rows: float = self.weights.sum().item()
+        self.models = (old, new)
+        self.cells = [conform(sheet, model.columns) for model in self.models]
         self.rows_by_pair = _rows_by_pair(
-            route(old, self.cells[OLD], self.rows),
-            route(new, self.cells[NEW], self.rows),
+            route(old, self.cells[OLD], size),
+            route(new, self.cells[NEW], size),
             new_count=len(new.rules),
         )
 
-    def outcomes(self, rows: Index) -> dict[Label, int]:
+    def count(self, rows: Index) -> float:
+        count: float = self.weights[rows].sum().item()
+        return count
+
+    def outcomes(self, rows: Index) -> dict[Label, float]:
         """The true labels of some rows, as far as they have any."""
-        *known, _missing, new = np.bincount(
-            self.actual[rows], minlength=len(self.labels) + 2
-        ).tolist()
+        totals = np.bincount(self.actual[rows], self.weights[rows], len(self.labels) + 2)
+        *known, _missing, new = totals.astype(self.weights.dtype).tolist()
         counts = zip((*self.labels, NEW_LABELS), (*known, new), strict=True)
         return {label: count for label, count in counts if count}
 
-    def place(self, regions: Regions, axes: Mapping[str, Axis]) -> dict[Atoms, Index]:
-        """The rows in each region. A row's two rules mostly say which; otherwise its cells do."""
-        regions_by_pair = defaultdict(list)
-        for region, pairs in regions.items():
-            for pair in pairs:
+    def place(self, areas: Sequence[Area], axes: Mapping[str, Axis]) -> dict[int, Index]:
+        """The rows in each area. A row's two rules mostly say which; otherwise its cells do."""
+        areas_by_pair: dict[RulePair, dict[Atoms, int]] = defaultdict(dict)
+        for at, area in enumerate(areas):
+            for pair in area.pairs:
                 if pair in self.rows_by_pair:
-                    regions_by_pair[pair].append(region)
-        parts: dict[Atoms, list[Any]] = defaultdict(list)
-        for pair, candidates in regions_by_pair.items():
-            rows = self.rows_by_pair[pair]
-            if len(set(candidates)) == 1:
-                parts[candidates[0]].append(rows)
+                    areas_by_pair[pair][area.region] = at
+        parts: dict[int, list[Any]] = defaultdict(list)
+        for pair, candidates in areas_by_pair.items():
+            rows, regions = self.rows_by_pair[pair], list(candidates)
+            if len(regions) == 1:
+                parts[candidates[regions[0]]].append(rows)
             else:
                 for row in rows:
-                    parts[self._region_of(row, candidates, axes)].append([row])
-        return {region: np.concatenate(rows) for region, rows in parts.items()}
+                    parts[candidates[self._region_of(row, regions, axes)]].append([row])
+        return {at: np.concatenate(rows) for at, rows in parts.items()}
 
     def _region_of(self, row: int, candidates: list[Atoms], axes: Mapping[str, Axis]) -> Atoms:
         """The candidate that holds most of a row's cells, as each model reads them."""
         cells = []
-        for side, model in enumerate(self.trees):
+        for side, model in enumerate(self.models):
             for column in model.columns:
                 value = value_of(column, self.cells[side][column.name][row])
                 cells.append(axes[column.name].atoms_of_value(side, value))

@@ -55,6 +55,11 @@ def command(
         check_outputs([output], data, model)
     loaded = api.load(model)
     audit = loaded.audit(data, by=by, target=target, **options)
+    if least is not None and audit.labelled and audit.answers:
+        raise Id3genError(
+            "--fail-under limits accuracy, and these rules have none: not every answer is a label "
+            f"of {audit.target!r}. Use --strict, or read the rates by answer from --json."
+        )
     if least is not None and audit.accuracy is None:
         raise Id3genError(
             f"--fail-under needs true labels, and no row has one in {audit.target!r}. "
@@ -77,8 +82,13 @@ def command(
 
 def _is_stable(audit: "Audit") -> bool:
     serious = sum(finding.matters for finding in audit.findings)
-    verdict = f"Failed: {plural(serious, 'finding')} to attend to."
-    print(verdict if serious else "Passed: no finding needs attention.", file=sys.stderr)
+    if serious:
+        verdict = f"Failed: {plural(serious, 'finding')} to attend to."
+    elif audit.has_evidence:
+        verdict = "Passed: no finding needs attention."
+    else:
+        verdict = "Passed, but nothing was tested: these rules were not counted on a table."
+    print(verdict, file=sys.stderr)
     return not serious
 
 

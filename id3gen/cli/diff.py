@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 @with_flags(SourceOptions)
 def command(
-    old: Annotated[Path, typer.Argument(help="The earlier model's JSON file.")],
-    new: Annotated[Path, typer.Argument(help="The later model's JSON file.")],
+    old: Annotated[Path, typer.Argument(help="The earlier model: a .json or .rules file.")],
+    new: Annotated[Path, typer.Argument(help="The later model: a .json or .rules file.")],
     data: Annotated[
         str | None, flag("Rank the regions by their rows in this table.", metavar="FILE")
     ] = None,
@@ -58,7 +58,7 @@ def _is_within(result: "Diff", most: float) -> bool:
         raise Id3genError("--fail-over needs rows, and the table has none.")
     share = (result.changed or 0) / result.rows
     print(
-        f"{'Passed' if share <= most else 'Failed'}: the label changes for {percent(share, 2)} of "
+        f"{'Passed' if share <= most else 'Failed'}: the answer changes for {percent(share, 2)} of "
         f"{plural(result.rows, 'row')}, against a limit of {most * 100:g}%.",
         file=sys.stderr,
     )

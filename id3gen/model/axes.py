@@ -78,8 +78,12 @@ class Axis(ABC):
         """A region's atoms on this axis, in sets that each make one condition."""
 
     @abstractmethod
+    def hull(self, region: Atoms) -> Atoms:
+        """The fewest atoms that make one condition and hold all of a region's on this axis."""
+
     def is_condition(self, region: Atoms) -> bool:
         """Whether one condition can state a region's atoms on this axis."""
+        return self.hull(region) == region & self.whole
 
     @abstractmethod
     def condition(self, region: Atoms) -> Condition:
@@ -107,8 +111,8 @@ class CategoryAxis(Axis):
         if atoms := region & self.whole:
             yield atoms
 
-    def is_condition(self, region: Atoms) -> bool:
-        return True
+    def hull(self, region: Atoms) -> Atoms:
+        return region & self.whole
 
     def condition(self, region: Atoms) -> Values:
         atoms = (region & self.whole) >> self.offset
@@ -145,9 +149,10 @@ class NumberAxis(Axis):
             yield part << self.offset
             atoms &= ~part
 
-    def is_condition(self, region: Atoms) -> bool:
-        ranges = (region & self.whole) >> (self.offset + 1)
-        return ranges == _lowest_run(ranges)
+    def hull(self, region: Atoms) -> Atoms:
+        atoms = region & self.whole
+        ranges = atoms & ~(MISSING_ATOM << self.offset)
+        return atoms | ((1 << ranges.bit_length()) - _lowest_bit(ranges)) if ranges else atoms
 
     def condition(self, region: Atoms) -> Interval:
         atoms = (region & self.whole) >> self.offset
@@ -163,7 +168,7 @@ class NumberAxis(Axis):
         atoms = missing if interval.missing else 0
         if interval.has_numbers:
             low, above = (edge.first_number for edge in _edges(interval))
-            if low < above:  # a cut that no model makes takes in the whole of its range
+            if low < above or low == inf:  # a cut that no model makes takes in its whole range
                 first, last = bisect_right(self.starts, low), bisect_left(self.starts, above)
                 atoms |= _bits(first, last + 1) & ~missing
         return atoms

@@ -9,11 +9,11 @@ from contextlib import suppress
 from functools import cache
 
 from id3gen.errors import Id3genError
-from id3gen.model.axes import Atoms, shared_axes
+from id3gen.model.axes import Atoms, Axis, shared_axes
 from id3gen.model.conditions import Condition, Region, region_of
 from id3gen.model.rule_list import RuleList
 
-BUDGET = 5_000_000  # comparisons of two regions in one search, which take a few seconds
+BUDGET = 2_000_000  # comparisons of two regions in one search, which take a few seconds
 MOST_TO_TRIM = 30  # among more hiding rules than this, finding the needless ones helps no reader
 
 
@@ -45,12 +45,12 @@ class Space:
     def has_rows(self, region: Atoms) -> bool:
         return (region + self.whole) & self.guards == self.guards
 
-    def columns_in(self, atoms: Atoms) -> Iterator[Atoms]:
-        """All the bits of each column in which there is one of some atoms."""
+    def axes_in(self, atoms: Atoms) -> Iterator[Axis]:
+        """The columns in which there is one of some atoms."""
         guards = (atoms + self.whole) & self.guards
         while guards:
             lowest = guards & -guards
-            yield self._below_guard[lowest].whole
+            yield self._below_guard[lowest]
             guards -= lowest
 
     def count_columns(self, atoms: Atoms) -> int:
@@ -59,6 +59,15 @@ class Space:
     def outside(self, region: Atoms, excluded: Iterable[Atoms]) -> Atoms | None:
         """A part of a region that meets no excluded region, or None if they cover it."""
         return self._search(region, list(excluded), used=set())
+
+    def narrow(self, region: Atoms, excluded: Iterable[Atoms]) -> tuple[Atoms | None, list[Atoms]]:
+        """A region less all that can be taken from it in one piece, and what still overlaps it.
+
+        The region is None if nothing is left. Otherwise the rest may yet cover it: ask `outside`.
+        """
+        if not self.has_rows(region):
+            return None, []
+        return self._propagate(region, excluded, used=set())
 
     def cover(self, region: Atoms, excluded: Sequence[Atoms]) -> list[Atoms]:
         """Of some regions that together cover another, a few that are enough."""
@@ -85,44 +94,50 @@ class Space:
                     "These rules overlap in too many ways to be checked exactly. Shorten the "
                     "list, or let more of its rules test the same columns."
                 )
-            narrowed, excluded = self._propagate(region, excluded, used)
-            if not narrowed:
+            left, excluded = self._propagate(region, excluded, used)
+            if left is None:
                 continue
             if not excluded:
-                return narrowed
-            if narrowed != region:
-                pending.append((narrowed, excluded))
-                continue
-            tightest = min(excluded, key=lambda each: self.count_columns(region & ~each))
+                return left
+            tightest = excluded[0]
             used.add(tightest)
-            pending += [(part, excluded) for part in self.subtract(region, tightest)][::-1]
+            pending += [(part, excluded) for part in self.subtract(left, tightest)][::-1]
         return None
 
     def _propagate(
-        self, region: Atoms, excluded: list[Atoms], used: set[Atoms]
-    ) -> tuple[Atoms, list[Atoms]]:
-        """A region less each excluded one that leaves it one way out, and those still to avoid."""
+        self, region: Atoms, excluded: Iterable[Atoms], used: set[Atoms]
+    ) -> tuple[Atoms | None, list[Atoms]]:
+        """A region less each excluded one that leaves it one way out, until there is none such.
+
+        The excluded regions that still overlap it come with it, those with two ways out first.
+        """
         whole, guards = self.whole, self.guards
-        remaining = []
-        for each in excluded:
-            both = region & each
-            if (both + whole) & guards != guards:
-                continue
-            ways_out = ((region ^ both) + whole) & guards
-            if ways_out.bit_count() > 1:
-                remaining.append(each)
-                continue
-            used.add(each)
-            if not ways_out:
-                return 0, []
-            region &= ~(each & self._below_guard[ways_out].whole)
-        return region, remaining
+        while True:
+            before = region
+            tight: list[Atoms] = []
+            loose: list[Atoms] = []
+            for each in excluded:
+                both = region & each
+                if (both + whole) & guards != guards:
+                    continue
+                ways_out = ((region ^ both) + whole) & guards
+                ways = ways_out.bit_count()
+                if ways > 1:
+                    (tight if ways == 2 else loose).append(each)
+                    continue
+                used.add(each)
+                if not ways:
+                    return None, []
+                region &= ~(each & self._below_guard[ways_out].whole)
+            excluded = tight + loose
+            if region == before:
+                return region, excluded
 
     def subtract(self, region: Atoms, taken: Atoms) -> Iterator[Atoms]:
         """Disjoint parts that make up a region outside another, which it must meet."""
-        for column in self.columns_in(region & ~taken):
-            yield region & ~(taken & column)
-            region &= taken | ~column
+        for axis in self.axes_in(region & ~taken):
+            yield region & ~(taken & axis.whole)
+            region &= taken | ~axis.whole
 
     def _region_of_condition(self, condition: Condition, side: int) -> Atoms:
         axis = self.axes[condition.column]

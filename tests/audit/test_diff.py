@@ -121,6 +121,7 @@ def test_regions_match_brute_force(seed):
         assert len(inside) == (was.label != now.label), row
         for at in inside:
             change = result.regions[at]
+            assert not change.partial
             assert (change.old, change.new) == (was.label, now.label)
             assert was.id in change.old_rules and now.id in change.new_rules
             counts[at] += 1

@@ -98,3 +98,10 @@ def test_a_search_past_its_budget_is_refused(monkeypatch):
     monkeypatch.setattr(regions, "BUDGET", 500)
     with pytest.raises(TooIntricateError, match="too many ways"):
         list(hidden_rules(model))
+
+
+def test_a_list_that_tests_no_column_reaches_its_one_rule():
+    model = replace(written(("ALL", (), "yes")), columns=())
+    assert not list(hidden_rules(model))
+    assert Reach(model).witness(0) == {}
+    assert Reach(model).witness(1) is None
