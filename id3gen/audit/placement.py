@@ -27,7 +27,8 @@ class Placement:
     ) -> None:
         reading = reading or ReadOptions()
         sheet = load(data, reading)
-        target = with_labels(new if new.target.labels else old, sheet, reading).target
+        knowing = max(new, old, key=lambda model: len(model.target.labels))
+        target = with_labels(knowing, sheet, reading).target
         self.labels = target.labels
         self.actual = true_labels(target, sheet, reading)[0]
         size = sheet.cells.num_rows
