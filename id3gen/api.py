@@ -116,6 +116,11 @@ class Model:
 
     def with_cutoff(self, cutoff: float, positive: Label | None = None) -> Model:
         """The same rules, of which those whose rate reaches `cutoff` give the positive label."""
+        if not self.rule_list.has_evidence:
+            raise Id3genError(
+                "--cutoff needs each rule's rate, and no table was counted for these rules. "
+                "Count one first: id3gen compile DATA --rules FILE -o model.json"
+            )
         before, after = self.rule_list, relabel.with_cutoff(self.rule_list, cutoff, positive)
         pairs = zip(before.rules, after.rules, strict=True)
         changed = sum(old.label != new.label for old, new in pairs)

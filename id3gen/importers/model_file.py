@@ -6,14 +6,10 @@ from pathlib import Path
 from id3gen.errors import Id3genError
 from id3gen.model import RuleList, saved
 
-SNIFFED_BYTES = 2**16
-# How a list starts, after any comments. No table's header is followed by such a line.
-RULE = re.compile(
-    r"^[ \t]*+([\w-]++:?[ \t]++)?(if[ \t].*\n?(.*\n){0,20}?.*\sthen|otherwise|else)\s",
-    re.IGNORECASE | re.MULTILINE,
-)
+SNIFFED_BYTES = 2**20
+# How a list starts, after any comments. It spares most tables a closer look.
 OPENING = re.compile(
-    r"(\s*+#.*+)*+\s*+((target|column|answers):?|([\w-]++:?[ \t]++)?(if|otherwise))\s", re.I
+    r"(\s*+#.*+)*+\s*+((target|column|answers):?|([\w-]++:?[ \t]++)?(if|otherwise|else))\s", re.I
 )
 
 
@@ -22,7 +18,8 @@ def is_rules(path: str | Path) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix != ".txt":
         return suffix == ".rules"
-    from id3gen.importers.rules_source import decode
+    from id3gen.importers.rules_source import RulesSource, decode
+    from id3gen.importers.rules_syntax import is_mostly_rules
 
     try:
         if not Path(path).is_file():  # a named pipe can be opened only once
@@ -31,7 +28,7 @@ def is_rules(path: str | Path) -> bool:
             start = decode(file.read(SNIFFED_BYTES), errors="replace")
     except OSError:
         return False
-    return bool(OPENING.match(start) and RULE.search(start))
+    return bool(OPENING.match(start)) and is_mostly_rules(RulesSource(str(path), start))
 
 
 def is_model(path: str | Path) -> bool:

@@ -30,7 +30,8 @@ class AnswerScope:
         if target:
             self._declare_target(target, table)
         self.answers = _labels(answers.split(COMMA)) if answers else ()
-        self._found: dict[tuple[type, Label], Label] = {(type(x), x): x for x in self.target.labels}
+        # What each text means. The type is in the key because 1, 1.0 and True are equal.
+        self._found = {(type(x), x): x for x in (*self.target.labels, *self.answers)}
         self._others: dict[str, Label] = {}  # those that nothing declares, by their folded text
 
     def _declare_target(self, span: Span, table: Target | None) -> None:
@@ -54,7 +55,7 @@ class AnswerScope:
 
     def answer(self, span: Span) -> Label | None:
         """None for `no answer`, and for `learn`."""
-        if span.words == LEARN and _learn_among(self.target.labels) > _learn_among(self.declared):
+        if span.words == LEARN and _has_learn(self.target.labels) and not _has_learn(self.declared):
             raise Mistake(
                 span,
                 'The data have a label "learn". For that label, write it in quotes. To leave these '
@@ -69,8 +70,6 @@ class AnswerScope:
         return self._found[key]
 
     def _meant(self, written: Label, span: Span) -> Label:
-        if any(x == written and type(x) is type(written) for x in self.answers):
-            return written
         for known in (self.target.labels, (*self.answers, *self.declared)):
             if (place := _place(written, known)) is not None:
                 return known[place]
@@ -98,7 +97,7 @@ def _place(written: Label, known: Sequence[Label]) -> int | None:
     return None
 
 
-def _learn_among(labels: Iterable[Label]) -> bool:
+def _has_learn(labels: Iterable[Label]) -> bool:
     return any(isinstance(label, str) and label.lower() == LEARN for label in labels)
 
 

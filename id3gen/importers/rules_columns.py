@@ -12,10 +12,9 @@ from functools import reduce
 from math import isfinite
 
 from id3gen.errors import unknown_name
+from id3gen.importers.rules_declarations import REQUIRED, category, declared_column
 from id3gen.importers.rules_source import Mistake, RulesSource, Span
 from id3gen.importers.rules_syntax import (
-    IS,
-    OR,
     TWO_RULES,
     Comparison,
     Declaration,
@@ -26,12 +25,10 @@ from id3gen.importers.rules_syntax import (
 )
 from id3gen.model import Column, Condition, Interval, Values
 from id3gen.model.cells import MARKS, fold, parse_number, tidy
-from id3gen.model.notation import GROUPS, PLAIN_NUMBER, Notation
 from id3gen.sources.column_names import match
 
 MOST_COLUMNS = 5_000
 NUMERAL = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?", re.IGNORECASE | re.ASCII)
-MISSING_IS = re.compile(r"missing\s+is\s", re.IGNORECASE)
 # Bare text that nothing declares, and that was more likely meant as syntax than as a value.
 DOUBTFUL_VALUES = {
     r"^(null|nan|empty|blank|\?|)$": "For a cell without a value, write `is missing`.",
@@ -114,14 +111,11 @@ class ColumnScope:
         return Values(column.name, values, missing, new)
 
     def _declare(self, declaration: Declaration) -> None:
-        column = _declared(declaration)
+        column = declared_column(declaration)
         if column.name in self.declared:
             raise Mistake(declaration.subject, f"Column {column.name!r} is declared twice.")
-        for fact in declaration.facts:
-            if fact.words == "required":
-                self.required.add(column.name)
-            else:
-                column = _with_fact(column, fact)
+        if any(fact.words == REQUIRED for fact in declaration.facts):
+            self.required.add(column.name)
         self.declared[column.name] = column
 
     def _in_table(self, name: str) -> str | None:
@@ -166,64 +160,6 @@ class ColumnScope:
         raise Mistake(span, message)
 
 
-def _declared(declaration: Declaration) -> Column:
-    name, items = declaration.subject.text("a column's name"), declaration.items
-    if not items:
-        message = "Expected a colon, and then `number` or the column's values."
-        raise Mistake(declaration.subject, message)
-    if len(items) == 1 and items[0].words in ("number", "nothing"):
-        return Column(name, "number" if items[0].words == "number" else "category")
-    spellings: dict[str, tuple[str, ...]] = {}
-    for item in items:
-        value, *variants = _either(item)
-        if value in spellings:
-            raise Mistake(item, f"The value {value!r} is listed twice.")
-        spellings[value] = tuple(variants)
-    return _category(name, spellings)
-
-
-def _category(name: str, variants: dict[str, tuple[str, ...]]) -> Column:
-    return Column(name, "category", tuple(variants), {v: s for v, s in variants.items() if s})
-
-
-def _either(span: Span) -> tuple[str, ...]:
-    return tuple(part.text("a value") for part in span.split(OR))
-
-
-def _with_fact(column: Column, fact: Span) -> Column:
-    if fact.words == "decimal comma":
-        return replace(column, decimal=",")
-    if found := MISSING_IS.match(fact.mask):
-        return replace(column, missing=column.missing + _either(fact.part(found.end())))
-    if column.kind != "number":
-        raise Mistake(fact, "Expected `missing is …`. Commas separate a column's values.")
-    return replace(column, notation=_with_notation(column.notation, fact))
-
-
-def _with_notation(notation: Notation, fact: Span) -> Notation:
-    word = fact.words.partition(" ")[0]
-    subject, *meanings = fact.part(len(word)).split(IS)
-    if fact.words == "trailing minus":
-        return replace(notation, trailing_minus=True)
-    if fact.words == "lakhs":
-        return replace(notation, lakhs=True)
-    if fact.words == "percent":
-        return replace(notation, percent=True)
-    if word == "thousands" and not meanings and subject.text("a separator") in GROUPS:
-        return replace(notation, group=subject.text("a separator"))
-    if word in ("symbol", "cell") and len(meanings) < 2:
-        text, meaning = subject.text(f"a {word}"), meanings[0].text("a text") if meanings else ""
-        if word == "symbol" and text:
-            return replace(notation, symbols=(*notation.symbols, (text, meaning)))
-        if word == "cell" and PLAIN_NUMBER.fullmatch(meaning):
-            return replace(notation, special=(*notation.special, (text, meaning)))
-    raise Mistake(
-        fact,
-        'Expected `missing is NA`, `decimal comma`, `thousands ","`, `lakhs`, `percent`, '
-        "`trailing minus`, `symbol $`, `symbol ( is -` or `cell $- is 0`.",
-    )
-
-
 def _inferred(name: str, uses: Sequence[Stated]) -> Column:
     """A column of numbers if it is compared, or only ever equals one number at a time."""
     sets = [use for use in uses if isinstance(use, Membership)]
@@ -239,7 +175,7 @@ def _inferred(name: str, uses: Sequence[Stated]) -> Column:
             continue  # noted when the condition is read
         # A word processor may have changed a dash or an apostrophe, so the plain form counts too.
         spellings[fold(text)] |= dict.fromkeys([text] if span.is_quoted else [text, tidy(text)])
-    return _category(name, {v: tuple(rest) for v, *rest in sorted(map(list, spellings.values()))})
+    return category(name, {v: tuple(rest) for v, *rest in sorted(map(list, spellings.values()))})
 
 
 def _equals_a_number(use: Membership) -> bool:

@@ -4,7 +4,9 @@ Nothing here knows what a name or a value means, since its declaration may come 
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from id3gen.errors import Id3genError
 from id3gen.importers.rules_source import THEN, Mistake, RulesSource, Span, keyword
@@ -12,6 +14,7 @@ from id3gen.model.cells import is_number
 
 MOST_RULES = 200_000
 MOST_CONDITIONS = 1_000  # in one rule
+SAMPLED = 200  # the statements that tell a list from a table
 LONGEST_NUMBER = 100  # in characters
 
 DECLARATION = re.compile(r"(target|column|answers|retired|fingerprint):?\s++(?!if\s)", re.I | re.A)
@@ -88,6 +91,16 @@ def parse(source: RulesSource) -> Statements:
         with source.noting():
             _add(span, statements)
     return statements
+
+
+def is_mostly_rules(source: RulesSource) -> bool:
+    """Whether a text is a list, perhaps with mistakes, and not a table that starts like one."""
+    spans, statements = list(islice(source.statements(), SAMPLED)), Statements()
+    for span in spans:
+        with suppress(Mistake):
+            _add(span, statements)
+    well_formed = len(statements.rules) + len(statements.columns) + len(statements.others)
+    return bool(statements.rules) and 2 * well_formed > len(spans)
 
 
 def _add(span: Span, statements: Statements) -> None:
