@@ -29,8 +29,9 @@ def test_any_editors_file(tmp_path, suffix, encoding):
     path = tmp_path / f"policy{suffix}"
     path.write_bytes(text.encode(encoding))
     (tmp_path / "rows.csv").write_text(ROWS)
-    answers = id3gen.load(path).predict(tmp_path / "rows.csv")
-    assert list(answers) == ["decline", "refer", "accept", "refer", "accept"]
+    decided = id3gen.load(path).decide(tmp_path / "rows.csv")
+    assert list(decided["prediction"]) == ["decline", "refer", "accept", "refer", "accept"]
+    assert list(decided["rule"]) == ["KO", "R1", "R2", "R1", "R2"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from id3gen.emit import words
 from id3gen.emit.documents.context import ClauseView, context, listing
@@ -15,6 +16,7 @@ from id3gen.options import EmitOptions
 INDENT = "    "
 LEAST_ROOM = 40  # long answers and figures leave the conditions at least this many columns
 WIDEST_ANSWER = 24  # one longer answer does not push every rule's figures to the right
+MOST_RATES = 3  # the labels named beside the commonest
 
 QUOTED = r'"(?:\\.|[^"\\])*"'
 # What stays on one line if it can: an item of a list, or else a word. Quoted text is one word.
@@ -36,9 +38,24 @@ def text(model: RuleList, options: EmitOptions) -> str:
     return render(
         "rules.txt.j2",
         comments=comments,
-        lines=_rule_lines(clauses),
+        lines=_rule_lines([_with_rates(model, clause) for clause in clauses]),
         declarations=[line for each in _declarations(model) for line in _continued(each, WIDTH)],
     )
+
+
+def _with_rates(model: RuleList, clause: ClauseView) -> ClauseView:
+    """Beside an answer that is no label, the evidence names the commonest label. Add the next."""
+    rule, labels = clause.rule, model.target.labels
+    if not rule.rows or rule.label in labels or len(labels) < 3:
+        return clause
+    counted = sorted(zip(rule.counts, labels, strict=True), key=lambda pair: -pair[0])
+    first = 1 if model.training.positive is None else 0  # else the evidence is of that label
+    rates = [
+        f"{words.percent(count / rule.rows, 0)} {words.answer(label)}"
+        for count, label in counted[first : first + MOST_RATES]
+        if count
+    ]
+    return replace(clause, rule=replace(rule, remarks=(", ".join(rates), *rule.remarks)))
 
 
 def _rule_lines(clauses: Sequence[ClauseView]) -> Iterator[str]:

@@ -116,6 +116,22 @@ def test_rules_without_a_tree_are_never_reordered():
         emit(model, "text", sort="rows")
 
 
+def test_an_answer_that_is_no_label_comes_with_the_labels_rates():
+    model = read_back("target y: a, b, c\nhigh_dti if x > 43 then refer\notherwise a")
+    clauses = tuple(
+        replace(clause, rule=clause.rule.with_evidence(model.target, counts))
+        for clause, counts in zip(model.clauses, [(1, 6, 3), (8, 1, 1)], strict=True)
+    )
+    counted = replace(model, clauses=clauses, counts=(9, 7, 4), training=Training(20))
+    text = emit(counted, "text")
+    assert "unseen" not in text and read_back(text) == model
+    assert text.split("\n")[3:6] == [
+        "high_dti  if x > 43  then refer         # 60% of 10 rows are b",
+        "                                        # 30% c, 10% a",
+        "R1        otherwise       a             # 80% of 10 rows",
+    ]
+
+
 def test_options_read_as_they_are_typed():
     tree = tennis()
     options = {"max_depth": 3, "ignore": ["a b", "c"], "class_weight": {"No": 2}, "positive": False}
