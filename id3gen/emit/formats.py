@@ -1,7 +1,7 @@
 """The table of output formats, and the one function that reaches them all."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,12 +11,20 @@ from id3gen.options import EmitOptions
 
 
 class Format(NamedTuple):
-    """`function` takes a model and `EmitOptions`, and returns the text."""
+    """`function` takes a model and `EmitOptions` (the report also `RunFacts`), and gives text."""
 
     extensions: tuple[str, ...]
     module: str  # imported on first use, so that one format does not load the others
     function: str
     options: tuple[str, ...] = ()
+
+
+class RunFacts(NamedTuple):
+    """What a report shows of one run, beside the model. No flag gives these, and none is saved."""
+
+    audit: Mapping[str, Any] | None = None  # an audit's `to_dict()`
+    notes: Sequence[str] = ()  # the warnings that the terminal shows
+    data_name: str | None = None  # a path or a URL, of which only a harmless name is shown
 
 
 SQL_OPTIONS = (
@@ -26,13 +34,13 @@ FORMATS = {
     "python": Format(("py",), "code.python", "python", ("flat",)),
     "sql": Format(("sql",), "code.sql", "sql", SQL_OPTIONS),
     "text": Format(("txt", "rules"), "documents.rule_text", "text", ("sort", "flat")),
-    "tree": Format((), "documents.plain", "outline"),
+    "tree": Format((), "documents.pictures", "outline"),
     "json": Format(("json",), "formats", "saved_model"),
-    "markdown": Format(("md",), "documents.plain", "markdown", ("sort", "flat")),
+    "markdown": Format(("md",), "documents.markdown", "markdown", ("sort", "flat")),
     "csv": Format(("csv",), "documents.rule_tables", "decision_table", ("sort",)),
-    "html": Format(("html", "htm"), "documents.report", "report", ("sort", "audit")),
-    "dot": Format(("dot", "gv"), "documents.plain", "dot"),
-    "mermaid": Format(("mmd",), "documents.plain", "mermaid"),
+    "html": Format(("html", "htm"), "documents.report", "report", ("sort", *RunFacts._fields)),
+    "dot": Format(("dot", "gv"), "documents.pictures", "dot"),
+    "mermaid": Format(("mmd",), "documents.pictures", "mermaid"),
 }
 # Asked for by giving a template.
 CUSTOM = Format((), "documents.custom", "render_template", ("template", "sort"))
@@ -51,10 +59,10 @@ def emit(model: RuleList, format: str, **keywords: Any) -> str:
     if refused := sorted(given.keys() - known):
         offer = f"Its options are: {', '.join(known)}." if known else "It takes no options."
         raise Id3genError(f"The {format} format has no option {refused[0]!r}. {offer}")
-    audit = given.pop("audit", None)  # results to show, which no flag could give
-    if audit is None:
-        return _emitter(format)(model, EmitOptions(**given))
-    return _emitter(format)(model, EmitOptions(**given), audit)
+    facts = {name: given.pop(name) for name in RunFacts._fields if name in given}
+    if _entry(format) is FORMATS["html"]:
+        return _emitter(format)(model, EmitOptions(**given), RunFacts(**facts))
+    return _emitter(format)(model, EmitOptions(**given))
 
 
 def accepted(format: str) -> tuple[str, ...]:

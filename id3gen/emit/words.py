@@ -135,6 +135,11 @@ def natural(text: str) -> tuple[float, list[str | float], str]:
     return value, [float(part) if at % 2 else part for at, part in enumerate(parts)], text
 
 
+def answer_order(label: Label | None) -> tuple[bool, tuple[float, list[str | float], str]]:
+    """A sort key for answers: numbers by size, text in its `natural` order, and no answer last."""
+    return label is None, natural(label) if isinstance(label, str) else (label or 0, [], "")
+
+
 def listed(items: Sequence[str], last: str = "or") -> str:
     """A, B or C."""
     if len(items) < 2:

@@ -51,6 +51,11 @@ class RuleView:
     lift_text: str
     remarks: tuple[str, ...]
 
+    @property
+    def support(self) -> tuple[str, ...]:
+        """The evidence, if there is any, and then the remarks."""
+        return (self.evidence, *self.remarks) if self.evidence else self.remarks
+
 
 @dataclass(frozen=True)
 class ClauseView:
@@ -74,7 +79,7 @@ ORDERS: dict[str, Callable[[RuleView], Any]] = {
     "id": lambda rule: 0,
     "rows": lambda rule: -rule.rows,
     "confidence": lambda rule: (not rule.rows, -(rule.confidence or 0), -rule.rows),
-    "label": lambda rule: (rule.label, -rule.rows),
+    "label": lambda rule: (words.answer_order(rule.label), -rule.rows),
     "rate": lambda rule: (not rule.rows, -(rule.rate or 0), -rule.rows),
 }
 
@@ -85,7 +90,7 @@ def context(model: RuleList, sort: str | None = None, *, starred: bool = False) 
     `starred` is for a document that can explain the star of `words.STAR_NOTE`.
     """
     _check_order(model, sort)
-    view = _condition_views(model, starred=starred and _is_textbook(model))
+    view = condition_views(model, starred=starred and _is_textbook(model))
     label_twins = words.lookalikes(model.answers)
     answers = tuple(words.answer(label, label_twins) for label in model.target.labels)
     gain_lines = tuple(gains(bands(model)))
@@ -155,7 +160,7 @@ def _is_textbook(model: RuleList) -> bool:
     return complete and bool(model.training.options.get("classic"))
 
 
-def _condition_views(model: RuleList, *, starred: bool) -> Callable[[Condition], ConditionView]:
+def condition_views(model: RuleList, *, starred: bool) -> Callable[[Condition], ConditionView]:
     """A function that words each condition once, however many rules hold it."""
     twin_names = words.lookalikes(model.column)
     twins = {column.name: words.lookalikes(column.values) | twin_names for column in model.columns}

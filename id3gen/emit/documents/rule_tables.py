@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from id3gen.emit import words
 from id3gen.emit.documents.context import RuleView, context
+from id3gen.errors import Id3genError
 from id3gen.model import Column, Condition, Interval, RuleList, Values
 from id3gen.model.columns import format_number
 from id3gen.options import EmitOptions
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 FIGURES = ("rows", "confidence", "share", "lift")
 RATE_FIGURES = ("positives", "rate")
+FIRST_MATCH_WINS = "first match wins"
 
 
 def decision_table(model: RuleList, options: EmitOptions) -> str:
@@ -31,13 +33,16 @@ def decision_table(model: RuleList, options: EmitOptions) -> str:
     rows = [["rule", *tests, f"THEN {words.named(model.target.name)}", *shown, "fingerprint"]]
     for rule in context(model, options.sort)["rules"]:
         demands = {test.column: test.demand for test in rule.conditions}
-        otherwise = "no other rule matches" if rule.label is None else ""
+        otherwise = "no other rule matches" if rule.label is None and model.nodes else ""
         figures = (getattr(rule, name) for name in shown)
         rows.append(
             [rule.id, *(demands.get(name, otherwise) for name in names), _label_cell(rule)]
             + ["" if each is None else format_number(round(each, 6)) for each in figures]
             + [f"#{model.fingerprint}"]
         )
+    if not model.nodes:
+        places = [f"order ({FIRST_MATCH_WINS})", *map(str, range(1, len(rows)))]
+        rows = [[place, *row] for place, row in zip(places, rows, strict=True)]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     # Excel needs the byte order mark to read UTF-8, and in many countries starts a cell after ";".
@@ -45,6 +50,8 @@ def decision_table(model: RuleList, options: EmitOptions) -> str:
 
 
 def _figures(model: RuleList) -> tuple[str, ...]:
+    if not model.has_evidence:
+        return ()
     return FIGURES if model.training.positive is None else FIGURES + RATE_FIGURES
 
 
@@ -62,11 +69,17 @@ def to_frame(model: RuleList) -> "pd.DataFrame":
     labels = pd.Series([rule.label for rule in rules], index, object if model.abstains else None)
     conditions = [" AND ".join(test.text for test in rule.conditions) for rule in rules]
     figures = {name: [getattr(rule, name) for rule in rules] for name in _figures(model)}
-    return pd.DataFrame({"conditions": conditions, "label": labels, **figures}, index)
+    frame = pd.DataFrame({"conditions": conditions, "label": labels, **figures}, index)
+    if not model.nodes:
+        frame.insert(0, "order", range(1, len(rules) + 1))
+        frame.columns.name = FIRST_MATCH_WINS
+    return frame
 
 
 def to_dict(model: RuleList) -> Any:
     """The tree as ID3 tutorials print it, `{column: {value: subtree or label}}`."""
+    if not model.nodes:
+        raise Id3genError("These rules are a written list, which has no tree. Use to_frame().")
     built: dict[int, Any] = {}
     for index in reversed(range(len(model.nodes))):
         if branches := model.tree.branches(index):

@@ -26,7 +26,7 @@ def heading(model: RuleList, *, whole: bool = False) -> list[str]:
     score = "" if model.has_evidence else f"{NO_EVIDENCE} "
     if ranked := _auc_and_ks(model):
         score = f"{ranked}. "
-    elif estimate:
+    elif estimate and estimate.accuracy is not None:
         score = f"{percent(estimate.accuracy)} right on unseen rows{_baseline(model)}. "
     return [f"{what}. {order}", f"{score}Fingerprint {model.fingerprint}.", *tilt(model)]
 
@@ -52,6 +52,27 @@ def summary(model: RuleList) -> tuple[tuple[str, tuple[str, ...]], ...]:
     return tuple((heading, tuple(lines)) for heading, lines in facts.items() if lines)
 
 
+def legend(model: RuleList) -> str:
+    """What the figures beside the rules mean, where their headings do not tell."""
+    positive = model.training.positive
+    if model.has_evidence and positive is not None:
+        label = answer(model.target.labels[positive], lookalikes(model.target.labels))
+        return (
+            f"Positives are a rule's rows with the label {label}, and the rate is their share of "
+            "its rows. Lift is that rate divided by the rate of all rows."
+        )
+    if model.has_evidence and answers_are_labels(model):
+        return (
+            "Confidence is the share of a rule's training rows whose label is its answer. "
+            "Lift is that share divided by the label's share of all rows."
+        )
+    return ""
+
+
+def answers_are_labels(model: RuleList) -> bool:
+    return len(model.answers) == len(model.target.labels)
+
+
 def bands(model: RuleList) -> list[Band]:
     """Each rule's training rows and positives, if the model has a positive label."""
     positive = model.training.positive
@@ -69,23 +90,29 @@ def ranking(model: RuleList) -> list[str]:
     return [ranked] if ranked else []
 
 
-def _auc_and_ks(model: RuleList) -> str | None:
-    """The estimate if there is one. Otherwise the training rows' own figures, named as such."""
+def ranking_figures(model: RuleList) -> tuple[float, float, str] | None:
+    """AUC and KS, and the rows that they are for: unseen ones, if training estimated them."""
     estimate = model.training.estimate
     if model.training.positive is None:
         return None
     if estimate and estimate.auc is not None and estimate.ks is not None:
-        auc, ks, rows = estimate.auc, estimate.ks, "unseen rows"
-    elif figures := auc_and_ks(bands(model)):
-        (auc, ks), rows = figures, "the training rows"
-    else:
+        return estimate.auc, estimate.ks, "unseen rows"
+    figures = auc_and_ks(bands(model))
+    return figures and (*figures, "the training rows" if model.nodes else "the counted rows")
+
+
+def _auc_and_ks(model: RuleList) -> str | None:
+    figures = ranking_figures(model)
+    if figures is None or model.training.positive is None:
         return None
+    auc, ks, rows = figures
     label = answer(model.target.labels[model.training.positive], lookalikes(model.target.labels))
     return f"AUC {auc:.3f} and KS {ks:.3f} for {label} on {rows}"
 
 
 def accuracy(model: RuleList) -> list[str]:
-    if not (estimate := model.training.estimate):
+    estimate = model.training.estimate
+    if estimate is None or estimate.accuracy is None:
         return []
     return [f"{percent(estimate.accuracy)} expected ({visible(estimate.method)}){_baseline(model)}"]
 

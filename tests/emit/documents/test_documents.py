@@ -159,3 +159,19 @@ def test_importance_shares_out_the_information_gain():
     # The textbook's figures: Outlook gains 0.247 of 0.940 bits, and the others split the rest.
     shares = dict(importance(tennis()))
     assert shares == pytest.approx({"Outlook": 0.262, "Humidity": 0.369, "Wind": 0.369}, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "/home/secret/loans.csv",
+        r"C:\secret\loans.csv",
+        "postgresql://ann:secret@host/shop",
+        "postgresql://ann:a/secret@host",
+        "mysql+pymysql://host/shop?password=a@secret",
+    ],
+)
+def test_the_report_keeps_folders_and_passwords_to_itself(source):
+    page = emit(tennis(), "html", data_name=source)
+    assert "secret" not in page
+    assert "<b>loans.csv</b>" in page or "sql database</b>" in page

@@ -1,0 +1,78 @@
+"""The rules drawn: a learnt model's tree, or a written list nested as its code is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from id3gen.emit.documents.context import NodeView, RuleView, condition_views, context
+from id3gen.emit.templates import render
+from id3gen.emit.words import STAR, STAR_NOTE, named
+from id3gen.model import Clause, RuleList
+from id3gen.model.grouping import Arm, Block
+from id3gen.options import EmitOptions
+
+FIRST_MATCH = "the first that holds"
+
+
+@dataclass(frozen=True)
+class Box:
+    """A box of a diagram with the arrow into it, which is also a line of the outline."""
+
+    id: int
+    parent: int | None
+    depth: int
+    line: str
+    arrow: str
+    question: str
+    rule: RuleView | None
+
+
+def outline(model: RuleList, options: EmitOptions) -> str:
+    """The indented tree."""
+    variables = context(model, starred=True)
+    starred = any(node.condition and node.condition.aside == STAR for node in variables["nodes"])
+    note = STAR_NOTE if starred else None
+    return render("tree.txt.j2", **variables, boxes=_boxes(model, variables), note=note)
+
+
+def dot(model: RuleList, options: EmitOptions) -> str:
+    variables = context(model)
+    return render("tree.dot.j2", **variables, boxes=_boxes(model, variables))
+
+
+def mermaid(model: RuleList, options: EmitOptions) -> str:
+    variables = context(model)
+    return render("tree.mmd.j2", **variables, boxes=_boxes(model, variables))
+
+
+def _boxes(model: RuleList, variables: dict[str, Any]) -> list[Box]:
+    if model.nodes:
+        return [_of_node(node) for node in variables["nodes"]]
+    return list(_of_chain(model, {rule.id: rule for rule in variables["rules"]}))
+
+
+def _of_node(node: NodeView) -> Box:
+    test = node.condition
+    line, arrow = (test.text, test.demand) if test else ("always", "")
+    question = "" if node.column is None else named(node.column)
+    return Box(node.id, node.parent, node.depth, line, arrow, question, node.rule)
+
+
+def _of_chain(model: RuleList, rules: dict[str, RuleView]) -> Iterator[Box]:
+    """Parents first. The arms of a chain may overlap, so their words give their order."""
+    view = condition_views(model, starred=False)
+    # An arm, its place in its chain, its parent's box and its depth.
+    stack: list[tuple[Arm, int, int | None, int]] = [(Block((), model.chain), 1, None, 0)]
+    box_id = 0
+    while stack:
+        arm, place, parent, depth = stack.pop()
+        line = arrow = "always" if place == 1 else "otherwise"
+        if tests := " and ".join(view(test).text for test in arm.conditions):
+            line, arrow = f"{'if' if place == 1 else 'else if'} {tests}", f"({place}) {tests}"
+        if isinstance(arm, Clause):
+            yield Box(box_id, parent, depth, line, arrow, "", rules[arm.rule.id])
+        else:
+            yield Box(box_id, parent, depth, line, arrow, FIRST_MATCH, None)
+            inner = [(child, at, box_id, depth + 1) for at, child in enumerate(arm.chain, 1)]
+            stack += reversed(inner)
+        box_id += 1
