@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import compress, pairwise
 from math import log2
 from pathlib import PureWindowsPath
@@ -39,6 +40,7 @@ def report(model: RuleList, options: EmitOptions, run: RunFacts) -> str:
         **variables,
         **_tree(variables["nodes"]),
         **_gains(variables, audit),
+        cache=cache,
         audit=audit,
         data_name=run.data_name and source_name(run.data_name),
         notes=dict.fromkeys([*run.notes, *(audit["notes"] if audit else ())]),

@@ -7,6 +7,7 @@ import re
 import subprocess
 
 import pytest
+from support.building import model_of
 from support.small_models import POLICY, build, by_plan, cut
 from support.trees import deep, every_awkward_text, tennis, wide
 
@@ -14,10 +15,12 @@ import id3gen
 from id3gen.audit.evaluate import evaluate
 from id3gen.emit.documents.context import context
 from id3gen.emit.formats import emit
+from id3gen.model import Column, Interval, Node, Target, Training, Values
 from id3gen.options import ReadOptions
 
 pytestmark = pytest.mark.slow
 
+FIBER, CHECK, BANK = "Fiber optic", "Electronic check", "Bank transfer (automatic)"
 WIDTHS = (390, 640, 1280)
 SCREEN_HEIGHT = 700
 # The report is in a frame, since Chromium's window is never narrower than 500 px.
@@ -85,12 +88,7 @@ def browse(tmp_path):
 
 def customers(leaving=(36, 24, 12, 2)):
     """Four segments of 40 rows, in each of which so many leave."""
-    segments = [
-        ("Fiber optic", "Electronic check", 15),
-        ("Fiber optic", "Electronic check", 16),
-        ("Fiber optic", "Bank transfer (automatic)", 16),
-        ("DSL", "Electronic check", 16),
-    ]
+    segments = [(FIBER, CHECK, 15), (FIBER, CHECK, 16), (FIBER, BANK, 16), ("DSL", CHECK, 16)]
     return [
         {"internet": internet, "payment": payment, "tenure": tenure, "left": row < count}
         for (internet, payment, tenure), count in zip(segments, leaving, strict=True)
@@ -100,7 +98,26 @@ def customers(leaving=(36, 24, 12, 2)):
 
 @pytest.fixture(scope="module")
 def churn():
-    return id3gen.train(customers(), target="left", positive=True).rule_list
+    """A rule for each segment of `customers`."""
+
+    def rest(column, value):
+        return Values(column, frozenset({value}), missing=True, new=True)
+
+    nodes = (
+        Node(None, None, (86, 74), 0),
+        Node(0, Values("internet", frozenset({"DSL"})), (38, 2), 0),
+        Node(0, rest("internet", FIBER), (48, 72), 1),
+        Node(2, Values("payment", frozenset({BANK})), (28, 12), 0),
+        Node(2, rest("payment", CHECK), (20, 60), 1),
+        Node(4, Interval("tenure", high=15.0), (4, 36), 1),
+        Node(4, Interval("tenure", low=15.0, low_closed=False, missing=True), (16, 24), 1),
+    )
+    columns = (
+        Column("internet", "category", ("DSL", FIBER)),
+        Column("payment", "category", (BANK, CHECK)),
+        Column("tenure", "number"),
+    )
+    return model_of(Target("left", (False, True)), columns, nodes, Training(160, positive=1))
 
 
 def audit_page(model, rows, **options):
@@ -157,10 +174,13 @@ def test_the_gains_are_drawn_as_they_are_listed(browse, churn):
 
 
 def test_the_filter_takes_words_in_any_order_and_signs_without_spaces(browse, churn):
-    script = """const rates = (text) => { enter("#filter", text); return seen("#rules td:nth-child(7)"); };
-        return ["electronic FIBER", "tenure<=15", "tenure ≤ 15", "fiber dsl"].map(rates)"""
+    script = """const rates = (text) => {
+            enter("#filter", text);
+            return seen("#rules td:nth-child(7)");
+        };
+        return ["electronic FIBER", "tenure<=15", "tenure ≤ 15", "fiber cable"].map(rates)"""
     both, tight, spaced, neither = browse(emit(churn, "html"), script)
-    assert "60.0%" in both and "5.0%" not in both and "30.0%" not in both
+    assert sorted(both) == ["60.0%", "90.0%"]
     assert tight == spaced == ["90.0%"] and neither == []
 
 
