@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from id3gen.emit.code.program import require_evidence
 from id3gen.model import RuleList
 from id3gen.model.columns import added_name
 from id3gen.options import ReadOptions
@@ -23,14 +24,15 @@ if TYPE_CHECKING:
 
 
 def labels(model: RuleList, data: Any, reading: ReadOptions) -> NDArray[Any]:
-    """Each row's label, of the target's own type; None where the model abstains."""
-    as_objects = model.abstains or isinstance(model.target.labels[0], str)
-    by_rule = np.array([rule.label for rule in model.rules], object if as_objects else None)
+    """Each row's answer, in its own type; None where the model abstains."""
+    answers = [rule.label for rule in model.rules]
+    as_objects = model.abstains or isinstance(answers[0], str)
+    by_rule = np.array(answers, object if as_objects else None)
     return by_rule.take(_rules_met(model, data, reading))
 
 
 def probabilities(model: RuleList, data: Any, reading: ReadOptions) -> NDArray[np.float64]:
-    """Rows × labels, in the order of the target's labels; NaN where the model abstains."""
+    """Rows × labels, in the order of the target's labels; NaN for a rule that has none."""
     return _probabilities_by_rule(model).take(_rules_met(model, data, reading), axis=0)
 
 
@@ -123,17 +125,23 @@ def _rules_met(model: RuleList, data: Any, reading: ReadOptions) -> Index:
 
 
 def _probabilities_by_rule(model: RuleList) -> NDArray[np.float64]:
+    require_evidence(model)
     no_answer = (np.nan,) * len(model.target.labels)
     return np.array([rule.probabilities or no_answer for rule in model.rules])
 
 
 def _answers_by_rule(model: RuleList, probabilities: bool) -> pa.Table:
-    columns: dict[str, list[Any]] = {
-        "prediction": [rule.label for rule in model.rules],
-        "rule": [rule.id for rule in model.rules],
-        "confidence": [rule.confidence for rule in model.rules],
+    columns = {
+        "prediction": column_of(rule.label for rule in model.rules),
+        "rule": column_of(rule.id for rule in model.rules),
+        "confidence": _shares(np.array([rule.confidence for rule in model.rules], float)),
     }
     if probabilities:
         for label, shares in zip(model.target.labels, _probabilities_by_rule(model).T, strict=True):
-            columns[f"probability_{label}"] = shares.tolist()
-    return pa.table([column_of(values) for values in columns.values()], names=list(columns))
+            columns[f"probability_{label}"] = _shares(shares)
+    return pa.table(list(columns.values()), names=list(columns))
+
+
+def _shares(shares: NDArray[np.float64]) -> pa.Array:
+    """A column of doubles, even if every one is missing."""
+    return to_arrow(shares, (~np.isnan(shares)).tolist())

@@ -15,8 +15,7 @@ def lower(model: RuleList, *, flat: bool, max_depth: int, max_arms: float = inf)
     """The rules as chains, within a language's limits on nesting and on the length of a chain."""
     small = len(model.answering) <= FLAT_RULES
     if flat:
-        *tested, last = model.rules
-        chain: Chain = (*(Clause(rule.conditions, rule) for rule in tested), Clause((), last))
+        chain: Chain = flat_clauses(model)
     elif small:
         chain = model.clauses
     else:
@@ -25,7 +24,7 @@ def lower(model: RuleList, *, flat: bool, max_depth: int, max_arms: float = inf)
     if longest > max_arms:
         raise Id3genError(
             f"These rules need a chain of {longest:,} tests, and the limit is {max_arms:,}. "
-            f"{'Leave out --flat, or train' if flat else 'Train'} a smaller model with --max-rules."
+            + how_to_shrink(model, flat=flat)
         )
     return Program(
         inputs=_inputs(model.columns, chain),
@@ -35,7 +34,22 @@ def lower(model: RuleList, *, flat: bool, max_depth: int, max_arms: float = inf)
         target=model.target,
         fingerprint=model.fingerprint,
         weighted=model.training.weighted,
+        has_evidence=model.has_evidence,
     )
+
+
+def flat_clauses(model: RuleList) -> tuple[Clause, ...]:
+    """The list that `--flat` writes: a tree's whole rules, or a written list as it stands."""
+    if not model.nodes:
+        return model.clauses
+    *tested, last = model.rules
+    return (*(Clause(rule.conditions, rule) for rule in tested), Clause((), last))
+
+
+def how_to_shrink(model: RuleList, *, flat: bool) -> str:
+    """The remedy for code that is over one of a language's limits."""
+    remedy = "train a smaller model with --max-rules." if model.nodes else "shorten the rules."
+    return f"Leave out --flat, or {remedy}" if flat else remedy.capitalize()
 
 
 def _chains(chain: Chain) -> Iterator[Chain]:

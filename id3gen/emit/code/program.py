@@ -6,7 +6,8 @@ It knows no language.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from id3gen.model import Column, Condition, Interval, Rule, Target
+from id3gen.errors import Id3genError
+from id3gen.model import Column, Condition, Interval, Rule, RuleList, Target
 from id3gen.model.grouping import Chain
 
 
@@ -31,7 +32,22 @@ class Program:
     target: Target
     fingerprint: str
     weighted: bool  # whether the rules count weights, not rows
+    has_evidence: bool  # whether the rules were counted on a table
 
     @property
     def abstains(self) -> bool:
         return any(rule.label is None for rule in self.rules)
+
+    @property
+    def answer_type(self) -> type | None:
+        """The type that all answers share, which need not be that of the target's labels."""
+        return next((type(rule.label) for rule in self.rules if rule.label is not None), None)
+
+
+def require_evidence(model: RuleList) -> None:
+    """Refuse to give probabilities for rules that were never counted."""
+    if not model.has_evidence:
+        raise Id3genError(
+            "These rules have no probabilities, because they were not counted on a table. "
+            "Count them first: id3gen compile DATA --rules FILE -o model.json"
+        )

@@ -8,7 +8,7 @@ from id3gen.emit import words
 from id3gen.emit.code.lines import chain_lines
 from id3gen.emit.code.lowering import lower
 from id3gen.emit.code.program import Program
-from id3gen.emit.code.python_inputs import variables
+from id3gen.emit.code.python_inputs import constants, variables
 from id3gen.emit.code.python_literals import (
     assignment,
     in_docstring,
@@ -34,22 +34,31 @@ def python(model: RuleList, options: EmitOptions) -> str:
     inputs = variables(program)
     missing_numbers = map(literal, sorted(NUMBER_MISSING_SPELLINGS))
     names = {column: variable.name for column, variable in inputs.items()}
-    label_type = type(program.target.labels[0]).__name__
+    rule_names = constants(rule.id for rule in program.rules)
     return render(
         "rules.py.j2",
         target=in_docstring(program.target.name),
         fingerprint=program.fingerprint,
-        label_type=f"{label_type} | None" if program.abstains else label_type,
+        label_type=_label_type(program),
         abstains=program.abstains,
+        has_evidence=program.has_evidence,
+        lacks_confidence=any(rule.confidence is None for rule in program.rules),
         labels=assignment("LABELS", tuple_literal(program.target.labels)),
-        decisions=[assignment(rule.id, _decision(rule)) for rule in program.rules],
+        decisions=[assignment(rule_names[rule.id], _decision(rule)) for rule in program.rules],
         variables=list(inputs.values()),
         categories=[variable for variable in inputs.values() if variable.kind == "category"],
         numbers=[variable for variable in inputs.values() if variable.kind == "number"],
         missing_numbers=assignment("_NO_NUMBER", "{" + Pieces.commas(missing_numbers) + "}"),
         calls_isnan=_calls_isnan(program),
-        body=chain_lines(program.chain, PythonSyntax(program, names), STEP),
+        body=chain_lines(program.chain, PythonSyntax(program, names, rule_names), STEP),
     )
+
+
+def _label_type(program: Program) -> str:
+    if program.answer_type is None:
+        return "str | None"  # any type would do, but a type checker lets no one use a bare None
+    name = program.answer_type.__name__
+    return f"{name} | None" if program.abstains else name
 
 
 def _decision(rule: Rule) -> Pieces:
@@ -87,8 +96,10 @@ class PythonSyntax:
 
     step = STEP
 
-    def __init__(self, program: Program, names: Mapping[str, str]) -> None:
-        self.program, self.names = program, names
+    def __init__(
+        self, program: Program, names: Mapping[str, str], rule_names: Mapping[str, str]
+    ) -> None:
+        self.program, self.names, self.rule_names = program, names, rule_names
         self.uses_elif = program.flat and len(program.chain) <= ELIF_ARMS
         self.expression = cache(self._expression)
 
@@ -121,13 +132,20 @@ class PythonSyntax:
         return [f"{indent}{word} (", *lines, f"{indent}):"]
 
     def _return(self, arm: Clause, indent: str) -> list[str]:
-        return [f"{indent}return {arm.rule.id}  {python_comment(self._answer(arm.rule))}"]
+        name = self.rule_names[arm.rule.id]
+        return [f"{indent}return {name}  {python_comment(self._answer(arm.rule))}"]
 
     def _answer(self, rule: Rule) -> str:
         if rule.label is None:
             return words.NO_ANSWER
-        agreeing = words.amount(rule.counts[self.program.target.labels.index(rule.label)])
-        evidence = words.evidence(agreeing, rule.rows, weighted=self.program.weighted)
+        if not self.program.has_evidence:
+            return words.quoted(rule.label)
+        labels, weighted = self.program.target.labels, self.program.weighted
+        if rule.counts and rule.label in labels:
+            agreeing = words.amount(rule.counts[labels.index(rule.label)])
+            evidence = words.evidence(agreeing, rule.rows, weighted=weighted)
+        else:
+            evidence = words.row_count(rule.rows, weighted=weighted)
         return f"{words.quoted(rule.label)} ({evidence})"
 
     def _expression(self, test: Condition, *, alone: bool) -> _Expression:

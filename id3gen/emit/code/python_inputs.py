@@ -1,9 +1,9 @@
-"""How generated Python takes its inputs from a row: into which variable, and with what care."""
+"""What generated Python calls its rules and inputs, and with what care it reads each input."""
 
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from id3gen.emit.code.program import Input, Program
@@ -14,6 +14,7 @@ from id3gen.model.notation import PLAIN_NUMBER, POINTS
 from id3gen.model.pieces import Pieces
 
 RESERVED = {*keyword.kwlist, "row", "re", "nan", "isnan", "str", "type", "float", "l"}
+RESERVED_CONSTANTS = {"LABELS", "I", "O"}  # linters take the last two for digits
 LONGEST_STEM = 30
 PRINTED_MISSING = {"None", "nan", "NaN", "<NA>", "NaT"}  # what str() makes of a missing value
 
@@ -24,9 +25,11 @@ class CategoryVariable:
 
     name: str
     key: str
-    spellings: str  # the definition of the dict that knows its texts
+    spellings: str  # the name of the dict that knows its texts
+    definition: str  # of that dict
     quick_cell: str  # what to try in that dict before the cell is tidied
-    options: str  # for the module's `_category`
+    trims: bool
+    lowers: bool
     kind: str = "category"
 
 
@@ -44,16 +47,32 @@ class NumberVariable:
 
 def variables(program: Program) -> dict[str, CategoryVariable | NumberVariable]:
     """The variable for each column."""
-    names = _variable_names(program.inputs)
+    names = _distinct({column: _stem(column) for column in program.inputs}, RESERVED)
     found: dict[str, CategoryVariable | NumberVariable] = {}
     for column, source in program.inputs.items():
-        # A column that the first-match order spares is still read, so that its errors are raised.
+        # A column that no arm tests is still read, so that its errors are raised.
         name = names[column] if source.tests else f"_unused_{names[column]}"
         if source.column.kind == "category":
             found[column] = _category(source.column, name)
         else:
             found[column] = _number(source, name)
     return found
+
+
+def constants(ids: Iterable[str]) -> dict[str, str]:
+    """The name of each rule's constant. An ID that is fit to be one keeps it.
+
+    >>> constants(["high-dti", "HIGH_DTI", "if", "labels"])
+    {'HIGH_DTI': 'HIGH_DTI', 'high-dti': 'HIGH_DTI_2', 'if': 'IF', 'labels': 'LABELS_'}
+    """
+    stems = {rule_id: _stem(rule_id).upper() for rule_id in ids}
+    fit_first = sorted(stems.items(), key=lambda pair: pair[0] != pair[1])
+    return _distinct(dict(fit_first), RESERVED_CONSTANTS)
+
+
+def _capitals(name: str) -> str:
+    """Only ASCII is changed, since other letters can merge, as ß does with ss."""
+    return name.encode().upper().decode()
 
 
 def _category(column: Column, name: str) -> CategoryVariable:
@@ -68,11 +87,16 @@ def _category(column: Column, name: str) -> CategoryVariable:
     is_text = not any(map(PLAIN_NUMBER.fullmatch, usual))
     if not (is_text or any(meanings.get(text) for text in PRINTED_MISSING)):
         cell = f"str({cell})"
-    options = "" if lookup.lowers else ", lower=False"
-    if not lookup.trims:
-        options += ", trim=False"
-    spellings = assignment(f"_spellings_of_{name}", "{" + Pieces.commas(items) + "}")
-    return CategoryVariable(name, literal(column.name), spellings, cell, options)
+    spellings = f"_SPELLINGS_OF_{_capitals(name)}"
+    return CategoryVariable(
+        name,
+        key=literal(column.name),
+        spellings=spellings,
+        definition=assignment(spellings, "{" + Pieces.commas(items) + "}"),
+        quick_cell=cell,
+        trims=lookup.trims,
+        lowers=lookup.lowers,
+    )
 
 
 def _number(source: Input, name: str) -> NumberVariable:
@@ -128,23 +152,22 @@ def _replacing(old: str, new: str) -> str:
     return f"text = text.replace({literal(old)}, {literal(new)})"
 
 
-def _variable_names(columns: Iterable[str]) -> dict[str, str]:
-    """A lower-case name for each column; the module's own names are all of other forms."""
-    names, taken = {}, set(RESERVED)
-    for column in columns:
-        stem = _stem(column)
-        name = f"{stem}_" if stem in RESERVED else stem
+def _distinct(stems: Mapping[str, str], reserved: Collection[str]) -> dict[str, str]:
+    """A name from each stem. The module's private names begin with `_`, and no stem does."""
+    names, taken = {}, set(reserved)
+    for owner, stem in stems.items():
+        name = f"{stem}_" if stem in reserved else stem
         number = 1
         while name in taken:
             number += 1
             name = f"{stem}_{number}"
         taken.add(name)
-        names[column] = name
+        names[owner] = name
     return names
 
 
 def _stem(column: str) -> str:
-    """A column's name as an identifier.
+    """A column's name, or a rule's ID, as an identifier in lower case.
 
     >>> _stem("MonthlyCharges ($)"), _stem("1st"), _stem("?")
     ('monthly_charges', 'column_1st', 'column')

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 
 from id3gen.emit import words
-from id3gen.emit.code.lowering import lower
-from id3gen.emit.code.program import Program
+from id3gen.emit.code.lowering import how_to_shrink, lower
+from id3gen.emit.code.program import Program, require_evidence
 from id3gen.emit.code.sql_case import STEP, SqlSyntax
 from id3gen.emit.code.sql_header import Header
 from id3gen.emit.code.sql_names import (
@@ -35,6 +34,8 @@ def sql(model: RuleList, options: EmitOptions) -> str:
     """SQL for one engine: by default that which held the training rows, else SQLite."""
     dialect = dialect_named(options.dialect or model.training.dialect or "sqlite")
     positive = model.training.positive
+    if options.returns == "probability":
+        require_evidence(model)
     _check_options(options, positive)
     outputs = _outputs(options, positive)
     header = _header(model, dialect, options, outputs)
@@ -42,12 +43,9 @@ def sql(model: RuleList, options: EmitOptions) -> str:
     predicates = Predicates(dialect, model.columns, names, typed=options.typed)
     program = _lower(model, predicates, flat=options.flat)
     indent = STEP if options.shape in QUERIES else ""
-    cases = []
-    for output in outputs:
-        syntax = SqlSyntax(program, predicates, partial(_result, dialect, output, positive))
-        cases.append("\n".join(syntax.case(indent)))
+    cases = [_case(program, predicates, output, positive, indent) for output in outputs]
     text = _statement(program, dialect, header, cases)
-    _check_size(dialect, options.shape, text, cases[0])
+    _check_size(dialect, options.shape, text, cases[0], how_to_shrink(model, flat=False))
     return text
 
 
@@ -97,15 +95,29 @@ def _header(
 
 
 def _lower(model: RuleList, predicates: Predicates, *, flat: bool) -> Program:
-    if flat and max(len(rule.conditions) for rule in model.rules) > MOST_CONDITIONS:
+    if (
+        max(len(arm.conditions) for arm in (model.rules if flat else model.clauses))
+        > MOST_CONDITIONS
+    ):
         raise Id3genError(
             f"A rule has over {MOST_CONDITIONS} conditions, too many for one WHEN. "
-            "Leave out --flat, or train a smaller model with --max-rules."
+            + how_to_shrink(model, flat=flat)
         )
     dialect = predicates.dialect
     levels = (cell.levels for cell in predicates.cells.values() if cell.column.kind == "number")
     depth = max(1, dialect.depth - max(levels, default=0))
     return lower(model, flat=flat, max_depth=depth, max_arms=dialect.arms)
+
+
+def _case(
+    program: Program, predicates: Predicates, output: str, positive: int | None, indent: str
+) -> str:
+    """The expression for one output."""
+    dialect = predicates.dialect
+    results = {rule.id: _result(dialect, output, positive, rule) for rule in program.rules}
+    if set(results.values()) == {"NULL"}:  # a CASE of these has no type, or is refused
+        return indent + ("NULL" if output == "label" else dialect.double.format(c="NULL"))
+    return "\n".join(SqlSyntax(program, predicates, results, output == "rule").case(indent))
 
 
 def _result(dialect: Dialect, output: str, positive: int | None, rule: Rule) -> str:
@@ -115,10 +127,10 @@ def _result(dialect: Dialect, output: str, positive: int | None, rule: Rule) -> 
     if output == "label" or rule.label is None:
         return dialect.literal(rule.label)
     if output == "probability" and positive is not None:
-        share: float | None = rule.probabilities[positive]
+        share = rule.probabilities[positive] if rule.probabilities else None
     else:
         share = rule.confidence
-    if dialect.misreads:
+    if share is None or dialect.misreads:
         return dialect.literal(share)
     return f"{share:.6f}".rstrip("0").ljust(3, "0")
 
@@ -143,6 +155,7 @@ def _statement(program: Program, dialect: Dialect, header: Header, cases: list[s
         header=header,
         target=dialect.comment(words.named(program.target.name)),
         rules=len(program.rules),
+        has_evidence=program.has_evidence,
         positive=positive,
         cases=cases,
         columns=columns,
@@ -157,17 +170,16 @@ def _hidden_from_jinja(text: str) -> str:
     return re.sub(r"[{\r]", lambda found: "{{ " + repr(found[0]) + " }}", text)
 
 
-def _check_size(dialect: Dialect, shape: str, text: str, case: str) -> None:
+def _check_size(dialect: Dialect, shape: str, text: str, case: str, remedy: str) -> None:
     size = min(dialect.size, dialect.view_size) if shape == "view" else dialect.size
-    _check_limit(dialect, len(text.encode()), size, "bytes")
+    _check_limit(dialect, len(text.encode()), size, "bytes", remedy)
     # Strings, numbers, and names before a comparison or in a cast: a count on the high side.
     terms = re.findall(r"N'|\b\d[\d.e]*|CAST\(| [<>]| IS |NULL", case)
-    _check_limit(dialect, len(terms), dialect.terms, "terms")
+    _check_limit(dialect, len(terms), dialect.terms, "terms", remedy)
 
 
-def _check_limit(dialect: Dialect, amount: int, limit: float, unit: str) -> None:
+def _check_limit(dialect: Dialect, amount: int, limit: float, unit: str, remedy: str) -> None:
     if amount > limit:
         raise Id3genError(
-            f"This SQL has {amount:,} {unit}, and {dialect.name} takes {limit:,}. "
-            "Train a smaller model with --max-rules."
+            f"This SQL has {amount:,} {unit}, and {dialect.name} takes {limit:,}. {remedy}"
         )

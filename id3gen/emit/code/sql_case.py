@@ -1,12 +1,12 @@
 """A program as one CASE expression."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from id3gen.emit.code.lines import chain_lines
 from id3gen.emit.code.program import Program
 from id3gen.engines.predicates import Predicates
-from id3gen.model import Clause, Rule
+from id3gen.model import Clause
 from id3gen.model.grouping import Block
 from id3gen.model.pieces import WIDTH, Pieces
 
@@ -17,14 +17,15 @@ STEP = "  "
 class SqlSyntax:
     program: Program
     predicates: Predicates
-    result: Callable[[Rule], str]  # the literal that the expression gives for a rule
+    results: Mapping[str, str]  # the literal that the expression gives for each rule, by its ID
+    gives_ids: bool  # if not, a comment names each arm's rule
     step: str = STEP
 
     def case(self, indent: str) -> list[str]:
         """The whole expression. It is NULL for a cell that it cannot read as the model does."""
         chain = self.program.chain
         if len(chain) == 1 and isinstance(chain[0], Clause):  # CASE needs a WHEN
-            return [f"{indent}-- {chain[0].rule.id}", indent + self.result(chain[0].rule)]
+            return [f"{indent}-- {chain[0].rule.id}", indent + self.results[chain[0].rule.id]]
         lines = [f"{indent}CASE"]
         for test, reason in self.predicates.refusals():
             lines += _when([test], f"NULL  -- {reason}", indent + STEP)
@@ -47,8 +48,8 @@ class SqlSyntax:
 
     def _then(self, arm: Clause) -> str:
         """The result, with its rule's ID in a comment unless the result is that ID."""
-        result = self.result(arm.rule)
-        return result if result.endswith(f"'{arm.rule.id}'") else f"{result}  -- {arm.rule.id}"
+        result = self.results[arm.rule.id]
+        return result if self.gives_ids else f"{result}  -- {arm.rule.id}"
 
 
 def _when(tests: Sequence[Pieces], then: str, indent: str) -> list[str]:
