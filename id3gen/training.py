@@ -21,6 +21,8 @@ RECORDED = ("weight", "count", "columns", "ignore", "categorical", "numeric", "m
 
 def train(data: Any, options: TrainOptions) -> tuple[RuleList, tuple[str, ...]]:
     """The model, and the remarks for a summary."""
+    if options.rules is not None:
+        return _from_rules(data, options)
     classic, in_database = options.classic, options.in_database
     with open_source(data, options, classic=classic, in_database=in_database) as source:
         with progress("Learning"):
@@ -37,6 +39,17 @@ def train(data: Any, options: TrainOptions) -> tuple[RuleList, tuple[str, ...]]:
             model = replace(model, training=replace(model.training, estimate=expected))
             remarks += caveats
     return model, (*source.schema.notes, *uneven_weights(source), *remarks)
+
+
+def _from_rules(data: Any, options: TrainOptions) -> tuple[RuleList, tuple[str, ...]]:
+    from id3gen.policy.combining import combine
+
+    model, remarks = combine(data, options)
+    # That there were rules is recorded, but not the path of their file.
+    recorded = _recorded(replace(options, **model.training.options)) | {"rules": True}
+    if options.revise:
+        recorded["revise"] = True
+    return replace(model, training=replace(model.training, options=recorded)), tuple(remarks)
 
 
 def _recorded(options: TrainOptions) -> dict[str, Any]:

@@ -14,12 +14,17 @@ QUANTILES = 10  # the custom for a population stability index
 
 
 def rule_subsets(model: RuleList, source: HistogramSource) -> dict[str, Subset]:
-    """The rows of each rule that gives an answer, by its ID."""
+    """The rows of each rule of a tree that gives an answer, by its ID."""
+    subsets = node_subsets(model, source)
+    return {rule.id: subsets[leaf] for leaf, rule in model.rule_at.items()}
+
+
+def node_subsets(model: RuleList, source: HistogramSource) -> list[Subset]:
     subsets = [Subset(source.totals)]
     for node in model.nodes[1:]:
         assert node.parent is not None
         subsets.append(Subset(np.array(node.counts, float), subsets[node.parent], node.condition))
-    return {rule.id: subsets[leaf] for leaf, rule in model.rule_at.items()}
+    return subsets
 
 
 def with_distributions(model: RuleList, source: HistogramSource, root: Histogram) -> RuleList:
@@ -37,6 +42,8 @@ def _distribution(source: HistogramSource, root: Histogram, column: int) -> Dist
     bins = layout.bins[column]
     if bins is None:
         return Distribution(_shares(rows))
+    if not rows[:-1].any():  # given rules may test a column that this table leaves empty
+        return Distribution((0.0, 1.0))
     running = rows[:-1].cumsum()
     shares = (running / running[-1]).round(SHARE_DIGITS)
     ends = np.unique(shares.searchsorted(np.arange(1, QUANTILES) / QUANTILES))

@@ -55,16 +55,16 @@ def estimate(
         raise Id3genError(f"--cv takes from 2 folds to as many as there are rows, not {cv}.")
     copies = find_copies(model, source, root) if root else None
     remarks = [_copies_remark(copies)] if copies and copied_share(copies) >= NOTED_COPIES else []
-    small_table_folds = _small_table_folds(rows)
-    if cv is None and not (in_memory and small_table_folds):
+    usual_folds = small_table_folds(rows)
+    if cv is None and not (in_memory and usual_folds):
         if own := _from_training_rows(model, source, options, copies):
             return own, remarks
         if not in_memory and rows > SORTED_ROWS:
             return None, [*remarks, TOO_MANY_RULES]
 
-    folds = cv or (in_memory and small_table_folds) or tuning.HOLDOUT_FOLDS
+    folds = cv or (in_memory and usual_folds) or tuning.HOLDOUT_FOLDS
     ranks = model.training.positive is not None and rows <= RANKED_FOLDS_ROWS
-    if cv or small_table_folds or ranks:
+    if cv or usual_folds or ranks:
         tested, method = folds, f"{folds}-fold cross-validation"
     else:
         tested, method = 1, "a fifth of the rows held out"
@@ -77,7 +77,7 @@ def estimate(
     ]
     if not trials:
         return None, [*remarks, ONE_ROW]
-    return _summary(model, trials, method), remarks
+    return summarised(model, trials, method), remarks
 
 
 def _copies_remark(copies: Repeats) -> str:
@@ -87,7 +87,7 @@ def _copies_remark(copies: Repeats) -> str:
     )
 
 
-def _small_table_folds(rows: int) -> int | None:
+def small_table_folds(rows: int) -> int | None:
     for most_rows, folds in tuning.FOLDS_UP_TO_ROWS:
         if rows <= most_rows:
             return min(folds, rows)
@@ -111,7 +111,7 @@ def _from_training_rows(
         if rarer < RARE_ROWS_PER_RULE * len(counts):
             return None
     rows = sum(model.counts)
-    own = _summary(
+    own = summarised(
         model, [Fold(model, counts, rows)], "training rows, less an allowance for chance"
     )
     allowance = _luck(counts, units) / rows
@@ -138,7 +138,7 @@ def _trial(others: HistogramSource, own: HistogramSource, options: LearnOptions)
     return Fold(model, counts * own.label_weights, float((own.totals * own.label_weights).sum()))
 
 
-def _summary(model: RuleList, trials: Sequence[Fold], method: str) -> Estimate:
+def summarised(model: RuleList, trials: Sequence[Fold], method: str) -> Estimate:
     position = {label: i for i, label in enumerate(model.target.labels)}
     right = sum(
         float(counts[position[rule.label]])
@@ -164,12 +164,13 @@ def _summary(model: RuleList, trials: Sequence[Fold], method: str) -> Estimate:
 def _ranking(trial: Fold, positive: int) -> tuple[float, float] | None:
     """AUC and KS. The best cut for a few tested rows would flatter, so KS takes training's."""
     rules = trial.model.answering
-    bands = [
-        Band(rule.id, rule.probabilities[positive], float(counts.sum()), float(counts[positive]))
-        for rule, counts in zip(rules, trial.by_rule, strict=True)
-    ]
     # On the training rows, the best cut is at their overall rate.
     overall = sum(rule.counts[positive] for rule in rules) / sum(rule.rows for rule in rules)
+    rates = [rule.probabilities[positive] if rule.probabilities else overall for rule in rules]
+    bands = [
+        Band(rule.id, rate, float(counts.sum()), float(counts[positive]))
+        for rule, rate, counts in zip(rules, rates, trial.by_rule, strict=True)
+    ]
     ranked = auc_and_ks(bands)
     halves = auc_and_ks(replace(band, stated_rate=band.stated_rate > overall) for band in bands)
     if ranked is None or halves is None:

@@ -1,0 +1,83 @@
+"""Learning rules for the rows that a written list leaves open, with `then learn`."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from id3gen.counting.histograms import Ints
+from id3gen.errors import Id3genError
+from id3gen.importers.rules_file import Draft
+from id3gen.learn.bands import with_bands
+from id3gen.learn.labeller import Labeller, class_weights
+from id3gen.learn.weighted import tilted
+from id3gen.model import RuleList
+from id3gen.options import LearnOptions
+from id3gen.policy.labelled import LabelledRows
+from id3gen.policy.splicing import UNNUMBERED, as_list, clause_of, numbered, under
+
+
+def for_parts(options: LearnOptions, rows: LabelledRows) -> LearnOptions:
+    """Options under which each part of a table weighs the labels as the whole does."""
+    source, target = rows.source, rows.source.schema.target
+    if options.risk_bands:
+        options = with_bands(options, source)
+    options = tilted(options, source)
+    if not options.class_weight:
+        return options
+    weights = class_weights(target, source.totals, options)
+    return replace(options, class_weight=dict(zip(target.labels, weights, strict=True)))
+
+
+def completed(
+    draft: Draft, rows: LabelledRows, options: LearnOptions, written_ids: Collection[str]
+) -> tuple[RuleList, list[str]]:
+    """The list with learnt rules in the place of each `learn`, and the learner's remarks."""
+    model, options = draft.model, for_parts(options, rows)
+    positions = rows.route(model.clauses)
+    places = [at for at, clause in enumerate(model.clauses) if clause.rule.id in draft.to_learn]
+    parts = {at: found for at in places if len(found := np.flatnonzero(positions == at))}
+    learnt = _within_budget(parts, rows, options, fixed=len(model.rules) - len(parts))
+    if len(learnt) == 1:  # the learner may have turned to bands by itself
+        [(only, _)] = learnt.values()
+        model = replace(model, training=replace(model.training, positive=only.training.positive))
+
+    labeller = Labeller(model.target, rows.source.totals, options)
+    usual = model.target.labels[int(labeller.labels(rows.source.totals[:, None])[0])]
+    clauses = []
+    for at, clause in enumerate(model.clauses):
+        if at in learnt:
+            clauses += under(clause.conditions, learnt[at][0])
+        else:
+            clauses.append(
+                clause_of(UNNUMBERED, clause.conditions, usual) if at in places else clause
+            )
+    # That one rule does for some of the rows needs no excuse.
+    remarks = [remark for part, own in learnt.values() if len(part.rules) > 1 for remark in own]
+    return numbered(as_list(model, clauses), written_ids), list(dict.fromkeys(remarks))
+
+
+def _within_budget(
+    parts: Mapping[int, Ints], rows: LabelledRows, options: LearnOptions, fixed: int
+) -> dict[int, tuple[RuleList, list[str]]]:
+    """Each part's rules. The parts share --max-rules by how many each would take unlimited."""
+    if options.max_rules is None:
+        return {at: rows.learn(part, options) for at, part in parts.items()}
+    least = 2 if options.required else 1
+    spare = options.max_rules - fixed - least * len(parts)
+    if spare < 0:
+        raise Id3genError(
+            "--max-rules counts the written rules too, and each `learn` needs a rule, so it must "
+            f"be at least {options.max_rules - spare}."
+        )
+    wanted = dict.fromkeys(parts, 1)
+    if len(parts) > 1:
+        unlimited = replace(options, max_rules=None)
+        wanted = {at: len(rows.learn(part, unlimited)[0].rules) - 1 for at, part in parts.items()}
+    learnt = {}
+    for at in sorted(parts, key=wanted.__getitem__):
+        share = round(spare * wanted[at] / max(sum(wanted.values()), 1))
+        learnt[at] = rows.learn(parts[at], replace(options, max_rules=least + share))
+        spare -= max(len(learnt[at][0].rules) - least, 0)
+        del wanted[at]
+    return learnt

@@ -1,0 +1,111 @@
+"""Categories that a table has and given rules do not know.
+
+While rules are counted and changed, such values are known ones that go where new values do. At
+the end they become new again, unless a rule has come to tell them apart. So the fingerprint stays.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from id3gen.model import Column, Condition, RuleList, Values
+from id3gen.schema.codes import missing_code, new_code
+from id3gen.schema.spellings import group_spellings
+from id3gen.schema.table import Cells
+from id3gen.sources.arrow import encode
+from id3gen.sources.sheet import Sheet
+
+
+def with_new_values(column: Column, cells: Cells, sheet: Sheet, name: str) -> tuple[Column, Cells]:
+    """A column that knows all of this table's values, since the learner counts no new ones."""
+    if column.kind == "number":
+        return replace(column, has_missing=bool(np.isnan(cells).any())), cells
+    column = replace(column, has_missing=bool((cells == missing_code(column)).any()))
+    is_new = cells == new_code(column)
+    if not is_new.any():
+        return column, cells
+    texts, codes = encode(sheet.cells[name])
+    counts = np.bincount(codes[is_new], minlength=len(texts)).tolist()
+    found = {text: count for text, count in zip(texts, counts, strict=True) if count}
+    groups = group_spellings(found, lambda one, other: False)
+    groups = {texts[0] if v in column.values else v: texts for v, texts in groups.items()}
+    others = {value: tuple(t for t in group if t != value) for value, group in groups.items()}
+    variants = {**column.variants, **{value: texts for value, texts in others.items() if texts}}
+    wider = replace(column, values=tuple(sorted([*column.values, *groups])), variants=variants)
+    code = {value: at for at, value in enumerate(wider.values)}
+    by_text = {text: code[value] for value, group in groups.items() for text in group}
+    old_codes = np.array([*map(code.get, column.values), missing_code(wider), 0])
+    new_codes = np.array([by_text.get(text, 0) for text in texts])
+    recoded = np.where(is_new, new_codes.take(codes), old_codes.take(cells))
+    return wider, recoded.astype(np.min_scalar_type(new_code(wider)))
+
+
+def widened(model: RuleList, columns: Sequence[Column]) -> RuleList:
+    """The same rules over a table's columns, in which each new value is known and named."""
+    added = {
+        c.name: frozenset(c.values) - set(model.column[c.name].values)
+        for c in columns
+        if c.name in model.column
+    }
+
+    def wider(test: Condition) -> Condition:
+        if isinstance(test, Values) and test.new:
+            return replace(test, values=test.values | added[test.column])
+        return test
+
+    return replace(_with_conditions(model, wider), columns=tuple(columns))
+
+
+def narrowed(model: RuleList, given: RuleList) -> RuleList:
+    """Undo `widened`, but for the columns and values that the rules have come to tell apart."""
+    tests = [test for clause in model.clauses for test in clause.conditions]
+    once_tested = {test.column for clause in given.clauses for test in clause.conditions}
+    needed = {test.column for test in tests} | (given.column.keys() - once_tested)
+    names = [name for name in {**given.column, **model.column} if name in needed]
+    columns, spare = [], {}
+    distributions = {name: model.training.distributions[name] for name in names}
+    for name in names:
+        column = model.column[name]
+        own = [test for test in tests if test.column == name and isinstance(test, Values)]
+        added = set(column.values) - set(given.column.get(name, column).values)
+        spare[name] = {v for v in added if all((v in test.values) == test.new for test in own)}
+        if spare[name]:
+            shares = dict(zip([*column.values, None], distributions[name].shares, strict=True))
+            values = tuple(value for value in column.values if value not in spare[name])
+            if added == spare[name]:
+                values = given.column[name].values
+            variants = {v: texts for v, texts in column.variants.items() if v not in spare[name]}
+            column = replace(column, values=values, variants=variants)
+            kept_shares = tuple(shares[value] for value in [*values, None])
+            distributions[name] = replace(distributions[name], shares=kept_shares)
+        columns.append(column)
+
+    def narrower(test: Condition) -> Condition:
+        if isinstance(test, Values):
+            return replace(test, values=test.values - spare[test.column])
+        return test
+
+    training = replace(model.training, distributions=distributions)
+    training = replace(
+        training,
+        missing={name: distributions[name].shares[-1] for name in names},
+        unused=tuple(name for name in model.column if name not in needed),
+    )
+    return replace(_with_conditions(model, narrower), columns=tuple(columns), training=training)
+
+
+def _with_conditions(model: RuleList, change: Callable[[Condition], Condition]) -> RuleList:
+    clauses = tuple(
+        replace(
+            clause,
+            conditions=tuple(map(change, clause.conditions)),
+            rule=replace(clause.rule, conditions=tuple(map(change, clause.rule.conditions))),
+        )
+        for clause in model.clauses
+    )
+    nodes = tuple(
+        node if node.condition is None else replace(node, condition=change(node.condition))
+        for node in model.nodes
+    )
+    return replace(model, clauses=clauses, nodes=nodes)

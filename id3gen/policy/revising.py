@@ -1,0 +1,179 @@
+"""Revising a list: make the best-supported change until none is left, and say what was done."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from id3gen.emit.words import amount, listed, percent, plural
+from id3gen.importers.rules_file import NUMBERED
+from id3gen.model import RuleList
+from id3gen.model.axes import Atoms
+from id3gen.model.regions import Space
+from id3gen.model.rules import ABSTAIN
+from id3gen.options import LearnOptions
+from id3gen.policy.completing import for_parts
+from id3gen.policy.edits import NO_LABEL, Edit, Editor
+from id3gen.policy.labelled import LabelledRows
+from id3gen.policy.splicing import UNNUMBERED, as_list, clause_of, numbered
+
+MOST_IDS = 8  # named in one line
+
+
+def revised(
+    model: RuleList, rows: LabelledRows, options: LearnOptions
+) -> tuple[RuleList, list[str]]:
+    """The list as the rows would have it changed, and a note on each change."""
+    editor = Editor(model, rows, for_parts(options, rows))
+    if _is_what_training_gives(model, rows, options):
+        return model, [_tally(model, model)]
+    notes: list[str] = []
+    while True:
+        refusals: dict[tuple[str, ...], str] = {}
+        for edit in editor.significant():
+            after = _applied(editor.model, edit)
+            if not (protected := _protected(editor.model, after)):
+                notes.append(_change_note(editor, edit, after))
+                editor = replace(editor, model=after)
+                break
+            if not any(set(protected) & set(others) for others in refusals):
+                refusals[protected] = _refusal_note(editor, edit, after, protected)
+        else:
+            break
+    after, merges = _merged(editor, model.position)
+    return after, [*notes, *merges, *refusals.values(), _tally(model, after)]
+
+
+def _is_what_training_gives(model: RuleList, rows: LabelledRows, options: LearnOptions) -> bool:
+    """Such rules stand, though a second look at a part of the rows might find a little more."""
+    fresh = rows.learn(rows.source.all_rows, for_parts(options, rows))[0]
+    ours, theirs = ([(c.conditions, c.rule.label) for c in m.clauses] for m in (model, fresh))
+    return ours == theirs
+
+
+def _applied(model: RuleList, edit: Edit) -> RuleList:
+    """The list after an edit, in which an ID stays only with the same rows and the same answer."""
+    clauses = [*model.clauses[: edit.start], *edit.clauses, *model.clauses[edit.stop :]]
+    after = as_list(model, clauses)
+    space = Space(model, after)
+    old, new = ([space.region(c.conditions) for c in own.clauses] for own in (model, after))
+    place = {clause.rule.id: at for at, clause in enumerate(model.clauses)}
+    differing = set(old) ^ set(new)
+
+    def id_of(position: int) -> str:
+        rule = after.clauses[position].rule
+        if rule.id == ABSTAIN.id:
+            return rule.id
+        touched = any(space.has_rows(new[position] & other) for other in differing)
+        for at in [place[rule.id]] if rule.id in place else range(edit.start, edit.stop):
+            was = model.clauses[at].rule
+            if was.label != rule.label:
+                continue
+            ours, theirs = new[: position + 1], old[: at + 1]
+            if was.id == rule.id and not touched:
+                return was.id
+            if _lies_in(space, ours, theirs) and _lies_in(space, theirs, ours):
+                return was.id
+        return UNNUMBERED
+
+    named = [clause_of(id_of(at), c.conditions, c.rule.label) for at, c in enumerate(after.clauses)]
+    return numbered(replace(after, clauses=tuple(named)), place)
+
+
+def _lies_in(space: Space, one: Sequence[Atoms], other: Sequence[Atoms]) -> bool:
+    """Whether every row that the last clause of one list takes, the last of another takes too."""
+    *above, region = one
+    above = [each for each in above if space.has_rows(each & region)]
+    if space.outside(region, [*above, other[-1]]) is not None:
+        return False
+    return all(space.outside(region & each, above) is None for each in set(other[:-1]) - set(above))
+
+
+def _gone(before: RuleList, after: RuleList) -> list[str]:
+    return [rule.id for rule in before.answering if rule.id not in after.position]
+
+
+def _protected(before: RuleList, after: RuleList) -> tuple[str, ...]:
+    """The rules that an edit would change, and that are a person's policy rather than a fit."""
+    return tuple(
+        rule.id
+        for rule in before.answering
+        if rule.id not in after.position
+        and not (NUMBERED.fullmatch(rule.id) and rule.label in before.target.labels)
+    )
+
+
+def _merged(editor: Editor, given_ids: Collection[str]) -> tuple[RuleList, list[str]]:
+    """Where all of a block's rules are new, no ID is at stake, and fewer rules may do as well."""
+    limit, notes = len(editor.model.clauses), []
+    while limit > 0:
+        start, stop = editor.blocks[limit - 1]
+        limit -= 1
+        block = editor.model.clauses[start:stop]
+        if len(block) == 1 or any(clause.rule.id in given_ids for clause in block):
+            continue
+        edit = editor.relearnt(start, stop, if_hopeful=False)
+        if edit is None or len(edit.clauses) >= len(block):
+            continue
+        after = replace(editor, model=_applied(editor.model, edit))
+        if next(after.significant(), None) is None:
+            notes.append(_change_note(editor, replace(edit, what="need fewer rules"), after.model))
+            editor, limit = after, min(start, len(after.model.clauses))
+    return editor.model, notes
+
+
+def _change_note(editor: Editor, edit: Edit, after: RuleList) -> str:
+    gone, added = _ids(_gone(editor.model, after)), _ids(_gone(after, editor.model))
+    return f"Replaced {gone} by {added or 'no rule'}, to {edit.what}. {_figures(editor, after)}"
+
+
+def _refusal_note(editor: Editor, edit: Edit, after: RuleList, protected: Sequence[str]) -> str:
+    return (
+        f"Left {_ids(protected)} as written, though the table gives reason to {edit.what}. "
+        + _figures(editor, after, would=True)
+    )
+
+
+def _figures(editor: Editor, after: RuleList, *, would: bool = False) -> str:
+    """What a change does to the rows: to their answers, or else to the rates."""
+    rows, other = editor.rows, replace(editor, model=after)
+    weights = rows.weights * rows.source.label_weights[rows.labels]
+    was, now = editor.answers[editor.positions], other.answers[other.positions]
+    changed = (was != now) & (was != NO_LABEL) & (now != NO_LABEL)
+    sentences = []
+    if changed.any():
+        old, new = (weights[changed & (rows.labels == own)].sum() for own in (was, now))
+        sentences.append(
+            f"Of the {plural(weights[changed].sum(), 'row')} whose answer "
+            f"{'would change' if would else 'changes'}, the new one is right for {amount(new)} "
+            f"and the old one for {amount(old)}."
+        )
+    if editor.by_rates:
+        sentences.append(
+            f"The rates go from {_rates(editor, after)} to {_rates(other, editor.model)}."
+        )
+    return " ".join(sentences)
+
+
+def _rates(editor: Editor, other: RuleList) -> str:
+    """The rates of the rules that another list lacks."""
+    counts = editor.counts * editor.rows.source.label_weights
+    rates = [
+        f"{percent(own[editor.labeller.positive] / own.sum(), 0)} of {plural(own.sum(), 'row')}"
+        for clause, own in zip(editor.model.clauses, counts, strict=True)
+        if clause.rule.id not in other.position and np.any(own)
+    ]
+    return _ids(rates) or "none"
+
+
+def _ids(ids: Sequence[str]) -> str:
+    if len(ids) > MOST_IDS:
+        ids = [*ids[: MOST_IDS - 1], f"{len(ids) - MOST_IDS + 1} more"]
+    return listed(ids, "and") if ids else ""
+
+
+def _tally(before: RuleList, after: RuleList) -> str:
+    total, gone = len(before.answering), len(_gone(before, after))
+    if not gone:
+        return "The revision changed nothing."
+    return f"The revision kept {total - gone:,} of {plural(total, 'rule')}, with their IDs."
