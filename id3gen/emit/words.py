@@ -15,7 +15,7 @@ NO_ANSWER = "no answer"
 STAR = "*"
 STAR_NOTE = f"{STAR} also holds for a missing value, or one that training never saw."
 
-# Text that would read as part of the rule around it. docs/documents.md gives the grammar.
+# Text that would read as part of the rule around it. docs/rules.md gives the grammar.
 UNCLEAR = r"""^$ | ^[ '‘’] | [ *]$ | \ \  | :(\ |$) | [,;"“”„\\\#]
     | (^|[ (])(if|and|or|nor|then|is)(\ |$) | ^not(\ |$)"""
 RESERVED = "missing|new|anything|nothing|no[ ]answer|number|date|learn|otherwise"
