@@ -20,6 +20,7 @@ from id3gen.policy.completing import completed
 from id3gen.policy.given import GivenRules, open_rules, read_with
 from id3gen.policy.labelled import LabelledRows, described, recounted
 from id3gen.policy.new_values import narrowed, widened
+from id3gen.policy.regrouping import with_tree
 from id3gen.policy.revising import revised
 from id3gen.progress import progress
 
@@ -53,6 +54,8 @@ def combine(data: Any, options: TrainOptions) -> tuple[RuleList, list[str]]:
         if options.revise:
             model, changes = revised(model, rows, options)
             remarks += changes
+    if original.nodes and not model.nodes:
+        model = with_tree(model, rows)
     model = described(recounted(model, rows), rows)
     if given.learns and not options.revise and (options.estimate or options.cv is not None):
         with progress("Estimating accuracy"):
