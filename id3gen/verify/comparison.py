@@ -13,7 +13,7 @@ from id3gen.verify.probes import Row
 from id3gen.verify.runner import Answer
 
 MAX_DIFFERENCES = 20  # differences, one for each rule; the rest are only counted
-
+EVIDENCE = ("confidence", "probability", "probabilities")  # the outputs that come from counts
 
 Result = tuple[Row, Rule | None, Answer]  # without a rule, the row must get no answer
 
@@ -38,6 +38,7 @@ class Comparison:
         self.rows: Counter[str] = Counter()
         self.differing: Counter[str] = Counter()
         self.compared: dict[str, Any] = {}
+        self.uncompared: set[float] = set()  # the file's shares, if the model has no evidence
         self.differences: dict[Rule | None, Difference] = {}
         self.error: str | None = None
 
@@ -50,15 +51,27 @@ class Comparison:
         if self.error:
             return
         try:
-            for row, rule, answer in results:
+            for row, rule, given in results:
+                answer = given if self.model.has_evidence else self._without_evidence(given)
                 self.rows[source] += 1
-                self.compared.update(answer.values)
+                self.compared.update(answer.values or ({"rule": None} if answer.arms else {}))
                 if not _agrees(self.expected[rule.id] if rule else {}, answer):
                     self.differing[source] += 1
                     if len(self.differences) < MAX_DIFFERENCES and rule not in self.differences:
                         self.differences[rule] = self._difference(source, row, rule, answer)
         except Id3genError as error:
             self.error = f"{error} (Rows from: {source}.)"
+
+    def _without_evidence(self, answer: Answer) -> Answer:
+        """What rules that were never counted can be compared with. The rest is set aside."""
+        kept = []
+        for name, value in answer.values:
+            if name not in EVIDENCE:
+                kept.append((name, value))
+                continue
+            shares = value if isinstance(value, list) else [value]
+            self.uncompared.update(share for share in shares if isinstance(share, int | float))
+        return Answer(tuple(kept), answer.arms, answer.error)
 
     def _difference(self, source: str, row: Row, rule: Rule | None, answer: Answer) -> Difference:
         expected, tests = (self.expected[rule.id], rule.conditions) if rule else ({}, ())

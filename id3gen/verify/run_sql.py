@@ -68,6 +68,10 @@ class SqlRunner(Runner):
     def compiled(self, flat: bool) -> str:
         options = {name: value for name, value in vars(self.header).items() if value is not None}
         del options["fingerprint"], options["columns"]
+        if not self.job.model.has_evidence and self.outputs[0] in ("confidence", "probability"):
+            options["returns"] = "rule"  # which makes the same tests
+        if not self.job.model.has_evidence and self.job.model.training.positive is None:
+            options.pop("positive", None)
         if "positive" in options:
             options["positive"] = self.job.model.target.labels[options["positive"]]
         return emit(self.job.model, "sql", **options, flat=flat)

@@ -15,6 +15,8 @@ TOKEN = re.compile(
     | "(?:[^"]|"")*+" | `(?:[^`]|``)*+` | (?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) | \w+""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
+# The comment after an arm's result. Older files go on after a colon.
+RULE_COMMENT = re.compile(r"-- ([A-Za-z][\w-]*)(:|\s*$)")
 QUERY = r"(?is)\s*(?:CREATE\s[^;]*?\sAS\s+)?SELECT\s+\*\s*,(.*)\bFROM\s+{}\s*;?\s*"
 
 
@@ -57,7 +59,8 @@ def traced(sql: str, line: int) -> tuple[str, dict[int, tuple[str, int]]]:
         if keyword in ("THEN", "ELSE") and not testing and following[0].upper() != "CASE":
             line += sql.count("\n", done, word.end())
             tokens = TOKEN.finditer(sql, word.end(), following.start())
-            for mark in filter(None, (re.match(r"-- (R\d+)", token[0]) for token in tokens)):
+            comment = next((token[0] for token in tokens if token["comment"]), "")
+            if mark := RULE_COMMENT.match(comment):
                 arms[len(parts)] = (mark[1], line)
             parts.append(f"{sql[done : word.end()]} {len(parts)} ")
             done = following.start()

@@ -1,7 +1,7 @@
 """The rows on which a file is tried: derived from the rules, from a user's data, or in a table."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +14,8 @@ from id3gen.schema.conform import locate
 from id3gen.sources.load import batches
 from id3gen.sources.sheet import Sheet
 from id3gen.verify.comparison import Comparison, Result
-from id3gen.verify.probes import ProbeRows, Probes, Row
+from id3gen.verify.probes import Probes, Row
+from id3gen.verify.rows import ProbeRows
 from id3gen.verify.runner import Runner
 
 MAX_EDIT_TRIALS = 20_000  # literals × rules × columns: how far a much edited file is followed
@@ -44,7 +45,7 @@ def try_derived_rows(runner: Runner, comparison: Comparison) -> None:
         unreadable = list(rows.unreadable(runner.not_numbers))
         no_rules = [None] * len(unreadable)
         comparison.add("text that is no number", _results(runner, unreadable, no_rules))
-    if comparison.passed and (literals := _edited_literals(runner)):
+    if comparison.passed and (literals := _edited_literals(runner, comparison.uncompared)):
         try_in_every_form("edited literals", list(rows.holding(literals)))
 
 
@@ -66,10 +67,11 @@ def _has_nul(row: Row) -> bool:
     return any(isinstance(cell, str) and "\0" in cell for cell in row)
 
 
-def _edited_literals(runner: Runner) -> list[str | float]:
+def _edited_literals(runner: Runner, shares: Collection[float]) -> list[str | float]:
     """The literals that the file has gained or lost, beside one fresh from the compiler.
 
     No row derived from the rules would find an exception made for a value that they never name.
+    A file that gives `shares`, evidence which the model lacks, has those and further CASEs besides.
     """
     model, text = runner.job.model, runner.job.text
     changes = []
@@ -79,10 +81,14 @@ def _edited_literals(runner: Runner) -> list[str | float]:
             if compiled == text.replace("\r\n", "\n"):
                 return []
             own, fresh = Counter(runner.literals(text)), Counter(runner.literals(compiled))
-            changes.append([*(own - fresh), *(fresh - own)])
-    runner.notes.append("The file's text is not what compile writes for this model.")
+            if shares:
+                changes.append([x for x in own if x not in fresh and x not in shares])
+            else:
+                changes.append([*(own - fresh), *(fresh - own)])
+    if not shares:
+        runner.notes.append("The file's text is not what compile writes for this model.")
     edited = min(changes, key=len, default=[])
-    most = 2 + MAX_EDIT_TRIALS // (len(model.rules) * len(model.columns) + 1)
+    most = 2 + MAX_EDIT_TRIALS // (len(model.clauses) * len(model.columns) + 1)
     if len(edited) > most or not changes:
         runner.notes.append("Not all of the literals that differ could be tried.")
     return edited[:most]

@@ -85,6 +85,15 @@ def verify(
     with open_runner(Job(model, path.name, source, db=db, table=table)) as runner:
         comparison = Comparison(model, runner.positive)
         try_derived_rows(runner, comparison)
+        if comparison.passed and not comparison.compared:
+            raise Id3genError(
+                f"{path.name} gives only evidence, and the model has none to compare it with. "
+                "Give the model.json that it was compiled with."
+            )
+        if comparison.uncompared:
+            runner.notes.append(
+                "The model has no evidence, so confidences and probabilities were not compared."
+            )
         if data is not None:
             try_data(runner, comparison, data, reading)
         if table is not None:

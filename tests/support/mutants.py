@@ -8,7 +8,8 @@ import random
 import re
 import sqlite3
 from contextlib import closing
-from itertools import product
+from dataclasses import replace
+from itertools import permutations, product
 
 from id3gen.model import Column, Interval, Node, Target, Training, Values, anything, narrow
 from support.building import model_of
@@ -56,7 +57,7 @@ def moved(number):
 
 
 def edits(text, python):
-    """Each line's code with one thing changed, added or removed."""
+    """Each line's code with one thing changed, added or removed, and each arm dropped."""
     quote, equals, both, either = ('"', "==", "and", "or") if python else ("'", "=", "AND", "OR")
     signs = ["<", "<=", ">", ">=", equals, "!=" if python else "<>"]
     texts = [f"{quote}{each}{quote}" for each in (*COLOURS, UNSEEN, "no", "yes", "")]
@@ -73,10 +74,10 @@ def edits(text, python):
         rf"{string}, |, {string}": lambda old: [""],
         rf"(?<={equals} ){string}": lambda old: [f"{old} {either} c {equals} {t}" for t in texts],
         r"\b[xy]\b": lambda old: "xy",
-        r"(?<=return R)\d+": lambda old: ["1", "2"],
+        r"(?<=return )[A-Z]\w*": lambda old: re.findall(r"(\w+) = Decision", text)[:2],
         r"(?=:$| THEN )": lambda old: clauses,
     }
-    start = text.index("\nR1 = " if python else "\nCASE")
+    start = text.index("\n", text.index("order of LABELS")) if python else text.index("\nCASE")
     end = text.index("\n_NUMBERS") if python else len(text)
     for line in re.compile(r'(?m)^(?! *(?:"""|def |#|--))(.+?)(?:  (?:#|--) .*)?$').finditer(
         text, start, end
@@ -89,6 +90,15 @@ def edits(text, python):
     arm = r"^( +)(?:el)?if .*:.*\n(?:\2 .*\n)+" if python else r"(?:WHEN|ELSE)\b[\s\S]*?--.*"
     for found in re.compile(f"(?m)(?=({arm}))").finditer(text, start, end):
         yield text[: found.start(1)] + text[found.end(1) :]
+
+
+def reorderings(model):
+    """The list with one rule moved to each other place."""
+    *tested, last = model.clauses
+    for old, new in permutations(range(len(tested)), 2):
+        clauses = [*tested[:old], *tested[old + 1 :], last]
+        clauses.insert(new, tested[old])
+        yield replace(model, clauses=tuple(clauses))
 
 
 def grid(text_cells):

@@ -27,6 +27,10 @@ def sql(tree, **options):
     return emit(tree, "sql", **options)
 
 
+def answer_type(tree):
+    return type(tree.rules[0].label)
+
+
 def by_model(tree, data):
     """Each row's label, rule and confidence. `data` is a path or a list of rows."""
     rules = {rule.id: rule for rule in tree.rules}
@@ -44,7 +48,7 @@ def by_python(tree, rows, **options):
     names = module(tree, **options)
     decisions = [names["decide"](row) for row in rows]
     assert [names["predict"](row) for row in rows] == [each.label for each in decisions]
-    assert {type(each.label) for each in decisions} <= {type(tree.target.labels[0]), type(None)}
+    assert {type(each.label) for each in decisions} <= {answer_type(tree), type(None)}
     return [each[:3] for each in decisions]
 
 
@@ -81,7 +85,7 @@ def load(db, table, rows, rename=None):
 def by_sql(tree, db, table, **options):
     query = sql(tree, dialect=db.dialect, shape="select", table=table, **options)
     rows = db.run(query.removesuffix(";\n") + " ORDER BY row_position")
-    kind = type(tree.target.labels[0])
+    kind = answer_type(tree)
     return [
         (label if label is None or kind is str else kind(label), rule, share and float(share))
         for *_, label, rule, share in rows

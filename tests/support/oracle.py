@@ -18,8 +18,14 @@ def by_oracle(tree, rows):
 
 
 def rule_for(tree, row):
-    """The one rule whose conditions a row meets, or R0 if there is none."""
+    """A written list's first match. Of a tree, the one rule that a row meets, or else R0."""
     values = {column.name: read(column, row[column.name]) for column in tree.columns}
+    if not tree.nodes:
+        return next(
+            clause.rule
+            for clause in tree.clauses
+            if all(meets(values[test.column], test) for test in clause.conditions)
+        )
     matches = [
         rule
         for rule in tree.rules

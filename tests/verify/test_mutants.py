@@ -4,6 +4,7 @@ from types import ModuleType
 
 import pytest
 from support import mutants
+from support.written_lists import random_list
 
 from id3gen.emit.formats import emit
 from id3gen.verify import python_child, run_python
@@ -35,7 +36,30 @@ def slow(*case):
 )
 def test_no_edit_gets_through(format, seed, rules, refusing, options, tmp_path, monkeypatch):
     monkeypatch.setattr(run_python.PythonRunner, "run", in_this_process)
-    tree, path = mutants.subject(seed, rules, refusing), tmp_path / f"rules.{format}"
+    check_edits(mutants.subject(seed, rules, refusing), format, options, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("format", "seed", "rules", "abstaining", "options"),
+    [
+        ("sql", 0, 5, False, {"typed": True}),
+        slow("sql", 5, 12, True, {"typed": True}),
+        slow("sql", 10, 20, False, {"typed": True}),
+        slow("sql", 1, 7, True, {}),
+        slow("py", 6, 9, True, {"flat": True}),
+    ],
+)
+def test_no_edit_of_a_written_list_gets_through(
+    format, seed, rules, abstaining, options, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(run_python.PythonRunner, "run", in_this_process)
+    model = random_list(seed, rules, conditions=(2, 3), abstaining=abstaining)
+    reordered = [emit(each, format, **options) for each in mutants.reorderings(model)]
+    check_edits(model, format, options, tmp_path, reordered)
+
+
+def check_edits(tree, format, options, folder, further=()):
+    path = folder / f"rules.{format}"
     original, oracle = emit(tree, format, **options), mutants.GridOracle(format == "py")
 
     def passes(text):
@@ -46,7 +70,7 @@ def test_no_edit_gets_through(format, seed, rules, refusing, options, tmp_path, 
     assert truth and passes(original)
     edited = {
         text: passes(text)
-        for text in mutants.edits(original, format == "py")
+        for text in (*mutants.edits(original, format == "py"), *further)
         if mutants.loads(text, format == "py")
     }
     caught = [text for text, passed in edited.items() if not passed]

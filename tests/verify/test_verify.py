@@ -14,7 +14,7 @@ from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Interval, Node, Target, Training, Values, saved
 from id3gen.verify import run_python
-from id3gen.verify.probes import ProbeRows
+from id3gen.verify.rows import ProbeRows
 from id3gen.verify.verification import verify
 
 TENNIS = trees.tennis()
@@ -215,7 +215,7 @@ def test_data_goes_to_the_file_as_it_is(format, write, tmp_path):
         ("sql", "LIKE '%,%'", "LIKE ''"),
         ("sql", "TRIM(pay) COLLATE NOCASE", "TRIM(pay)"),
         ("py", 'text = text.strip(" ")\n    return', "pass\n    return"),
-        ("py", " and text.isascii()", ""),
+        ("py", "if text.isascii()", "if True"),
         ("py", '"(", "-"', '"(", ""'),
         ("py", "if re.fullmatch(", "if True or re.fullmatch("),
     ],

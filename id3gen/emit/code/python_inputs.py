@@ -28,6 +28,7 @@ class CategoryVariable:
     spellings: str  # the name of the dict that knows its texts
     definition: str  # of that dict
     quick_cell: str  # what to try in that dict before the cell is tidied
+    has_numerals: bool  # whether a category may arrive as a number
     trims: bool
     lowers: bool
     kind: str = "category"
@@ -94,6 +95,7 @@ def _category(column: Column, name: str) -> CategoryVariable:
         spellings=spellings,
         definition=assignment(spellings, "{" + Pieces.commas(items) + "}"),
         quick_cell=cell,
+        has_numerals=not is_text,
         trims=lookup.trims,
         lowers=lookup.lowers,
     )

@@ -18,6 +18,7 @@ from support.one_answer import (
     sql,
 )
 from support.oracle import by_oracle
+from support.written_lists import random_lists
 
 import id3gen
 from id3gen.emit.formats import emit
@@ -146,6 +147,21 @@ def test_random_trees_in_sql(db):
     count = {"duckdb": 2, "spark": 3}.get(db.dialect, 8)
     for index, (tree, rows) in enumerate(random_trees(count)):
         check_sql(tree, rows, db, flat=index % 3 == 0)
+
+
+def test_written_lists_in_the_model_and_in_python():
+    for model, rows in random_lists(20):
+        check_model(model, rows)
+        check_python(model, rows)
+        check_python(model, rows, flat=True)
+        predicted = id3gen.Model(model).predict(rows).tolist()
+        assert list(map(repr, predicted)) == [repr(label) for label, *_ in by_oracle(model, rows)]
+
+
+def test_written_lists_in_sql(db):
+    count = {"duckdb": 5, "spark": 3}.get(db.dialect, 10)
+    for index, (model, rows) in enumerate(random_lists(count)):
+        check_sql(model, rows, db, flat=index % 4 == 1)
 
 
 def public_tables(data, most=None):

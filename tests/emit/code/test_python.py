@@ -12,6 +12,7 @@ import pytest
 from support import trees
 from support.hard_models import CASES, UNTIDY, balanced, lookup, seen_elsewhere
 from support.one_answer import module, python
+from support.written_lists import random_lists
 
 import id3gen
 
@@ -83,10 +84,41 @@ def test_true_and_false_in_every_form():
     assert {predict({"x": x}) for x in (False, np.False_, 0, 0.0, "0", "False")} == {"off"}
 
 
+DRIVER_CELLS = [
+    *(True, False, np.True_, "true", "false", "TRUE", 1, 0.0, Decimal(1), Decimal("1.00")),
+    *(Decimal("1.000"), Decimal("1E+1"), Decimal("NaN"), b"1", b"gold", b"", bytearray(b"gold")),
+    *(memoryview(b"gold"), ["gold"], {"gold": 1}),
+]
+
+
+@pytest.mark.parametrize(
+    "trained", [[0, 1], [True, False], ["gold", "tin"], ["0", "1", "10", "gold"], [0.5, 1.5, 20.0]]
+)
+def test_a_drivers_cell_gets_the_models_answer_or_an_error(trained):
+    tree, _ = lookup(trained)
+    predict, answered = module(tree)["predict"], 0
+    for cell in DRIVER_CELLS:
+        try:
+            given = predict({"x": cell})
+        except (TypeError, ValueError):
+            continue
+        answered += 1
+        assert given == id3gen.Model(tree).predict([{"x": cell}])[0], cell
+    assert answered >= 9
+
+
+def test_a_number_column_of_zeros_and_ones_takes_truths():
+    tree, _ = lookup([0, 1], ["off", "on"], numeric=["x"])
+    for cells in ([False, True], ["false", "true"], ["FALSE", "True"]):
+        assert id3gen.Model(tree).predict([{"x": x} for x in cells]).tolist() == ["off", "on"]
+    assert [module(tree)["predict"]({"x": x}) for x in (False, True)] == ["off", "on"]
+
+
 @pytest.mark.slow
 def test_modules_are_clean_and_stand_alone(tmp_path):
     made = [make()[0] for make in (*CASES.values(), *UNTIDY.values(), lambda: balanced(9))]
     made += [TENNIS, comma_tree(), seen_elsewhere()[0], *map(trees.awkward_tree, range(4))]
+    made += [model for model, _ in random_lists(10)]
     for index, tree in enumerate(made):
         for flat in (False, True):
             text = python(tree, flat=flat)
