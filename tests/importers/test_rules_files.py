@@ -29,9 +29,9 @@ def test_any_editors_file(tmp_path, suffix, encoding):
     path = tmp_path / f"policy{suffix}"
     path.write_bytes(text.encode(encoding))
     (tmp_path / "rows.csv").write_text(ROWS)
-    decided = id3gen.load(path).decide(tmp_path / "rows.csv")
-    assert list(decided["prediction"]) == ["decline", "refer", "accept", "refer", "accept"]
-    assert list(decided["rule"]) == ["KO", "R1", "R2", "R1", "R2"]
+    model, rows = id3gen.load(path), tmp_path / "rows.csv"
+    assert list(model.predict(rows)) == ["decline", "refer", "accept", "refer", "accept"]
+    assert list(model.decide(rows)["rule"]) == ["KO", "R1", "R2", "R1", "R2"]
 
 
 @pytest.mark.parametrize(

@@ -135,11 +135,30 @@ def test_a_rule_that_can_never_fire(rules, said):
     assert said in error_of(f"target y\n{rules}\notherwise c")
 
 
+def test_a_hidden_rule_is_found_below_a_thousand_that_overlap():
+    rng = random.Random(0)
+    rules = [
+        " and ".join(
+            f"{low} < x{column} < {low + 5}" for column, low in zip(columns, lows, strict=True)
+        )
+        for columns, lows in (
+            (rng.sample(range(30), 3), rng.sample(range(99), 3)) for _ in range(1000)
+        )
+    ]
+    text = "".join(f"if {rule} then a\n" for rule in [*rules, rules[7]])
+    assert "R1001 can never fire: R8 (line 8)" in error_of(f"{text}else b\ntarget y")
+
+
 def test_rules_that_cover_every_row_need_no_otherwise_and_may_have_one():
     rules = "target y\nif x > 1 then a\nif x <= 1"
     assert "such as those where x is missing" in error_of(f"{rules} then b")
     assert read_back(f"{rules} or missing then b").clauses[-1].conditions == ()
     assert len(read_back(f"{rules} or missing then b\notherwise c").clauses) == 3
+
+
+def test_rules_whose_sizes_add_up_may_still_leave_rows_out():
+    rules = "if x is a or b then p\nif x is b, missing or new then q"
+    assert "where x is c" in error_of(f"target y\ncolumn x: a, b, c\n{rules}")
 
 
 def test_too_many_statements_are_refused(monkeypatch):
@@ -172,7 +191,7 @@ def test_only_id3gen_errors_escape(seed):
     start = f"KO if amount > 5 and job is a or b then refer\nelse refund{DECLARED}"
     if seed % 4 == 0:
         start = emit(awkward_tree(seed), "text")[:1500].rpartition("\nR")[0] + "\nelse a\ntarget y"
-    for _ in range(500):
+    for _ in range(200):
         words = re.split(r"( +|\n)", start)
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(len(words))

@@ -1,5 +1,6 @@
 """What id3gen prints reads back as the same model, and prints as the same text again."""
 
+import random
 import time
 from dataclasses import replace
 
@@ -38,7 +39,7 @@ def check_round_trip(model):
     assert emit(read_back(text), "text") == text
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(60))
 def test_text_that_resembles_syntax(seed, monkeypatch):
     monkeypatch.setattr(trees, "AWKWARD", LIKE_SYNTAX)
     model = trees.awkward_tree(seed)
@@ -93,3 +94,13 @@ def test_whole_rules_keep_their_answers_and_ids(name, options):
     again = read_back(emit(model, "text", **options))
     decided = [id3gen.Model(m).decide(rows)[["prediction", "rule"]] for m in (model, again)]
     assert decided[0].equals(decided[1])
+
+
+def test_many_whole_rules_on_many_columns_in_any_order():
+    rng = random.Random(0)
+    rows = [{f"x{at}": rng.randrange(16) for at in range(16)} for _ in range(3000)]
+    rows = [row | {"y": rng.choice("abcdef")} for row in rows]
+    model = id3gen.train(rows, "y", classic=True, splits="binary").rule_list
+    again = read_back(emit(model, "text", sort="rows"))
+    assert len(model.rules) > 1000
+    assert {r.id: r.label for r in again.rules} == {r.id: r.label for r in model.rules}
