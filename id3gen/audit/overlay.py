@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from operator import or_
+from operator import and_, or_
 from typing import NamedTuple
 
 from id3gen.audit.shares import RATE
@@ -178,18 +178,21 @@ def untyped(label: Label | None) -> str | None:
 
 def _join(regions: Pieces, axes: Mapping[str, Axis]) -> None:
     """Join neighbours along each column in turn, until a round saves no more than one in 100."""
+    varying = reduce(or_, regions) & ~reduce(and_, regions)
+    differing = [axis for axis in reversed(list(axes.values())) if axis.whole & varying]
     while True:
         before = len(regions)
-        for axis in reversed(list(axes.values())):
+        for axis in differing:
             _join_along(axis, regions)
         if before - len(regions) <= before // 100:
             return
 
 
 def _join_along(axis: Axis, regions: Pieces) -> None:
+    whole = axis.whole
     lines = defaultdict(list)  # regions that agree on every other column
     for region in regions:
-        lines[region | axis.whole].append(region)
+        lines[region | whole].append(region)
     for line in lines.values():
         if len(line) == 1:
             continue

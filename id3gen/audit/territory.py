@@ -11,7 +11,7 @@ from operator import or_
 from typing import NamedTuple
 
 from id3gen.model import Clause, RuleList
-from id3gen.model.axes import Atoms, Axis
+from id3gen.model.axes import Atoms, NumberAxis
 from id3gen.model.grouping import Chain
 from id3gen.model.regions import Space
 
@@ -25,7 +25,7 @@ class Claim(NamedTuple):
     region: Atoms
     unless: frozenset[Atoms]
     stated: Atoms  # by its conditions alone
-    broken: tuple[Axis, ...]  # the columns in which the region's numbers are not one interval
+    broken: bool  # whether, in some column, the region's numbers are not one interval
 
 
 Branch = tuple[Atoms, "Claim | list[Branch]"]  # a region that holds all the claims below it
@@ -36,6 +36,7 @@ class Territory:
 
     def __init__(self, model: RuleList, side: int, space: Space) -> None:
         self.space = space
+        self._numbers = [axis for axis in space.axes.values() if isinstance(axis, NumberAxis)]
         self.claims: list[Claim] = []
         self._root: list[Branch] = []
         waiting: list[tuple[Chain, Atoms, Atoms, list[Atoms], list[Branch]]] = [
@@ -76,8 +77,7 @@ class Territory:
                     yield below, part
 
     def _claim(self, rule: int, region: Atoms, unless: list[Atoms], stated: Atoms) -> Claim:
-        tested = self.space.axes_in(self.space.whole & ~region)
-        broken = tuple(axis for axis in tested if not axis.is_condition(region))
+        broken = not all(axis.is_condition(region) for axis in self._numbers)
         return Claim(rule, region, frozenset(unless), stated, broken)
 
 
