@@ -16,10 +16,10 @@ from id3gen.importers.rules_declarations import REQUIRED, category, declared_col
 from id3gen.importers.rules_source import Mistake, RulesSource, Span
 from id3gen.importers.rules_syntax import (
     TWO_RULES,
+    Comparison,
     Declaration,
+    Membership,
     Stated,
-    StatedRange,
-    StatedSet,
     Statements,
     spells_number,
 )
@@ -100,7 +100,7 @@ class ColumnScope:
             column = self.columns[stated.name.text("a column's name")]
         except (Mistake, KeyError):
             return None
-        if isinstance(stated, StatedRange):
+        if isinstance(stated, Comparison):
             return _interval(stated, column)
         if column.kind == "number":
             return _one_number(stated, column)
@@ -162,7 +162,7 @@ class ColumnScope:
 
 def _inferred(name: str, uses: Sequence[Stated]) -> Column:
     """A column of numbers if it is compared, or only ever equals one number at a time."""
-    sets = [use for use in uses if isinstance(use, StatedSet)]
+    sets = [use for use in uses if isinstance(use, Membership)]
     naming = [use for use in sets if use.values or use.new]
     if len(sets) < len(uses) or (naming and all(map(_equals_a_number, naming))):
         return Column(name, "number")
@@ -178,7 +178,7 @@ def _inferred(name: str, uses: Sequence[Stated]) -> Column:
     return category(name, {v: tuple(rest) for v, *rest in sorted(map(list, spellings.values()))})
 
 
-def _equals_a_number(use: StatedSet) -> bool:
+def _equals_a_number(use: Membership) -> bool:
     if use.negated or use.new or len(use.values) > 1:
         return False
     code = use.values[0].code  # a leading zero, or more digits than a double holds, is a code's
@@ -192,7 +192,7 @@ def _refuse_if_doubtful(span: Span) -> None:
             raise Mistake(span, f"{advice} If this is a value, put it in quotes.")
 
 
-def _interval(stated: StatedRange, column: Column) -> Interval:
+def _interval(stated: Comparison, column: Column) -> Interval:
     if column.kind != "number":
         raise Mistake(
             stated.name,
@@ -212,7 +212,7 @@ def _interval(stated: StatedRange, column: Column) -> Interval:
     return interval
 
 
-def _one_number(stated: StatedSet, column: Column) -> Interval:
+def _one_number(stated: Membership, column: Column) -> Interval:
     missing = stated.missing != stated.negated
     if not stated.values:
         if stated.new and not stated.missing:

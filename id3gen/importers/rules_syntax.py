@@ -41,14 +41,14 @@ FORMS = "`plan is A or B`, `plan is not A`, `age is missing`, `age > 30` or `30 
 
 
 @dataclass(frozen=True)
-class StatedRange:
+class Comparison:
     name: Span
     bounds: tuple[tuple[str, Span], ...]  # signs and cuts, as they read after the name
     missing: bool
 
 
 @dataclass(frozen=True)
-class StatedSet:
+class Membership:
     name: Span
     values: tuple[Span, ...] = ()
     missing: bool = False
@@ -56,7 +56,7 @@ class StatedSet:
     negated: bool = False
 
 
-Stated = StatedRange | StatedSet
+Stated = Comparison | Membership
 
 
 @dataclass(frozen=True)
@@ -173,7 +173,7 @@ def _condition(span: Span) -> Stated:
     return _membership(name, items, negated, starred)
 
 
-def _comparison(span: Span, missing: bool) -> StatedRange:
+def _comparison(span: Span, missing: bool) -> Comparison:
     if word := OR.search(span.mask):
         test, rest = span.around(word)
         if rest.words != "missing":
@@ -184,18 +184,16 @@ def _comparison(span: Span, missing: bool) -> StatedRange:
     if len(signs) == 1:
         left, right = parts
         if spells_number(left) and not spells_number(right):
-            return StatedRange(right, ((MIRRORED[signs[0]], left),), missing)
-        return StatedRange(left, ((signs[0], right),), missing)
+            return Comparison(right, ((MIRRORED[signs[0]], left),), missing)
+        return Comparison(left, ((signs[0], right),), missing)
     if len(signs) == 2 and signs[1] in MIRRORED and signs[0][0] == signs[1][0]:
-        return StatedRange(
-            parts[1], ((MIRRORED[signs[0]], parts[0]), (signs[1], parts[2])), missing
-        )
+        return Comparison(parts[1], ((MIRRORED[signs[0]], parts[0]), (signs[1], parts[2])), missing)
     raise Mistake(span, "Write a range as `30 < age <= 45`, and put `and` between conditions.")
 
 
-def _membership(name: Span, span: Span, negated: bool, starred: bool) -> StatedSet:
+def _membership(name: Span, span: Span, negated: bool, starred: bool) -> Membership:
     if span.words in ("anything", "nothing"):
-        return StatedSet(name, negated=negated != (span.words == "anything"))
+        return Membership(name, negated=negated != (span.words == "anything"))
     if (word := OR.search(span.mask)) and IS.search(span.mask, word.end()):
         raise Mistake(span.part(*word.span()), TWO_RULES)
     items = span.split(ITEMS)
@@ -212,4 +210,4 @@ def _membership(name: Span, span: Span, negated: bool, starred: bool) -> StatedS
     values = tuple(item for item in items if item.words not in ("missing", "new"))
     if starred:
         missing = new = not negated
-    return StatedSet(name, values, missing, new, negated)
+    return Membership(name, values, missing, new, negated)
