@@ -34,11 +34,11 @@ from id3gen.sources.sheet import Sheet
 
 def conform(sheet: Sheet, columns: Sequence[Column]) -> dict[str, Cells]:
     """The cells of each of a model's columns, by its name in the model."""
-    return conform_with_notes(sheet, columns, mark_is_guessed=False)[0]
+    return conform_with_notes(sheet, columns)[0]
 
 
 def conform_with_notes(
-    sheet: Sheet, columns: Sequence[Column], *, mark_is_guessed: bool
+    sheet: Sheet, columns: Sequence[Column], *, mark_is_guessed: bool | None = None
 ) -> tuple[dict[str, Cells], list[str]]:
     """The same, and a note on each column with cells that generated code does not read so."""
 
@@ -46,7 +46,7 @@ def conform_with_notes(
         column, source = pair
         if column.kind == "category":
             return _categories(sheet, column, source)
-        return _numbers(sheet, column, source, mark_is_guessed)
+        return _numbers(sheet, column, source)
 
     names = [column.name for column in columns]
     work = zip(columns, locate(sheet, names), strict=True)
@@ -84,7 +84,7 @@ def _categories(sheet: Sheet, column: Column, source: str) -> tuple[Cells, bool]
     return _cells(column, texts, values, codes), values != known
 
 
-def _numbers(sheet: Sheet, trained: Column, source: str, is_guessed: bool) -> tuple[Cells, bool]:
+def _numbers(sheet: Sheet, trained: Column, source: str) -> tuple[Cells, bool]:
     """A column's cells, and whether generated code would fail to read any."""
     cells, read_as_code = sheet.cells[source], code_reader(trained)
     column = replace(trained, missing=(*trained.missing, *spellings_for(source, sheet)))
@@ -108,7 +108,7 @@ def _numbers(sheet: Sheet, trained: Column, source: str, is_guessed: bool) -> tu
     if mark and mark != column.decimal:
         for at, (text, value) in enumerate(zip(texts, values, strict=True)):
             if isinstance(value, float) and parse_number(text, mark) not in (None, value):
-                if is_guessed or mark != sheet.decimal:
+                if not sheet.decimal_is_given or mark != sheet.decimal:
                     raise _two_readings(source, text, value)
                 values[at] = parse_number(text, mark)
     return _cells(column, texts, values, codes, sheet.offset), values != known

@@ -84,7 +84,9 @@ def batches(
         if not offset and not decimal:
             decimal = sheet.decimal or (table_mark(sheet.cells) if sheet.separator else None)
         missing = (*sheet.missing, *reading.missing)
-        yield replace(sheet, decimal=decimal, missing=missing, offset=sheet.offset + offset)
+        is_given = sheet.decimal_is_given or reading.decimal is not None
+        sheet = replace(sheet, decimal=decimal, decimal_is_given=is_given)
+        yield replace(sheet, missing=missing, offset=sheet.offset + offset)
         offset += sheet.cells.num_rows
 
 

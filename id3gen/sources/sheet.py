@@ -18,6 +18,7 @@ class Sheet:
     categories: frozenset[str] = frozenset()  # columns that the source declares to be such
     missing: tuple[str, ...] = ()  # the user's own ways to write a missing value
     decimal: Mark | None = None  # where the user or the file's first rows settle it
+    decimal_is_given: bool = False  # by the user, so that it overrules a model's own mark
     separator: str | None = None
     encoding: str = "utf-8"
     offset: int = 0  # rows in earlier batches
