@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from sys import float_info
 
 from id3gen.engines.syntax import Dialect
 from id3gen.model import Column
-from id3gen.model.notation import POINTS, Notation
+from id3gen.model.notation import POINTS, Notation, replaced
 from id3gen.model.pieces import Code, Pieces
 
 
@@ -35,6 +36,13 @@ class CellSql:
         return not self.column.is_plain or any("inf" in key for key in self.column.lookup.meanings)
 
     @property
+    def missing_casts_to_zero(self) -> bool:
+        """Whether a bare cast reads every number, and silently makes 0 of any missing text."""
+        if self.is_rewritten or not self.dialect.is_number:
+            return False
+        return not any(map(str.isdigit, "".join(self.column.lookup.meanings)))
+
+    @property
     def levels(self) -> int:
         """About how many levels of CASE an engine's parser needs for a number, beyond the usual."""
         levels, notation = len(self.column.missing_numbers), self.column.notation
@@ -45,17 +53,16 @@ class CellSql:
     def number(self) -> Pieces:
         """The cell as a double that is NULL if missing. It must have passed `not_a_number`."""
         dialect = self.dialect
-        cast = self._expand(dialect.number)
         if not self.is_rewritten:
-            return Pieces.of(cast)
-        if not dialect.nan:
-            cast = dialect.double.format(c=self.name)
+            return Pieces.of(self._expand(dialect.number))
+        cast = dialect.double.format(c=self.name)
+        if dialect.nan:
+            cast = self._expand(dialect.number.replace("{filled}", "{text}"))
         # A cell of a numeric type has no notation, and could lose digits as text.
-        arms: list[Code] = [f"CASE WHEN NOT {self._expand(dialect.is_text)} THEN {cast}"]
+        arms: list[Code] = [f"CASE WHEN NOT {self._expand(dialect.is_text)}", f"THEN {cast}"]
         for text, plain in self.column.notation.special:
-            finite = max(
-                -float_info.max, min(float(plain), float_info.max)
-            )  # on the same side of a cut
+            # The largest double is on the same side of every cut as infinity.
+            finite = max(-float_info.max, min(float(plain), float_info.max))
             is_special = f"{self._trimmed(self.text)} = {dialect.string(text)}"
             arms.append(f"WHEN {is_special} THEN {dialect.cut(finite)}")
         arms.append("WHEN " + among(self.key, self._missing(), negated=True))
@@ -77,60 +84,85 @@ class CellSql:
 
     def _faults(self) -> list[Code]:
         """The ways in which a text can break its column's notation."""
-        notation, bare = self.column.notation, self._bare()
-        faults: list[Code] = [self.dialect.not_plain(self._plain())]
-        if notation.group not in ("", "."):
-            has_group = self._like(bare, f"%{notation.group}%")
-            faults.append(Pieces((has_group, f"AND NOT {self._is_grouped(notation)}")))
-        if notation.refuses_points(self.column.decimal):
-            faults.append(Pieces((self._like(bare, "%.%"), f"AND {self._is_grouped(POINTS)}")))
+        dialect, notation, mark = self.dialect, self.column.notation, self.column.decimal
+        faults: list[Code] = []
+        if dialect.matches:
+            faults.append("NOT " + self._matches(self._bare(), notation.pattern(mark)))
+        else:
+            faults.append(_broken(dialect.not_numeral, c=self._plain()))
+            if notation.group not in ("", "."):
+                misplaced = "NOT " + self._is_grouped(notation)
+                faults.append(Pieces.joined("AND ", [self._has(notation.group), misplaced]))
+        if notation.refuses_points(mark):
+            faults.append(Pieces.joined("AND ", [self._has("."), self._is_grouped(POINTS)]))
         return faults
 
-    def _bare(self) -> str:
-        """The text without its symbols, and with its sign in front."""
-        text = self.text
-        for symbol, replacement in self.column.notation.symbols:
-            text = self._replaced(text, symbol, replacement)
-        text = self._trimmed(text)
-        if not self.column.notation.trailing_minus:
-            return text
+    def _bare(self, *further: tuple[str, str]) -> str:
+        """The text with its sign in front, and with its symbols and some `further` replaced."""
+        notation = self.column.notation
+        if not notation.trailing_minus:
+            return self._replaced(self.text, *notation.symbols, *further)
+        text = self._trimmed(self._replaced(self.text, *notation.symbols))
         ends_in_minus = f"{self._like(text, '%-')} AND NOT {self._like(text, '%-%-')}"
-        moved = self.dialect.concat.format(self.dialect.string("-"), self._replaced(text, "-", ""))
-        return f"CASE WHEN {ends_in_minus} THEN {moved} ELSE {text} END"
+        moved = self.dialect.concat.format(
+            self.dialect.string("-"), self._replaced(text, ("-", ""))
+        )
+        return self._replaced(f"CASE WHEN {ends_in_minus} THEN {moved} ELSE {text} END", *further)
 
     def _plain(self) -> str:
         """The steps of `Notation.plain`. Any separator but a point is checked by `_faults`."""
-        notation, bare = self.column.notation, self._bare()
-        text = self._replaced(bare, notation.group, "") if notation.group else bare
-        if notation.group == ".":
-            text = f"CASE WHEN {self._is_grouped(notation)} THEN {text} ELSE {bare} END"
-        text = self._replaced(text, self.column.decimal, ".")
-        return self._replaced(text, "%", "e-2") if notation.percent else text
+        notation = self.column.notation
+        steps = [(self.column.decimal, ".")]
+        if notation.percent:
+            steps.append(("%", "e-2"))
+        if notation.group != ".":
+            return self._bare((notation.group, ""), *steps)
+        ungrouped = f"WHEN {self._is_grouped(notation)} THEN {self._bare(('.', ''))}"
+        return self._replaced(f"CASE {ungrouped} ELSE {self._bare()} END", *steps)
 
-    def _is_grouped(self, notation: Notation) -> str:
+    def _is_grouped(self, notation: Notation) -> Pieces:
         """The test that a number's separators are all in their places."""
         dialect, group, mark = self.dialect, notation.group, self.column.decimal
-        digits = self._bare()
-        if self.column.notation.percent:
-            digits = self._replaced(digits, "%", "")
+        unsuffixed = [("%", "")] if self.column.notation.percent else []
+        digits = self._trimmed(self._bare(*unsuffixed))
         if dialect.matches:
-            return dialect.matches.format(digits, dialect.string(f"^{notation.grouped(mark)}$"))
-        marked = dialect.concat.format(self._replaced(digits, "+", ""), dialect.string(mark))
+            return self._matches(digits, f"^{notation.grouped(mark)}$")
+        marked = dialect.concat.format(self._replaced(digits, ("+", "")), dialect.string(mark))
         if notation.lakhs:
-            return self._like(marked, f"%{group}___{mark}%")
+            return Pieces.of(self._like(marked, f"%{group}___{mark}%"))
         # With no regular expressions, the engine writes the number itself, for comparison.
-        number = self._replaced(self._replaced(digits, group, ""), mark, ".")
-        written = self._replaced(dialect.thousands.format(number), ",", group)
+        number = self._bare(*unsuffixed, (group, ""), (mark, "."))
+        written = self._replaced(dialect.thousands.format(number), (",", group))
         pattern = dialect.concat.format(written, dialect.string(f"{mark}%"))
-        return f"({marked} LIKE {pattern} AND NOT {self._like(digits, f'%{mark}%{group}%')})"
+        return Pieces((f"({marked}", f"LIKE {pattern}", f"AND NOT {self._has(mark, group)})"))
+
+    def _has(self, *marks: str) -> str:
+        """The test that the bare text holds some marks, in this order."""
+        symbols = "".join(map("".join, self.column.notation.symbols))
+        is_changed = not set(marks).isdisjoint(symbols + " ")
+        text = self._trimmed(self._bare()) if is_changed else self.text
+        return self._like(text, f"%{'%'.join(marks)}%")
+
+    def _matches(self, text: str, pattern: str) -> Pieces:
+        return _broken(self.dialect.matches, text=text, pattern=self.dialect.string(pattern))
 
     def _trimmed(self, text: str) -> str:
         return self.dialect.trim.format(text)
 
-    def _replaced(self, text: str, old: str, new: str) -> str:
-        if old == new:
-            return text
-        return f"REPLACE({text}, {self.dialect.argument(old)}, {self.dialect.argument(new)})"
+    def _replaced(self, text: str, *steps: tuple[str, str]) -> str:
+        """Some SQL text after each replacement in turn."""
+        argument = self.dialect.argument
+        left = [(old, new) for old, new in steps if old != new]
+        single = list(takewhile(lambda step: max(map(len, step)) == 1, left))
+        if self.dialect.translates and len(single) > 1:
+            # TRANSLATE deletes the characters for which its last argument is too short.
+            olds = sorted(dict(single), key=lambda old: not replaced(old, single))
+            sought = "".join(olds)
+            text = f"TRANSLATE({text}, {argument(sought)}, {argument(replaced(sought, single))})"
+            left = left[len(single) :]
+        for old, new in left:
+            text = f"REPLACE({text}, {argument(old)}, {argument(new)})"
+        return text
 
     def _like(self, text: str, pattern: str) -> str:
         return f"{text} LIKE {self.dialect.string(pattern)}"
@@ -152,6 +184,11 @@ class CellSql:
             for spelling in missing:
                 filled = f"NULLIF({filled}, {spelling})"
         return pattern.format(c=self.name, text=self.text, key=key, missing=listed, filled=filled)
+
+
+def _broken(pattern: str, /, **values: str) -> Pieces:
+    """A pattern filled in, which may break where the pattern has a new line."""
+    return Pieces(tuple(line.format(**values) for line in pattern.splitlines()))
 
 
 def among(value: str, literals: Sequence[str], *, negated: bool = False) -> Pieces:

@@ -11,6 +11,8 @@ from id3gen.model.cells import numbers_among
 from id3gen.model.conditions import spellings_to_find
 from id3gen.model.pieces import Code, Pieces
 
+LOWERED_TO_ASCII = {"i": "\u0130", "k": "\u212a"}  # the dotted capital I, and the Kelvin sign
+
 
 class Predicates:
     """Writes tests on some columns. A row that fails one gives false or NULL, so never negate it.
@@ -50,11 +52,15 @@ class Predicates:
             return []
         numbers = (c.not_a_number() for c in self.cells.values() if c.column.kind == "number")
         refusals = [(test, "not a number") for test in numbers if test]
-        texts = [cell.text for cell in self.cells.values() if _may_be_mistaken(cell.column)]
-        if texts and self.dialect.lowers_to_ascii:
-            before, after = self.dialect.lowers_to_ascii.split("{}")
-            test = before + Pieces.commas(texts) + after
-            refusals.append((test, "LOWER would take U+0130 for i, or U+212A for k"))
+        for letter, lookalike in LOWERED_TO_ASCII.items():
+            texts = [c.text for c in self.cells.values() if _may_be_mistaken(c.column, letter)]
+            if texts and self.dialect.lowers_to_ascii:
+                before, after = (
+                    part.format(code=ord(lookalike), utf8=lookalike.encode().hex().upper())
+                    for part in self.dialect.lowers_to_ascii.split("{texts}")
+                )
+                reason = f"LOWER would take this letter for {letter}"
+                refusals.append((before + Pieces.commas(texts) + after, reason))
         return refusals
 
     def _number(self, name: str) -> Pieces:
@@ -121,13 +127,20 @@ class Predicates:
     def _interval(self, test: Interval) -> Pieces:
         if not test:
             return either([])
-        dialect, value = self.dialect, self.number(test.column)
-        if self.typed and test.needs_doubles:
-            value = Pieces.of(dialect.double.format(c=value))
+        dialect, cell, value = self.dialect, self.cells[test.column], self.number(test.column)
+        is_bare = not self.typed and cell.missing_casts_to_zero
+        if is_bare or (self.typed and test.needs_doubles):
+            value = Pieces.of(dialect.double.format(c=cell.name if is_bare else value))
         comparisons = [value + f" {sign} {dialect.cut(cut)}" for sign, cut in test.bounds]
         numbers = Pieces.joined("AND ", comparisons or [value + " IS NOT NULL"])
+        if is_bare and dialect.not_a_number and dialect.is_number:
+            patterns = dialect.not_a_number, dialect.is_number
+            return _minding_stand_in(test, cell.name, numbers, patterns, passes=0.0 in test)
         if self.typed and dialect.nan:  # only a typed value can still be NaN
-            return self._minding_nan(test, str(value), numbers, dialect.nan)
+            passes = test.has_numbers and all(
+                ">" in sign and dialect.nan_is_greatest for sign, _ in test.bounds
+            )
+            return _minding_stand_in(test, str(value), numbers, dialect.nan, passes=passes)
         if not test.missing:
             return numbers
         if comparisons and not self.typed and dialect.booleans:
@@ -135,25 +148,26 @@ class Predicates:
         is_null = value + " IS NULL"
         return either([numbers, is_null] if test.has_numbers else [is_null])
 
-    def _minding_nan(
-        self, test: Interval, value: str, numbers: Pieces, patterns: tuple[str, str]
-    ) -> Pieces:
-        """A test on a value that may be NaN, which is missing but passes some comparisons."""
-        is_nan, not_nan = (pattern.format(c=value) for pattern in patterns)
-        nan_passes = test.has_numbers and all(
-            ">" in sign and self.dialect.nan_is_greatest for sign, _ in test.bounds
-        )
-        if not test.missing:
-            return numbers + f" AND {not_nan}" if nan_passes else numbers
-        alternatives: list[Code] = [numbers] if test.has_numbers else []
-        alternatives.append(f"{value} IS NULL")
-        if not nan_passes:
-            alternatives.append(is_nan)
-        return either(alternatives)
+
+def _minding_stand_in(
+    test: Interval, value: str, numbers: Pieces, patterns: tuple[str, str], *, passes: bool
+) -> Pieces:
+    """A test where a missing value may be compared as a number: NaN, or text that casts to 0.
+
+    `patterns` test for such a stand-in and against it; `passes` is whether it meets `numbers`.
+    """
+    is_stand_in, is_real = (pattern.format(c=value) for pattern in patterns)
+    if not test.missing:
+        return Pieces.joined("AND ", [numbers, is_real]) if passes else numbers
+    alternatives: list[Code] = [numbers] if test.has_numbers else []
+    alternatives.append(f"{value} IS NULL")
+    if not passes:
+        alternatives.append(is_stand_in)
+    return either(alternatives)
 
 
-def _may_be_mistaken(column: Column) -> bool:
-    """Whether a LOWER that knows Unicode could turn a new value into one of a column's keys."""
+def _may_be_mistaken(column: Column, letter: str) -> bool:
+    """Whether lowering some other letter to this one could turn a new value into a column's key."""
     if column.kind == "number" or not column.lookup.lowers:
         return False
-    return any("i" in key or "k" in key for key in column.lookup.meanings)
+    return any(letter in key for key in column.lookup.meanings)

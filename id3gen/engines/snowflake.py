@@ -14,10 +14,9 @@ SNOWFLAKE = EngineSpec(
         markers=MARKERS + r"|&(?=[\w{&])|<(?=%)",
         text="TO_VARCHAR({c})",
         exact="COLLATE({text}, 'utf8')",
-        lowers_to_ascii=(
-            r"REGEXP_INSTR(ARRAY_TO_STRING(ARRAY_CONSTRUCT({}), ''), '[\u0130\u212A]') > 0"
-        ),
-        matches="REGEXP_LIKE({}, {})",
+        lowers_to_ascii="CONTAINS(ARRAY_TO_STRING(ARRAY_CONSTRUCT({texts}), ''), CHR({code}))",
+        translates=True,
+        matches="REGEXP_LIKE({text},\n{pattern})",
         number="NULLIF(CAST(IFF({key} IN {missing}, NULL, {c}) AS DOUBLE), 'NaN'::DOUBLE)",
         is_text="IS_VARCHAR(TO_VARIANT({c}))",
         nan=("{c} = 'NaN'::DOUBLE", "{c} <> 'NaN'::DOUBLE"),

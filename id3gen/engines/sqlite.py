@@ -15,7 +15,7 @@ from id3gen.engines.urls import database_file
 if TYPE_CHECKING:
     import pyarrow as pa
 
-NOT_A_NUMBER = "CAST({c} AS NUMERIC) <> {c}"
+IS_NUMBER = "CAST({c} AS NUMERIC) = {c}"
 SENT_TYPES = {str: "TEXT", float: "REAL", int: "INTEGER", bool: "INTEGER"}
 
 
@@ -89,16 +89,17 @@ SQLITE = EngineSpec(
         lower="{} COLLATE NOCASE",  # twice as quick as LOWER, and as blind beyond ASCII
         concat="{} || {}",
         thousands="printf('%,d', {})",
-        not_numeral=NOT_A_NUMBER,
+        not_numeral="CAST({c} AS NUMERIC)\n<> {c}",
         number="CASE WHEN CAST({c} AS NUMERIC) = {c} THEN CAST({c} AS DOUBLE) END",
-        not_a_number=NOT_A_NUMBER,
+        not_a_number="CAST({c} AS NUMERIC) <> {c}",
+        is_number=IS_NUMBER,
         depth=8,  # up to 3.45 the parser's stack is full at about 12; leave room for a query
     ),
     grammar=Grammar(
         series="(SELECT column1 AS j FROM (VALUES {rows})) AS js",
         fence=" LIMIT -1 OFFSET 0",
         floor="CAST({} AS INTEGER)",
-        matches="CAST({c} AS NUMERIC) = {c}",
+        matches=IS_NUMBER,
         depth=3,
     ),
     adapter=SqliteAdapter,

@@ -19,8 +19,7 @@ SQLSERVER = EngineSpec(
         pad="#",
         booleans=False,
         lowers_to_ascii=(
-            "CONCAT(N'', {}) COLLATE Latin1_General_100_BIN2 "
-            "LIKE N'%[' + NCHAR(304) + NCHAR(8490) + N']%'"
+            "CHARINDEX(NCHAR({code}), CONCAT(N'', {texts}) COLLATE Latin1_General_100_BIN2) > 0"
         ),
         thousands="FORMAT(ROUND(TRY_CAST({} AS FLOAT), 0, 1), 'N0', 'en-US')",
         not_numeral="{c} NOT LIKE N'%[0-9]%'",  # any other such text is the engine's error

@@ -1,7 +1,8 @@
 """What a dialect states, and the writing of names and literals in it.
 
 In the patterns, {c} is a column, {text} its cell as text, {key} that text trimmed and in lower
-case, {missing} the keys of a missing value, and {filled} the text with NULL for those.
+case, {missing} the keys of a missing value, and {filled} the text with NULL for those. A new line
+marks a place where a long line may break.
 """
 
 import re
@@ -59,16 +60,19 @@ class Dialect:
 
     trim: str = "TRIM({})"  # of U+0020 alone
     lower: str = "LOWER({})"  # or anything else that compares with lower-case text alike
-    # Finds in a list of texts the two letters outside ASCII that `lower` turns into ASCII.
+    # Where `lower` turns two other letters into ASCII: finds one in a list of {texts}, by its
+    # {code} point or its {utf8} bytes.
     lowers_to_ascii: str | None = None
+    translates: bool = False  # whether TRANSLATE can delete characters
     concat: str = "CONCAT({}, {})"
-    matches: str | None = None  # a text, and a regular expression
+    matches: str = ""  # a {text}, and a regular expression as {pattern}
     thousands: str = ""  # failing that: a text's whole number, written with commas
     not_numeral: str = ""  # and: finds a text that is no plain number
 
     double: str = "CAST({c} AS DOUBLE)"
     number: str = "CAST({filled} AS DOUBLE)"  # NULL for a missing value
     not_a_number: str | None = None  # finds such text, where `number` raises no error
+    is_number: str | None = None  # where a cast makes 0 of such text: the opposite test
     is_text: str = "typeof({c}) = 'text'"
     nan: tuple[str, str] | None = None  # the tests for NaN and against it
     nan_text: str = "NaN"
@@ -120,12 +124,6 @@ class Dialect:
         """Text as a value in its own right, which bytes in hexadecimal are not."""
         string = self.string(text)
         return f"CONVERT({string} USING utf8mb4)" if string.startswith("X") else string
-
-    def not_plain(self, text: str) -> str:
-        """The test that some SQL text is no plain number."""
-        if self.matches:
-            return f"NOT {self.matches.format(text, NUMBER)}"
-        return self.not_numeral.format(c=text)
 
     def _escaped(self, char: str, is_special: bool) -> str:
         if is_special:

@@ -11,7 +11,7 @@ from id3gen.errors import Id3genError
 from id3gen.model import Column, NewValue, Value
 from id3gen.model.columns import MISSING_SPELLINGS as MISSING_SPELLINGS
 from id3gen.model.columns import NUMBER_MISSING_SPELLINGS as NUMBER_MISSING_SPELLINGS
-from id3gen.model.notation import GROUPS, Notation
+from id3gen.model.notation import GROUPS, Notation, replaced
 from id3gen.model.notation import PLAIN_NUMBER as PLAIN_NUMBER
 from id3gen.model.notation import Mark as Mark
 
@@ -147,7 +147,7 @@ def notation_of(texts: Collection[str], mark: Mark) -> Notation:
     shapes = {text.translate(_TO_ONES) for text in texts}
     shapes = {shape for shape in shapes if any(map(str.isdigit, shape))}
     symbols = _symbols(shapes)
-    shapes = {_replaced(shape, symbols).translate(_TO_ONES).strip(" ") for shape in shapes}
+    shapes = {replaced(shape, symbols).translate(_TO_ONES).strip(" ") for shape in shapes}
     groups = (g for g in GROUPS if g != mark and any(f"1{g}1" in shape for shape in shapes))
     notation = Notation(
         symbols,
@@ -166,19 +166,13 @@ def _symbols(shapes: Collection[str]) -> tuple[tuple[str, str], ...]:
     """The replacements that leave only digits, signs, marks and separators in some numbers."""
     characters = sorted(set().union(*shapes))
     symbols = [(c, usual) for c in characters if (usual := tidy(f"1{c}1")[1:-1]) != c]
-    shapes = {_replaced(shape, symbols).translate(_TO_ONES) for shape in shapes}
+    shapes = {replaced(shape, symbols).translate(_TO_ONES) for shape in shapes}
     currencies = {found for shape in shapes for found in _SYMBOL.findall(shape)} - {"e", "E"}
     symbols += [(currency, "") for currency in sorted(currencies, key=lambda c: (-len(c), c))]
     for symbol, replacement in (("(", "-"), (")", ""), ("- ", "-"), (" %", "%")):
-        if any(symbol in _replaced(shape, symbols) for shape in shapes):
+        if any(symbol in replaced(shape, symbols) for shape in shapes):
             symbols.append((symbol, replacement))
     return tuple(symbols)
-
-
-def _replaced(text: str, symbols: Iterable[tuple[str, str]]) -> str:
-    for symbol, replacement in symbols:
-        text = text.replace(symbol, replacement)
-    return text
 
 
 def code_reader(column: Column) -> Callable[[str], Value]:

@@ -1,6 +1,7 @@
 """How a column writes its numbers, as steps that every target language can take."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,6 +33,17 @@ class Notation:
             return f".*{group}...([{mark}].*)?"
         return f"[-+]?[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+([{mark}][^{self.group}]*)?"
 
+    def pattern(self, mark: Mark) -> str:
+        """A regular expression for a number whose symbols are gone and whose sign is in front."""
+        point = "[.]" if mark == "." else "[.,]"
+        forms = [f"[0-9]+{point}?[0-9]*", f"{point}[0-9]+"]
+        if self.lakhs:
+            forms.append(f"[0-9]+([{self.group}][0-9]+)*[{self.group}][0-9]{{3}}([{mark}][0-9]*)?")
+        elif self.group:
+            forms.append(f"[1-9][0-9]{{0,2}}([{self.group}][0-9]{{3}})+([{mark}][0-9]*)?")
+        suffix = "[eE][-+]?[0-9]+|%" if self.percent else "[eE][-+]?[0-9]+"
+        return f"^ *[-+]?({'|'.join(forms)})({suffix})? *$"
+
     def refuses_points(self, mark: Mark) -> bool:
         """Whether 1.200 could be read both ways, since training saw nothing like it."""
         return mark == "," and self.group != "."
@@ -40,9 +52,7 @@ class Notation:
         """A cell as a plain number, or None if these steps do not make it one."""
         if listed := dict(self.special).get(text.strip(" ")):
             return listed
-        for symbol, replacement in self.symbols:
-            text = text.replace(symbol, replacement)
-        text = text.strip(" ")
+        text = replaced(text, self.symbols).strip(" ")
         if self.trailing_minus and text.endswith("-") and text.count("-") == 1:
             text = "-" + text.replace("-", "")
         digits = text.replace("%", "") if self.percent else text
@@ -57,3 +67,9 @@ class Notation:
 
 
 POINTS = Notation(group=".")
+
+
+def replaced(text: str, symbols: Iterable[tuple[str, str]]) -> str:
+    for symbol, replacement in symbols:
+        text = text.replace(symbol, replacement)
+    return text
