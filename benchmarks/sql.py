@@ -5,7 +5,6 @@
 The table is synthetic: four number columns and three categories. No value is missing, or orbital's
 pipeline would need an imputer. Each figure is the best of five runs on one thread: CPU time
 for the embedded engines, and elapsed time for PostgreSQL, whose JIT compiler is switched off.
-No public call imports a scikit-learn tree, so this script builds one from id3gen.model.
 """
 
 import argparse
@@ -23,8 +22,6 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import id3gen
-from id3gen.model import Column, Interval, Node, Target, Training, Tree, Values
-from id3gen.model.flatten import flatten
 
 NUMBERS = ["age", "income", "tenure", "score"]
 CATEGORIES = {
@@ -32,6 +29,8 @@ CATEGORIES = {
     "region": ("east", "north", "south", "west"),
     "tier": ("basic", "gold", "plus", "silver", "trial"),
 }
+FEATURES = [(name, None) for name in NUMBERS]
+FEATURES += [(name, value) for name, values in CATEGORIES.items() for value in values]
 
 
 def table(rows):
@@ -46,44 +45,27 @@ def table(rows):
 
 
 def fitted(frame, labels, rules):
-    encode = [("numbers", "passthrough", NUMBERS), ("flags", OneHotEncoder(), list(CATEGORIES))]
+    flags = OneHotEncoder(handle_unknown="ignore")
+    encode = [("numbers", "passthrough", NUMBERS), ("flags", flags, list(CATEGORIES))]
     learner = DecisionTreeClassifier(max_leaf_nodes=rules, max_depth=12, random_state=0)
     steps = [("encode", ColumnTransformer(encode, sparse_threshold=0)), ("tree", learner)]
     return Pipeline(steps).fit(frame[:50_000], labels[:50_000])
 
 
-def translated(tree):
-    """A scikit-learn tree as a model, and as the CASE that one would write without any guard."""
-    features = [(name, None) for name in NUMBERS]
-    features += [(name, value) for name, values in CATEGORIES.items() for value in values]
-    nodes = []
-
-    def visit(at, parent, test):
-        here, label = len(nodes), int(tree.value[at].argmax())
-        counts = (tree.value[at][0] * tree.n_node_samples[at]).round().astype(int).tolist()
-        nodes.append(Node(parent, test, tuple(counts), label))
-        left, right = tree.children_left[at], tree.children_right[at]
-        if left < 0:
-            return str(label)
-        (name, value), cut = features[tree.feature[at]], float(tree.threshold[at])
-        if value is None:  # missing values take the larger branch, as in id3gen's own trees
-            missing = bool(tree.n_node_samples[left] > tree.n_node_samples[right])
-            low = visit(left, here, Interval(name, high=cut, missing=missing))
-            high = visit(right, here, Interval(name, cut, low_closed=False, missing=not missing))
-            return f"CASE WHEN {name} <= {cut} THEN {low} ELSE {high} END"
-        rest = visit(left, here, Values(name, frozenset(CATEGORIES[name]) - {value}, True, True))
-        one = visit(right, here, Values(name, frozenset([value])))
-        return f"CASE WHEN {name} = '{value}' THEN {one} ELSE {rest} END"
-
-    plain = visit(0, None, None)
-    columns = [Column(name, "number") for name in NUMBERS]
-    columns += [Column(name, "category", values) for name, values in CATEGORIES.items()]
-    tree = flatten(Tree(Target("y", (0, 1)), tuple(columns), tuple(nodes), Training(50_000)))
-    return id3gen.Model(tree), plain
+def plain_case(tree, at=0):
+    """A scikit-learn tree as the nested CASE that one would write without any guard."""
+    left, right = tree.children_left[at], tree.children_right[at]
+    if left < 0:
+        return str(tree.value[at].argmax())
+    low, high = plain_case(tree, left), plain_case(tree, right)
+    name, value = FEATURES[tree.feature[at]]
+    if value is None:
+        return f"CASE WHEN {name} <= {tree.threshold[at]} THEN {low} ELSE {high} END"
+    return f"CASE WHEN {name} = '{value}' THEN {high} ELSE {low} END"
 
 
 def queries(pipeline, dialect):
-    model, plain = translated(pipeline[-1].tree_)
+    model, plain = id3gen.from_sklearn(pipeline), plain_case(pipeline[-1].tree_)
     types = dict.fromkeys(NUMBERS, orbital.types.DoubleColumnType())
     types |= dict.fromkeys(CATEGORIES, orbital.types.StringColumnType())
     theirs = orbital.export_sql("t", orbital.parse_pipeline(pipeline, types), dialect=dialect)
