@@ -112,7 +112,7 @@ class CellSql:
     def _plain(self) -> str:
         """The steps of `Notation.plain`. Any separator but a point is checked by `_faults`."""
         notation = self.column.notation
-        steps = [(self.column.decimal, ".")]
+        steps: list[tuple[str, str]] = [(self.column.decimal, ".")]
         if notation.percent:
             steps.append(("%", "e-2"))
         if notation.group != ".":
