@@ -4,7 +4,9 @@
 
 Each CSV file in the folder is a table whose last column is the target. For each fold, two tables
 that share 90% of their rows are drawn from the other folds. Rules are learnt from the first, and
-then revised on the second or learnt afresh from it. Both are scored on the fold.
+then revised on the second or learnt afresh from it. Both are scored on the fold. Then the two
+tables swap places, which cancels the luck of the draw: on a small table, one of two such samples
+often gives rules that are some points better. The lead "one way" leaves that luck in.
 
 The planted changes need no files. In each, one cut of a random policy moves by 50.
 """
@@ -12,7 +14,6 @@ The planted changes need no files. In each, one cut of a random policy moves by 
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from statistics import mean
 from typing import NamedTuple
 
 import numpy as np
@@ -37,51 +38,50 @@ def accuracy(model, table):
     return 100 * np.mean(answers == table.iloc[:, -1].to_numpy())
 
 
+def trial(first, second, test, options):
+    old = id3gen.train(first, **options)
+    revised = id3gen.train(second, rules=old, revise=True)
+    fresh = id3gen.train(second, **options)
+    ids = {rule.id for rule in revised.rules}
+    whole = {(frozenset(rule.conditions), rule.label) for rule in fresh.rules}
+    return Stability(
+        len(old.rules),
+        sum(rule.id in ids for rule in old.rules),
+        sum((frozenset(rule.conditions), rule.label) in whole for rule in old.rules),
+        accuracy(revised, test) - accuracy(fresh, test),
+    )
+
+
 def stability(table, folds, **options):
-    random = np.random.default_rng(0)
-    fold_of = random.permutation(len(table)) % folds
-    trials = []
+    """The trials in one direction, and those in the other."""
+    table = table.sample(frac=1, random_state=0)
+    fold_of = np.arange(len(table)) % folds
+    there, back = [], []
     for fold in range(folds):
-        test, pool = (
-            table[fold_of == fold],
-            table[fold_of != fold].sample(frac=1, random_state=fold),
-        )
+        test, pool = table[fold_of == fold], table[fold_of != fold]
         size = round(len(pool) / (2 - OVERLAP))
-        first, second = pool[:size], pool[-size:]
-        old = id3gen.train(first, **options)
-        revised, fresh = (
-            id3gen.train(second, rules=old, revise=True),
-            id3gen.train(second, **options),
-        )
-        ids = {rule.id for rule in revised.rules}
-        whole = {(frozenset(rule.conditions), rule.label) for rule in fresh.rules}
-        kept = sum(rule.id in ids for rule in old.rules)
-        again = sum((frozenset(rule.conditions), rule.label) in whole for rule in old.rules)
-        trials.append(
-            (len(old.rules), kept, again, accuracy(revised, test) - accuracy(fresh, test))
-        )
-    rules, kept, again, leads = zip(*trials, strict=True)
-    return Stability(sum(rules), sum(kept), sum(again), mean(leads))
+        there.append(trial(pool[:size], pool[-size:], test, options))
+        back.append(trial(pool[-size:], pool[:size], test, options))
+    return pd.DataFrame(there), pd.DataFrame(back)
 
 
 def report_stability(paths, folds, most_rows, **options):
-    print("| Table | Rules | Kept by --revise | Kept by retraining | Lead, points |")
-    print("|---|---|---|---|---|")
     found = {}
     for path in paths:
         table = pd.read_csv(path, dtype=str, keep_default_na=False)
         if len(table) <= most_rows:
-            own = found[path.stem] = stability(table, folds, **options)
-            shares = f"{own.kept / own.rules:.1%} | {own.kept_afresh / own.rules:.1%}"
-            line = f"| {path.stem} | {own.rules / folds:.0f} | {shares} | {own.lead:+.2f} |"
-            print(line, flush=True)
-    kept = {name: own.kept / own.rules for name, own in found.items()}
-    leads = {name: own.lead for name, own in found.items()}
-    fewest, worst = min(kept, key=kept.get), min(leads, key=leads.get)
-    afresh = mean(own.kept_afresh / own.rules for own in found.values())
-    print(f"\n{len(found)} tables. Retraining keeps {afresh:.1%} of the rules on average.")
-    print(f"Kept: {mean(kept.values()):.1%} on average, {kept[fewest]:.1%} at worst ({fewest})")
-    print(f"Lead: {mean(leads.values()):+.2f} on average, {leads[worst]:+.2f} at worst ({worst})\n")
+            there, back = stability(table, folds, **options)
+            both = pd.concat([there, back])
+            found[path.stem] = {
+                "rules": both.rules.mean(),
+                "% kept": 100 * both.kept.sum() / both.rules.sum(),
+                "% kept by retraining": 100 * both.kept_afresh.sum() / both.rules.sum(),
+                "lead": both.lead.mean(),
+                "lead one way": there.lead.mean(),
+            }
+    figures = pd.DataFrame(found).T
+    figures = pd.concat([figures, figures.agg(["mean", "min", "max"])])
+    print(figures.round(2).to_string(), end="\n\n")
 
 
 def cuts_of(node):

@@ -21,7 +21,7 @@ from id3gen.policy.given import GivenRules, open_rules, read_with
 from id3gen.policy.labelled import LabelledRows, described, recounted
 from id3gen.policy.new_values import narrowed, widened
 from id3gen.policy.regrouping import with_tree
-from id3gen.policy.revising import revised
+from id3gen.policy.revising import revised, shifts
 from id3gen.progress import progress
 
 TILTS = ("class_weight", "cutoff")
@@ -61,6 +61,8 @@ def combine(data: Any, options: TrainOptions) -> tuple[RuleList, list[str]]:
         with progress("Estimating accuracy"):
             model = _with_estimate(model, draft, rows, options)
     model = narrowed(model, original)
+    if options.revise:
+        remarks += shifts(original, model)
     found = _findings(model, given, rows)
     return model, [*found, *schema.notes, *uneven_weights(rows.source), *remarks]
 

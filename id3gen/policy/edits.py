@@ -145,7 +145,9 @@ class Editor:
         clauses = under(shared, learnt)
         after = self.rows.route(clauses, lines)
         if self.by_rates:
-            bits = _description(counts) - _description(self.rows.counts(after, len(clauses)))
+            bits = description_bits(counts) - description_bits(
+                self.rows.counts(after, len(clauses))
+            )
         else:
             was, now = self.answers[self.positions[lines]], self.labels_of(clauses)[after[lines]]
             bits = float(_wealth(self.winnings(lines, was, now).sum(axis=0)))
@@ -157,7 +159,7 @@ class Editor:
     def _most_bits(self, counts: Floats, answers: Ints) -> float:
         """What a perfect change would win, which spares learning where few rows are wrong."""
         if self.by_rates:
-            return _description(counts)
+            return description_bits(counts)
         worth = self.labeller.weights[:, 0]
         wrong = counts.sum() - counts[np.arange(len(answers)), answers].sum()
         return float(wrong * np.log2(1 + worth.max() / worth.min()))
@@ -338,7 +340,7 @@ def _by_group(winnings: Floats, groups: Ints) -> Floats:
     return np.array([np.bincount(groups, own) for own in winnings.T], float).T
 
 
-def _description(counts: Floats) -> float:
+def description_bits(counts: Floats) -> float:
     """The bits that it takes to give some rules' rates, and then their rows' labels."""
     free = np.count_nonzero(counts.any(axis=0)) - 1
     rates = free / 2 * np.log2(counts.sum(axis=1) + 1)

@@ -1,11 +1,11 @@
 """Revising a list: make the best-supported change until none is left, and say what was done."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from id3gen.emit.words import amount, listed, percent, plural
+from id3gen.emit.words import amount, answer, listed, percent, plural
 from id3gen.importers.rules_file import NUMBERED
 from id3gen.model import RuleList
 from id3gen.model.axes import Atoms
@@ -13,7 +13,7 @@ from id3gen.model.regions import Space
 from id3gen.model.rules import ABSTAIN
 from id3gen.options import LearnOptions
 from id3gen.policy.completing import for_parts
-from id3gen.policy.edits import NO_LABEL, Edit, Editor
+from id3gen.policy.edits import NO_LABEL, SIGNIFICANCE_BITS, Edit, Editor, description_bits
 from id3gen.policy.labelled import LabelledRows
 from id3gen.policy.splicing import UNNUMBERED, as_list, clause_of, numbered
 
@@ -42,6 +42,26 @@ def revised(
             break
     after, merges = _merged(editor, model.position)
     return after, [*notes, *merges, *refusals.values(), _tally(model, after)]
+
+
+def shifts(before: RuleList, after: RuleList) -> Iterator[str]:
+    """Notes on answers that are not labels. They cannot be wrong, but their rows can change."""
+    rules = [rule for rule in after.answering if rule.label not in after.target.labels]
+    if rules:
+        yield f"Left {_ids([rule.id for rule in rules])} as written: the answer is not a label."
+    for rule in rules:
+        if not (before.has_evidence and rule.rows and rule.id in before.position):
+            continue
+        was = before.rules[before.position[rule.id]]
+        both = np.array([was.counts, rule.counts], float)
+        bits = description_bits(both.sum(axis=0, keepdims=True)) - description_bits(both)
+        if was.rows and bits >= SIGNIFICANCE_BITS + np.log2(len(rules)):
+            label = int(np.subtract(rule.probabilities, was.probabilities).argmax())
+            old, new = (percent(own.probabilities[label], 0) for own in (was, rule))
+            yield (
+                f"The rows of {rule.id} have changed: {new} of {plural(rule.rows, 'row')} are "
+                f"{answer(after.target.labels[label])}, against {old} when it was last counted."
+            )
 
 
 def _is_what_training_gives(model: RuleList, rows: LabelledRows, options: LearnOptions) -> bool:
