@@ -9,41 +9,48 @@ from id3gen.emit.words import listed, percent, plural, quoted
 from id3gen.errors import Id3genError
 from id3gen.importers.rules_file import Draft
 from id3gen.learn import tuning
-from id3gen.learn.bands import with_bands
 from id3gen.learn.copies import find_copies
 from id3gen.learn.estimate import Fold, small_table_folds, summarised
 from id3gen.learn.weighted import uneven_weights
 from id3gen.model import RuleList, Training
 from id3gen.model.rules import ABSTAIN
-from id3gen.options import LearnOptions, TrainOptions, as_flag
+from id3gen.options import TrainOptions, as_flag
 from id3gen.policy.completing import completed
 from id3gen.policy.given import GivenRules, open_rules, read_with
+from id3gen.policy.in_force import TILTS, check_options, with_positive, with_recorded
 from id3gen.policy.labelled import LabelledRows, described, recounted
 from id3gen.policy.new_values import narrowed, widened
 from id3gen.policy.regrouping import with_tree
-from id3gen.policy.revising import revised, shifts
+from id3gen.policy.revising import ids_listed, revised, shifts
 from id3gen.progress import progress
+from id3gen.sources.load import load
 
-TILTS = ("class_weight", "cutoff")
 
-
-def combine(data: Any, options: TrainOptions) -> tuple[RuleList, list[str]]:
-    """The given rules with this table's evidence, and the remarks for a summary.
-
-    The model records the learning options that were in force.
-    """
+def combine(data: Any, options: TrainOptions) -> tuple[RuleList, list[str], TrainOptions]:
+    """The given rules with this table's evidence, remarks on them, and the options in force."""
     given = open_rules(options.rules)
-    _check_options(given, options, data)
-    draft, rows = read_with(given, data, options)
+    check_options(options, data, learns=given.learns)
+    missing = options.missing or given.options.get("missing", ())
+    sheet = load(data, replace(options, missing=missing), to_learn=True)
+    asked, options = options, with_recorded(options, given.options, sheet.cells.column_names)
+    carried = [as_flag(name) for name in options.changed() if name not in asked.changed()]
+    draft, rows = read_with(given, sheet, options)
+    options = with_positive(options, draft.model, rows)
+
+    model, remarks = _fitted(given, draft, rows, options)
+    remarks = [*_findings(model, given, rows, options), *remarks]
+    if carried:
+        remarks.append(f"The saved model's options still apply: {listed(carried, 'and')}.")
+    return model, remarks, options
+
+
+def _fitted(
+    given: GivenRules, draft: Draft, rows: LabelledRows, options: TrainOptions
+) -> tuple[RuleList, list[str]]:
     schema, original = rows.source.schema, draft.model
-    options = _in_force(options, original, rows)
     positive = None if options.positive is None else schema.target.index(options.positive)
     training = Training(
-        schema.rows,
-        options.changed(LearnOptions),
-        left_out=schema.left_out,
-        positive=positive,
-        dialect=schema.dialect,
+        schema.rows, left_out=schema.left_out, positive=positive, dialect=schema.dialect
     )
     model = replace(widened(original, schema.columns), training=training)
     draft = replace(draft, model=model)
@@ -57,52 +64,12 @@ def combine(data: Any, options: TrainOptions) -> tuple[RuleList, list[str]]:
     if original.nodes and not model.nodes:
         model = with_tree(model, rows)
     model = described(recounted(model, rows), rows)
-    if given.learns and not options.revise and (options.estimate or options.cv is not None):
-        with progress("Estimating accuracy"):
-            model = _with_estimate(model, draft, rows, options)
-    model = narrowed(model, original)
     if options.revise:
         remarks += shifts(original, model)
-    found = _findings(model, given, rows)
-    return model, [*found, *schema.notes, *uneven_weights(rows.source), *remarks]
-
-
-def _check_options(given: GivenRules, options: TrainOptions, data: Any) -> None:
-    if options.in_database or hasattr(type(data), "sparkSession"):
-        raise Id3genError(
-            "--rules needs the rows in memory, and cannot count them in place. Leave out "
-            "--in-database; for a large table, give a sample, or a GROUP BY with --count."
-        )
-    if options.cv is not None and (options.revise or not given.learns):
-        raise Id3genError(
-            "--cv cannot hold rows out from rules that are given, which may have been made from "
-            "these very rows. To measure them on unseen rows, run audit on another table."
-        )
-    if given.learns or options.revise:
-        return
-    idle = options.changed(LearnOptions).keys() - {"positive"}
-    if idle := idle | {name for name in ("columns", "ignore") if getattr(options, name)}:
-        raise Id3genError(
-            f"{as_flag(min(idle))} applies to learning, and these rules are only counted. "
-            "Add --revise, or leave some rows to the learner with `then learn`."
-        )
-
-
-def _in_force(options: TrainOptions, model: RuleList, rows: LabelledRows) -> TrainOptions:
-    """The options that made a saved model go on applying, unless others take their place."""
-    asked = options.changed(LearnOptions)
-    earlier = {k: v for k, v in model.training.options.items() if k in LearnOptions.names()}
-    if model.training.positive is not None:
-        earlier.setdefault("positive", model.target.labels[model.training.positive])
-    if "positive" in asked and "positive" in earlier:
-        is_same = model.target.index(asked["positive"]) == model.target.index(earlier["positive"])
-        earlier = {k: v for k, v in earlier.items() if is_same or k != "cutoff"}
-    if asked.keys() & TILTS:
-        earlier = {name: value for name, value in earlier.items() if name not in TILTS}
-    options = replace(options, **(earlier | asked))
-    if options.risk_bands:
-        return replace(options, positive=with_bands(options, rows.source).positive)
-    return options
+    elif given.learns and (options.estimate or options.cv is not None):
+        with progress("Estimating accuracy"):
+            model = _with_estimate(model, draft, rows, options)
+    return narrowed(model, original), [*schema.notes, *uneven_weights(rows.source), *remarks]
 
 
 def _with_estimate(
@@ -116,6 +83,8 @@ def _with_estimate(
             f"--cv takes from 2 folds to as many as there are rows, not {options.cv}."
         )
     if len(model.answers) > len(model.target.labels) or not rows.column:
+        if options.cv is not None:
+            raise Id3genError("--cv needs a column to learn from, and answers that are all labels.")
         return model
     if model.training.positive is not None:
         options = replace(options, positive=model.target.labels[model.training.positive])
@@ -135,11 +104,13 @@ def _with_estimate(
     return replace(model, training=replace(model.training, estimate=estimate))
 
 
-def _findings(model: RuleList, given: GivenRules, rows: LabelledRows) -> Iterator[str]:
+def _findings(
+    model: RuleList, given: GivenRules, rows: LabelledRows, options: TrainOptions
+) -> Iterator[str]:
     if not model.training.estimate:
-        yield _own_accuracy(model)
+        yield _own_accuracy(model, is_tilted=bool(options.changed().keys() & TILTS))
     if empty := [rule.id for rule in model.answering if not rule.rows]:
-        yield f"No row of this table gets to {listed(empty)}."
+        yield f"No row of this table gets to {ids_listed(empty)}."
     if 0 < len(given.target.labels) < len(model.target.labels):
         known = set(map(str, given.target.labels))
         labels = [quoted(label) for label in model.target.labels if str(label) not in known]
@@ -149,7 +120,7 @@ def _findings(model: RuleList, given: GivenRules, rows: LabelledRows) -> Iterato
             yield f"The rules take {plural(unknown, 'value')} of {column.name!r} as new."
 
 
-def _own_accuracy(model: RuleList) -> str:
+def _own_accuracy(model: RuleList, *, is_tilted: bool) -> str:
     labels, total = model.target.labels, sum(model.counts)
     scored = [rule for rule in model.answering if rule.label in labels]
     right = sum(rule.counts[labels.index(rule.label)] for rule in scored)
@@ -159,6 +130,6 @@ def _own_accuracy(model: RuleList) -> str:
     line = f"Accuracy on this table: {percent(right / (total - unscored))}"
     if unscored:
         line += f", among the {plural(total - unscored, 'row')} whose answer is a label"
-    elif not model.training.options.keys() & TILTS:
+    elif not is_tilted:
         line += f", against {percent(max(model.counts) / total)} for the commonest label"
     return f"{line}. That is no estimate for unseen rows."

@@ -25,7 +25,6 @@ from id3gen.schema.reader import DecidedTable, decide_table, split_labels
 from id3gen.schema.table import Table
 from id3gen.sources.arrow import to_arrow
 from id3gen.sources.column_names import find, find_all, match
-from id3gen.sources.load import load
 from id3gen.sources.sheet import Sheet
 
 
@@ -39,6 +38,7 @@ class GivenRules:
     undeclared: Mapping[str, str | None] = field(default_factory=dict)  # the kind each use implies
     learns: bool = False
     written_ids: Collection[str] = ()  # unlike those that the parser adds, they may be in use
+    options: Mapping[str, Any] = field(default_factory=dict)  # that a saved model records
 
 
 def open_rules(rules: Any) -> GivenRules:
@@ -50,7 +50,12 @@ def open_rules(rules: Any) -> GivenRules:
         model = load_model(os.fspath(rules))
     if model is None:
         return _open_text(os.fspath(rules))
-    return GivenRules(model.target, lambda target, columns: Draft(model), model.column)
+    return GivenRules(
+        model.target,
+        lambda target, columns: Draft(model),
+        model.column,
+        options=model.training.options,
+    )
 
 
 def _open_text(path: str) -> GivenRules:
@@ -77,9 +82,8 @@ def _open_text(path: str) -> GivenRules:
     )
 
 
-def read_with(given: GivenRules, data: Any, options: TrainOptions) -> tuple[Draft, LabelledRows]:
+def read_with(given: GivenRules, sheet: Sheet, options: TrainOptions) -> tuple[Draft, LabelledRows]:
     """The rules, and the rows. Columns that no rule tests are read only if they may be learnt."""
-    sheet = load(data, options, to_learn=True)
     names = sheet.cells.column_names
     reading = replace(options, target=_target_name(given, options, names))
     table = _decide(sheet, _only_undeclared(given, reading, names))

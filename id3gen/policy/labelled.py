@@ -1,5 +1,6 @@
 """The rows on which given rules are counted, and from parts of which more rules are learnt."""
 
+import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -73,7 +74,15 @@ class LabelledRows:
 
     def learn(self, rows: Ints, options: LearnOptions) -> tuple[RuleList, list[str]]:
         """Rules for some of the rows. They stay a part of the table, and no worked example."""
-        return learn(self._for_learner.subset(rows), options)
+        key = (hashlib.sha256(rows.tobytes()).digest(), repr(options.changed(LearnOptions)))
+        if key not in self._learnt:
+            self._learnt[key] = learn(self._for_learner.subset(rows), options)
+        return self._learnt[key]
+
+    @cached_property
+    def _learnt(self) -> dict[object, tuple[RuleList, list[str]]]:
+        """A revision asks again in each round, and most rules' rows have not changed."""
+        return {}
 
     @cached_property
     def _for_learner(self) -> MemorySource:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from id3gen.counting.histograms import Flags
 from id3gen.emit.words import amount, answer, listed, percent, plural
 from id3gen.importers.rules_file import NUMBERED
 from id3gen.model import RuleList
@@ -13,8 +14,10 @@ from id3gen.model.regions import Space
 from id3gen.model.rules import ABSTAIN
 from id3gen.options import LearnOptions
 from id3gen.policy.completing import for_parts
-from id3gen.policy.edits import NO_LABEL, SIGNIFICANCE_BITS, Edit, Editor, description_bits
+from id3gen.policy.edits import relearnt, significant_edits
+from id3gen.policy.evidence import NO_LABEL, SIGNIFICANCE_BITS, RoutedList, description_bits
 from id3gen.policy.labelled import LabelledRows
+from id3gen.policy.moves import Edit
 from id3gen.policy.splicing import UNNUMBERED, as_list, clause_of, numbered
 
 MOST_IDS = 8  # named in one line
@@ -24,23 +27,25 @@ def revised(
     model: RuleList, rows: LabelledRows, options: LearnOptions
 ) -> tuple[RuleList, list[str]]:
     """The list as the rows would have it changed, and a note on each change."""
-    editor = Editor(model, rows, for_parts(options, rows))
+    routed = RoutedList(model, rows, for_parts(options, rows))
     if _is_what_training_gives(model, rows, options):
         return model, [_tally(model, model)]
     notes: list[str] = []
     while True:
         refusals: dict[tuple[str, ...], str] = {}
-        for edit in editor.significant():
-            after = _applied(editor.model, edit)
-            if not (protected := _protected(editor.model, after)):
-                notes.append(_change_note(editor, edit, after))
-                editor = replace(editor, model=after)
+        for edit in significant_edits(routed):
+            after = _applied(routed.model, edit)
+            if not _abstains_alike(routed, replace(routed, model=after)):
+                continue
+            if not (protected := _protected(routed.model, after)):
+                notes.append(_change_note(routed, edit, after))
+                routed = replace(routed, model=after)
                 break
             if not any(set(protected) & set(others) for others in refusals):
-                refusals[protected] = _refusal_note(editor, edit, after, protected)
+                refusals[protected] = _refusal_note(routed, edit, after, protected)
         else:
             break
-    after, merges = _merged(editor, model.position)
+    after, merges = _merged(routed, model.position)
     return after, [*notes, *merges, *refusals.values(), _tally(model, after)]
 
 
@@ -48,7 +53,7 @@ def shifts(before: RuleList, after: RuleList) -> Iterator[str]:
     """Notes on answers that are not labels. They cannot be wrong, but their rows can change."""
     rules = [rule for rule in after.answering if rule.label not in after.target.labels]
     if rules:
-        yield f"Left {_ids([rule.id for rule in rules])} as written: the answer is not a label."
+        yield f"Left {ids_listed([rule.id for rule in rules])} as written: the answer is not a label."
     for rule in rules:
         if not (before.has_evidence and rule.rows and rule.id in before.position):
             continue
@@ -73,7 +78,7 @@ def _is_what_training_gives(model: RuleList, rows: LabelledRows, options: LearnO
 
 def _applied(model: RuleList, edit: Edit) -> RuleList:
     """The list after an edit, in which an ID stays only with the same rows and the same answer."""
-    clauses = [*model.clauses[: edit.start], *edit.clauses, *model.clauses[edit.stop :]]
+    clauses = [*model.clauses[: edit.block.start], *edit.clauses, *model.clauses[edit.block.stop :]]
     after = as_list(model, clauses)
     space = Space(model, after)
     old, new = ([space.region(c.conditions) for c in own.clauses] for own in (model, after))
@@ -85,7 +90,7 @@ def _applied(model: RuleList, edit: Edit) -> RuleList:
         if rule.id == ABSTAIN.id:
             return rule.id
         touched = any(space.has_rows(new[position] & other) for other in differing)
-        for at in [place[rule.id]] if rule.id in place else range(edit.start, edit.stop):
+        for at in [place[rule.id]] if rule.id in place else edit.block:
             was = model.clauses[at].rule
             if was.label != rule.label:
                 continue
@@ -123,42 +128,51 @@ def _protected(before: RuleList, after: RuleList) -> tuple[str, ...]:
     )
 
 
-def _merged(editor: Editor, given_ids: Collection[str]) -> tuple[RuleList, list[str]]:
+def _abstains_alike(before: RoutedList, after: RoutedList) -> bool:
+    """Which rows get no answer is for a person to say."""
+
+    def unanswered(routed: RoutedList) -> Flags:
+        return np.array([c.rule.id == ABSTAIN.id for c in routed.model.clauses])[routed.positions]
+
+    return not before.model.abstains or np.array_equal(unanswered(before), unanswered(after))
+
+
+def _merged(routed: RoutedList, given: Collection[str]) -> tuple[RuleList, list[str]]:
     """Where all of a block's rules are new, no ID is at stake, and fewer rules may do as well."""
-    limit, notes = len(editor.model.clauses), []
+    limit, notes = len(routed.model.clauses), []
     while limit > 0:
-        start, stop = editor.blocks[limit - 1]
         limit -= 1
-        block = editor.model.clauses[start:stop]
-        if len(block) == 1 or any(clause.rule.id in given_ids for clause in block):
+        block = routed.blocks[limit]
+        ids = {routed.model.clauses[at].rule.id for at in block}
+        if len(block) == 1 or not ids.isdisjoint(given) or not routed.counts[block].any():
             continue
-        edit = editor.relearnt(start, stop, if_hopeful=False)
-        if edit is None or len(edit.clauses) >= len(block):
+        edit = relearnt(routed, block)
+        if len(edit.clauses) >= len(block):
             continue
-        after = replace(editor, model=_applied(editor.model, edit))
-        if next(after.significant(), None) is None:
-            notes.append(_change_note(editor, replace(edit, what="need fewer rules"), after.model))
-            editor, limit = after, min(start, len(after.model.clauses))
-    return editor.model, notes
+        after = replace(routed, model=_applied(routed.model, edit))
+        if next(significant_edits(after), None) is None:
+            notes.append(_change_note(routed, replace(edit, what="need fewer rules"), after.model))
+            routed, limit = after, min(block.start, len(after.model.clauses))
+    return routed.model, notes
 
 
-def _change_note(editor: Editor, edit: Edit, after: RuleList) -> str:
-    gone, added = _ids(_gone(editor.model, after)), _ids(_gone(after, editor.model))
-    return f"Replaced {gone} by {added or 'no rule'}, to {edit.what}. {_figures(editor, after)}"
+def _change_note(routed: RoutedList, edit: Edit, after: RuleList) -> str:
+    gone, added = ids_listed(_gone(routed.model, after)), ids_listed(_gone(after, routed.model))
+    return f"Replaced {gone} by {added or 'no rule'}, to {edit.what}. {_figures(routed, after)}"
 
 
-def _refusal_note(editor: Editor, edit: Edit, after: RuleList, protected: Sequence[str]) -> str:
+def _refusal_note(routed: RoutedList, edit: Edit, after: RuleList, protected: Sequence[str]) -> str:
     return (
-        f"Left {_ids(protected)} as written, though the table gives reason to {edit.what}. "
-        + _figures(editor, after, would=True)
+        f"Left {ids_listed(protected)} as written, though the table gives reason to {edit.what}. "
+        + _figures(routed, after, would=True)
     )
 
 
-def _figures(editor: Editor, after: RuleList, *, would: bool = False) -> str:
+def _figures(routed: RoutedList, after: RuleList, *, would: bool = False) -> str:
     """What a change does to the rows: to their answers, or else to the rates."""
-    rows, other = editor.rows, replace(editor, model=after)
+    rows, other = routed.rows, replace(routed, model=after)
     weights = rows.weights * rows.source.label_weights[rows.labels]
-    was, now = editor.answers[editor.positions], other.answers[other.positions]
+    was, now = routed.answers[routed.positions], other.answers[other.positions]
     changed = (was != now) & (was != NO_LABEL) & (now != NO_LABEL)
     sentences = []
     if changed.any():
@@ -168,25 +182,25 @@ def _figures(editor: Editor, after: RuleList, *, would: bool = False) -> str:
             f"{'would change' if would else 'changes'}, the new one is right for {amount(new)} "
             f"and the old one for {amount(old)}."
         )
-    if editor.by_rates:
+    if routed.by_rates:
         sentences.append(
-            f"The rates go from {_rates(editor, after)} to {_rates(other, editor.model)}."
+            f"The rates go from {_rates(routed, after)} to {_rates(other, routed.model)}."
         )
     return " ".join(sentences)
 
 
-def _rates(editor: Editor, other: RuleList) -> str:
+def _rates(routed: RoutedList, other: RuleList) -> str:
     """The rates of the rules that another list lacks."""
-    counts = editor.counts * editor.rows.source.label_weights
+    counts = routed.counts * routed.rows.source.label_weights
     rates = [
-        f"{percent(own[editor.labeller.positive] / own.sum(), 0)} of {plural(own.sum(), 'row')}"
-        for clause, own in zip(editor.model.clauses, counts, strict=True)
+        f"{percent(own[routed.labeller.positive] / own.sum(), 0)} of {plural(own.sum(), 'row')}"
+        for clause, own in zip(routed.model.clauses, counts, strict=True)
         if clause.rule.id not in other.position and np.any(own)
     ]
-    return _ids(rates) or "none"
+    return ids_listed(rates) or "none"
 
 
-def _ids(ids: Sequence[str]) -> str:
+def ids_listed(ids: Sequence[str]) -> str:
     if len(ids) > MOST_IDS:
         ids = [*ids[: MOST_IDS - 1], f"{len(ids) - MOST_IDS + 1} more"]
     return listed(ids, "and") if ids else ""

@@ -83,6 +83,14 @@ def test_a_moved_cut_is_found_and_nothing_else_moves(cut, policy):
     assert any(f"move the cut on score from 600 to {cut}" in note for note in new.notes)
 
 
+def test_a_cut_moves_whole_if_the_rows_that_cross_it_are_like_their_new_neighbours():
+    folder = ROOT / "examples" / "credit"
+    old = id3gen.train(folder / "q1.csv", target="outcome")
+    new = revise(folder / "q2.csv", old)
+    assert len(new.rules) == len(old.rules)
+    assert "score >= 650" in new.emit() and ">= 600" not in new.emit()
+
+
 def test_a_limit_that_two_rules_state_moves_in_both(tmp_path):
     path = tmp_path / "policy.rules"
     path.write_text(
@@ -168,7 +176,7 @@ def test_a_saved_cutoff_goes_on_choosing_the_answers():
     before, after = (loans(600, seed, (), rates=(0.3, 0.02)) for seed in (0, 1))
     old = id3gen.train(before, positive="bad", cutoff=0.1)
     assert revise(after, old).fingerprint == old.fingerprint
-    assert {rule.label for rule in revise(after, old, cutoff=0.6).rules} == {"good"}
+    assert {rule.label for rule in revise(after, old, positive="bad", cutoff=0.6).rules} == {"good"}
 
 
 def test_one_heavy_row_changes_nothing_but_many_counted_rows_do(policy):
