@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from id3gen.model import Clause, Column, Interval, Rule, RuleList, Target, Training, Values
+from id3gen.model.conditions import region_of
 from id3gen.model.regions import hidden_rules
 from id3gen.model.rules import ABSTAIN
 from support.mutants import COLOURS, CUTS
@@ -48,10 +49,26 @@ def random_list(seed, rules, columns=COLUMNS, conditions=(1, 2, 2, 3), abstainin
 
     clauses = [clause(rule_id, rng.choice(conditions)) for rule_id in ids[: rules - 1]]
     model = RuleList(Target("z", labels), columns, (*clauses, clause(ids[-1], 0)), Training(0))
-    hidden = {position for position, _ in hidden_rules(model)} - {rules - 1}
-    return replace(
-        model, clauses=tuple(c for at, c in enumerate(model.clauses) if at not in hidden)
-    )
+    return _without_hidden(model)
+
+
+def with_exceptions(model, seed=0):
+    """The list with narrower rules above some of its own, under which code nests them."""
+    rng, clauses = random.Random(seed), []
+    for clause in model.clauses:
+        for _ in range(rng.randrange(3)):
+            extra = _condition(rng, rng.choice(model.columns))
+            tests = tuple(region_of([*clause.conditions, extra]).values())
+            rule = Rule(f"except-{len(clauses)}", rng.choice(model.answering).label, tests)
+            clauses.append(Clause(tests, rule))
+        clauses.append(clause)
+    return _without_hidden(replace(model, clauses=tuple(clauses)))
+
+
+def _without_hidden(model):
+    hidden = {position for position, _ in hidden_rules(model)} - {len(model.clauses) - 1}
+    kept = (clause for at, clause in enumerate(model.clauses) if at not in hidden)
+    return replace(model, clauses=tuple(kept))
 
 
 def _condition(rng, column):
@@ -104,6 +121,8 @@ def random_lists(count):
     """Short and long lists, with and without evidence, each with rows to try."""
     for seed in range(count):
         columns = many_columns(7) if seed % 2 else COLUMNS
-        model = random_list(seed, (6, 40, 60)[seed % 3], columns, abstaining=seed % 4 < 2)
+        model = random_list(seed, (6, 40, 20)[seed % 3], columns, abstaining=seed % 4 < 2)
+        if seed % 3 == 2:
+            model = with_exceptions(model, seed)
         rows = random_rows(model, 150, seed)
         yield (counted(model, rows[:30]) if seed % 3 == 1 or seed % 7 == 0 else model), rows

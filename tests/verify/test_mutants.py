@@ -4,8 +4,9 @@ from types import ModuleType
 
 import pytest
 from support import mutants
-from support.written_lists import random_list
+from support.written_lists import random_list, with_exceptions
 
+from id3gen.emit.code.lowering import FLAT_RULES
 from id3gen.emit.formats import emit
 from id3gen.verify import python_child, run_python
 from id3gen.verify.verification import verify
@@ -56,6 +57,13 @@ def test_no_edit_of_a_written_list_gets_through(
     model = random_list(seed, rules, conditions=(2, 3), abstaining=abstaining)
     reordered = [emit(each, format, **options) for each in mutants.reorderings(model)]
     check_edits(model, format, options, tmp_path, reordered)
+
+
+@pytest.mark.slow
+def test_no_edit_of_a_nested_list_gets_through(tmp_path):
+    model = with_exceptions(random_list(2, 10, conditions=(2, 3)))
+    assert len(model.clauses) > max(len(model.chain), FLAT_RULES)
+    check_edits(model, "sql", {"typed": True}, tmp_path)
 
 
 def check_edits(tree, format, options, folder, further=()):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 from id3gen.emit import words
 from id3gen.emit.code.lines import chain_lines
@@ -100,7 +101,7 @@ class PythonSyntax:
         self, program: Program, names: Mapping[str, str], rule_names: Mapping[str, str]
     ) -> None:
         self.program, self.names, self.rule_names = program, names, rule_names
-        self.uses_elif = program.flat and len(program.chain) <= ELIF_ARMS
+        self.uses_elif = _suits_elif(program)
         self.expression = cache(self._expression)
 
     def arm(self, arm: Clause, indent: str, *, first: bool) -> list[str]:
@@ -157,6 +158,13 @@ class PythonSyntax:
         return _Expression(either if alone or len(alternatives) == 1 else f"({either})")
 
 
+def _suits_elif(program: Program) -> bool:
+    """Linters object to neighbouring elifs with one body, which two lines of R0 would have."""
+    rules = [arm.rule.id for arm in program.chain[:-1] if isinstance(arm, Clause)]
+    repeats = any(first == second for first, second in pairwise(rules))
+    return program.flat and len(program.chain) <= ELIF_ARMS and not repeats
+
+
 def _membership(test: Values, column: Column, variable: str) -> _Expression:
     texts = sorted(set(column.values) - test.values if test.new else test.values)
     if test.missing != test.new:
@@ -172,7 +180,9 @@ def _membership(test: Values, column: Column, variable: str) -> _Expression:
 def _alternatives(test: Interval, variable: str) -> list[str]:
     """The comparisons of which one must hold. A missing number is NaN, which fails any cut."""
     alternatives = []
-    if len(test.bounds) == 2:
+    if test.bounds and test.low == test.high:
+        alternatives.append(f"{variable} == {format_number(test.low)}")
+    elif len(test.bounds) == 2:
         alternatives.append(words.between(test, variable))
     elif test.bounds:
         sign, cut = test.bounds[0]
