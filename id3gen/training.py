@@ -44,9 +44,9 @@ def train(data: Any, options: TrainOptions) -> tuple[RuleList, tuple[str, ...]]:
 def _from_rules(data: Any, options: TrainOptions) -> tuple[RuleList, tuple[str, ...]]:
     from id3gen.policy.combining import combine
 
-    model, remarks = combine(data, options)
+    model, remarks, in_force = combine(data, options)
     # That there were rules is recorded, but not the path of their file.
-    recorded = _recorded(replace(options, **model.training.options)) | {"rules": True}
+    recorded = _recorded(in_force) | {"rules": True}
     if options.revise:
         recorded["revise"] = True
     return replace(model, training=replace(model.training, options=recorded)), tuple(remarks)

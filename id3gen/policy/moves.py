@@ -114,7 +114,7 @@ def _with_cut(
         if test.high == old:
             closed = test.high_closed if keep_side else new.closed
             test = replace(test, high=new.at, high_closed=closed)
-        return test
+        return test & test  # which writes a range that is now empty in its one usual form
 
     return _within_last(
         [replace(c, conditions=tuple(map(moved, c.conditions))) for c in block], name

@@ -53,7 +53,8 @@ def shifts(before: RuleList, after: RuleList) -> Iterator[str]:
     """Notes on answers that are not labels. They cannot be wrong, but their rows can change."""
     rules = [rule for rule in after.answering if rule.label not in after.target.labels]
     if rules:
-        yield f"Left {ids_listed([rule.id for rule in rules])} as written: the answer is not a label."
+        ids = ids_listed([rule.id for rule in rules])
+        yield f"Left {ids} as written: the answer is not a label."
     for rule in rules:
         if not (before.has_evidence and rule.rows and rule.id in before.position):
             continue

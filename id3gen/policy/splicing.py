@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from id3gen.importers.rules_file import NUMBERED
-from id3gen.model import Clause, Condition, Label, Rule, RuleList
+from id3gen.model import Clause, Condition, Label, Rule, RuleList, anything
 from id3gen.model.conditions import region_of
 from id3gen.model.regions import Reach
 from id3gen.model.rules import ABSTAIN
@@ -32,7 +32,11 @@ def under(conditions: Sequence[Condition], learnt: RuleList) -> list[Clause]:
 
 def as_list(model: RuleList, clauses: Iterable[Clause]) -> RuleList:
     """A model of other clauses, without a tree and without those that can never fire."""
-    stated = (clause_of(c.rule.id, c.conditions, c.rule.label) for c in clauses)
+    idle = set(map(anything, model.columns))
+    stated = (
+        clause_of(c.rule.id, (test for test in c.conditions if test not in idle), c.rule.label)
+        for c in clauses
+    )
     model = replace(model, clauses=tuple(c for c in stated if all(c.conditions)), nodes=())
     reach, (*tested, last) = Reach(model), model.clauses
     firing = [clause for position, clause in enumerate(tested) if reach.can_fire(position)]

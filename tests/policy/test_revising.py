@@ -179,6 +179,26 @@ def test_a_saved_cutoff_goes_on_choosing_the_answers():
     assert {rule.label for rule in revise(after, old, positive="bad", cutoff=0.6).rules} == {"good"}
 
 
+def test_a_column_that_the_saved_model_ignored_stays_ignored():
+    old = id3gen.train(loans().assign(note="x"), ignore=["age,note"])
+    frame = loans(seed=1)
+    frame.loc[frame.age > 70, "y"] = "bad"
+    new = revise(frame, old)
+    assert "age" not in new.rule_list.column
+    assert "The saved model's options still apply: --ignore." in new.notes
+    assert "age" in revise(frame, id3gen.train(loans())).rule_list.column
+
+
+def test_the_rows_that_get_no_answer_stay_so(tmp_path):
+    path = tmp_path / "policy.rules"
+    path.write_text("target y\nif score < 600 then no answer\notherwise good")
+    frame = loans(650, risky=())
+    for options in ({}, {"positive": "bad"}):
+        new = revise(frame, path, **options)
+        assert list(pd.isna(new.predict(frame))) == list(frame.score < 600)
+        assert list(new.predict([{"score": 620}])) == ["bad"]
+
+
 def test_one_heavy_row_changes_nothing_but_many_counted_rows_do(policy):
     frame = loans(rows=300).assign(w=1)
     frame.loc[300] = [800, "a", 30, "bad", 5000]
