@@ -125,14 +125,16 @@ class Model:
         pairs = zip(before.rules, after.rules, strict=True)
         changed = sum(old.label != new.label for old, new in pairs)
         notes = [f"The cutoff changes the answer of {changed} of the rules."]
-        if before.training.estimate and not after.training.estimate:
-            notes.append("The saved estimate no longer holds. To get one, run audit on new rows.")
+        if before.training.estimate and changed:
+            notes.append("The saved accuracy no longer holds. To get one, run audit on new rows.")
         return Model(after, tuple(notes))
 
     def emit(self, format: str = "text", **options: Any) -> str:
         """The rules as code or as a document, or through a `template` file of one's own."""
-        from id3gen.emit.formats import emit
+        from id3gen.emit.formats import accepted, emit
 
+        if not options.get("template") and "notes" in accepted(format):
+            options.setdefault("notes", self.notes)
         positive = options.pop("positive", None)
         model = self if positive is None else self.with_positive(positive)
         return emit(model.rule_list, format, **options)

@@ -209,7 +209,7 @@ def _overall_scores(
     scores = table.scores()
     commonest = max(scores, key=lambda score: score.rows)
     moved = None
-    if estimate and weights.comparable:
+    if estimate and estimate.accuracy is not None and weights.comparable:
         moved = shift(estimate.accuracy, sum(model.counts), accuracy, OVERALL, tests=1)
     fall = None if moved and moved.rose else moved
     declined = (answers == len(labels)).mean()  # a model that was asked to abstain is not at fault

@@ -66,7 +66,7 @@ def command(
             "If they are in another column, name it with --target."
         )
     if output:
-        write_all({output: loaded.emit("html", audit=audit.to_dict())})
+        write_all({output: loaded.emit("html", audit=audit.to_dict(), data_name=data)})
         print(f"Wrote {output}.", file=sys.stderr)
     if json:
         print(as_json(audit.to_dict()))

@@ -60,7 +60,8 @@ def command(
     else:
         model = api.train(data, estimate=not no_estimate, **training)
 
-    texts = {path: _emit(model, kind, emitting, template) for path, kind in outputs.items()}
+    offered = emitting if is_saved else emitting | {"data_name": data}
+    texts = {path: _emit(model, kind, offered, template) for path, kind in outputs.items()}
     write_all({path: text for path, text in texts.items() if path})
     target_assumed = not is_saved and "target" not in training
     if as_json:

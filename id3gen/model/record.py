@@ -9,7 +9,7 @@ from typing import Any
 class Estimate:
     """The accuracy to expect on unseen rows."""
 
-    accuracy: float
+    accuracy: float | None  # none once a new cutoff has changed the answers
     baseline: float  # of always answering the commonest label
     method: str
     auc: float | None = None  # of the positive label's rate, if the model has one

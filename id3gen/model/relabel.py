@@ -40,9 +40,12 @@ def with_cutoff(model: RuleList, cutoff: float, positive: Label | None = None) -
     clauses = tuple(replace(clause, rule=relabelled(clause.rule)) for clause in model.clauses)
     options = {name: x for name, x in model.training.options.items() if name != "class_weight"}
     options |= {"positive": model.target.labels[index], "cutoff": cutoff}
-    estimate_holds = clauses == model.clauses and index == model.training.positive
-    estimate = model.training.estimate if estimate_holds else None
-    training = replace(model.training, options=options, positive=index, estimate=estimate)
+    training = model.with_positive(model.target.labels[index]).training
+    estimate = training.estimate
+    if estimate and clauses != model.clauses:
+        # AUC and KS follow from the rates, which no cutoff changes.
+        estimate = None if estimate.auc is None else replace(estimate, accuracy=None)
+    training = replace(training, options=options, estimate=estimate)
     return replace(model, clauses=clauses, nodes=nodes, training=training)
 
 

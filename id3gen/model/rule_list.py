@@ -88,7 +88,11 @@ class RuleList:
 
     def with_positive(self, label: Label) -> "RuleList":
         """The same rules, with another label as the one whose probability outputs give."""
-        return replace(self, training=replace(self.training, positive=self.target.index(label)))
+        positive, estimate = self.target.index(label), self.training.estimate
+        # Of two labels, each has the other's AUC and KS.
+        if estimate and positive != self.training.positive and len(self.target.labels) > 2:
+            estimate = replace(estimate, auc=None, ks=None)
+        return replace(self, training=replace(self.training, positive=positive, estimate=estimate))
 
     @cached_property
     def rules_hash(self) -> str:

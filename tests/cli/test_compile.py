@@ -30,6 +30,11 @@ def test_a_saved_model_gives_the_same_files_without_the_data(cli, tmp_path):
     endings = ["py", "sql", "txt", "json", "md", "csv", "html", "dot", "mmd"]
     cli("compile", REFUNDS, "--no-estimate", *(f"-oa.{ending}" for ending in endings))
     cli("compile", "a.json", *(f"-ob.{ending}" for ending in endings))
+    # Only the run knows the data's name and its warnings, which head the report.
+    head, body = (tmp_path / "a.html").read_text("utf-8").split("</header>")
+    assert "<b>data.csv</b>" in head and "claim_id" in head
+    assert body == (tmp_path / "b.html").read_text("utf-8").split("</header>")[1]
+    endings.remove("html")
     for ending in endings:
         assert (tmp_path / f"a.{ending}").read_bytes() == (tmp_path / f"b.{ending}").read_bytes()
 

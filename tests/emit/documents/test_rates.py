@@ -103,3 +103,19 @@ def test_relabelling_agrees_with_the_learner(tmp_path, cutoff):
     assert (relabelled.clauses, relabelled.nodes) == (learnt.clauses, learnt.nodes)
     (tmp_path / "m.json").write_text(saved.dumps(relabelled), "utf-8")
     assert saved.load(tmp_path / "m.json") == relabelled
+
+
+def test_a_cutoff_keeps_the_estimate_of_ranking(tmp_path):
+    after = with_cutoff(loans(estimate=Estimate(0.98, 0.98, "x", auc=0.7, ks=0.4)), 0.01)
+    (tmp_path / "m.json").write_text(saved.dumps(after), "utf-8")
+    assert saved.load(tmp_path / "m.json").training.estimate == Estimate(None, 0.98, "x", 0.7, 0.4)
+    for text in (emit(after, "text"), emit(after, "markdown"), emit(after, "html")):
+        assert "AUC 0.700 and KS 0.400 for bad on unseen rows" in text and "98.0% exp" not in text
+
+
+@pytest.mark.parametrize(("labels", "is_kept"), [("ab", True), ("abc", False)])
+def test_an_auc_belongs_to_its_label(labels, is_kept):
+    rows = [{"x": label, "y": label} for label in labels * 20]
+    model = id3gen.train(rows, target="y", positive="a", estimate=True).rule_list
+    estimate = model.with_positive("b").training.estimate
+    assert (estimate.auc is not None, estimate.accuracy) == (is_kept, 1)
