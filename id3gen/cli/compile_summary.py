@@ -1,6 +1,6 @@
 """What `id3gen compile` says about its run: lines for people, or data for programs."""
 
-import sys
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -23,8 +23,8 @@ def summary_lines(
     if target_assumed:
         target += " (assumed: the last column; choose another with --target)"
     lines = [target]
-    # A list that is printed on the screen opens with the figures.
-    if not (formats.get(None) == "text" and sys.stdout.isatty()):
+    # A list that is printed beside this summary opens with the figures.
+    if not (formats.get(None) == "text" and os.path.sameopenfile(1, 2)):
         lines += _figures(rules)
     lines += [*tilt(rules), *model.notes]
     if "sql" in formats.values() and not dialect:

@@ -18,12 +18,12 @@ MISSING = 0  # the number of a cell that the lookup lacks
 
 
 @dataclass(frozen=True)
-class Lookup:
+class SqlLookup:
     grouping: Grouping
     numbers: dict[str, int]  # by value
 
     @classmethod
-    def of(cls, grouping: Grouping, conditions: Sequence[Values]) -> "Lookup":
+    def of(cls, grouping: Grouping, conditions: Sequence[Values]) -> "SqlLookup":
         """Values are numbered in the order of the conditions that hold them."""
         holding: dict[str, list[int]] = {value: [] for value in grouping.column.values}
         for i, condition in enumerate(conditions):
@@ -63,7 +63,7 @@ class Lookup:
 
 def lookups_for(
     conditions: Iterable[Condition], groupings: Sequence[Grouping], dialect: Dialect
-) -> dict[str, Lookup]:
+) -> dict[str, SqlLookup]:
     """By name, a lookup for each column of very many values that the conditions test."""
     wide = {g.column.name: g for g in groupings if len(g.column.values) > LISTED_VALUES}
     if not wide or dialect.name not in PAIRS:
@@ -72,4 +72,4 @@ def lookups_for(
     for condition in dict.fromkeys(conditions):
         if isinstance(condition, Values) and condition.column in wide:
             by_column[condition.column].append(condition)
-    return {name: Lookup.of(wide[name], own) for name, own in by_column.items()}
+    return {name: SqlLookup.of(wide[name], own) for name, own in by_column.items()}
