@@ -51,7 +51,7 @@ def command(
 
     template = options.pop("template", None)
     outputs = _outputs(output or [], format, template)
-    check_outputs(output or [], data, template)
+    check_outputs(output or [], data, template, options.get("rules"))
     training, emitting = _training_and_emitting(data, options)
     _check_used(emitting, outputs)
     is_saved = is_model(data)
@@ -63,7 +63,7 @@ def command(
     offered = emitting if is_saved else emitting | {"data_name": data}
     texts = {path: _emit(model, kind, offered, template) for path, kind in outputs.items()}
     write_all({path: text for path, text in texts.items() if path})
-    target_assumed = not is_saved and "target" not in training
+    target_assumed = not is_saved and training.keys().isdisjoint({"target", "rules"})
     if as_json:
         facts = summary_data(model, texts, target_assumed)
         print(json.dumps(facts, ensure_ascii=False, indent=2))

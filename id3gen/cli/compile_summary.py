@@ -38,7 +38,8 @@ def summary_lines(
 def _figures(rules: RuleList) -> Iterator[str]:
     size = f"{plural(len(rules.rules), 'rule')} on {plural(len(rules.columns), 'column')}"
     if rules.has_evidence:
-        size += f", {'from' if rules.nodes else 'counted on'} {plural(rules.training.rows, 'row')}"
+        is_learnt = rules.nodes and "rules" not in rules.training.options
+        size += f", {'from' if is_learnt else 'counted on'} {plural(rules.training.rows, 'row')}"
     yield f"{size}. Fingerprint {rules.fingerprint}."
     if not rules.has_evidence:
         yield "No table was counted, so there is no evidence. Figures in comments are not read."

@@ -114,6 +114,7 @@ def _from_training_rows(
     own = summarised(
         model, [Fold(model, counts, rows)], "training rows, less an allowance for chance"
     )
+    assert own.accuracy is not None
     allowance = _luck(counts, units) / rows
     held_out_rows = rows**2 / (counts * units).sum() / tuning.HOLDOUT_FOLDS
     held_out_error = sqrt(own.accuracy * (1 - own.accuracy) / held_out_rows)
@@ -144,11 +145,13 @@ def summarised(model: RuleList, trials: Sequence[Fold], method: str) -> Estimate
         float(counts[position[rule.label]])
         for trial in trials
         for rule, counts in zip(trial.model.answering, trial.by_rule, strict=True)
-        if rule.label is not None
+        if rule.label in position
     )
     accuracy = right / sum(trial.rows for trial in trials)
     baseline = max(model.counts) / sum(model.counts)
     found = Estimate(round(accuracy, SHARE_DIGITS), round(baseline, SHARE_DIGITS), method)
+    if len(model.answers) > len(position):  # such an answer is neither right nor wrong
+        found = replace(found, accuracy=None)
     if model.training.positive is None:
         return found
     # Each fold is ranked apart, since one that holds more positives leaves its model lower rates.

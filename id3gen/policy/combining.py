@@ -75,16 +75,17 @@ def _fitted(
 def _with_estimate(
     model: RuleList, draft: Draft, rows: LabelledRows, options: TrainOptions
 ) -> RuleList:
-    """An answer that is not a label is neither right nor wrong, so such a list gets none."""
+    """With an answer that is not a label there is no accuracy, but there may be a ranking."""
     source = rows.source
     folds = options.cv or small_table_folds(source.schema.rows) or tuning.HOLDOUT_FOLDS
     if options.cv is not None and not 2 <= options.cv <= source.schema.rows:
         raise Id3genError(
             f"--cv takes from 2 folds to as many as there are rows, not {options.cv}."
         )
-    if len(model.answers) > len(model.target.labels) or not rows.column:
+    is_scored = len(model.answers) == len(model.target.labels)
+    if not rows.column or (not is_scored and model.training.positive is None):
         if options.cv is not None:
-            raise Id3genError("--cv needs a column to learn from, and answers that are all labels.")
+            raise Id3genError("--cv needs a column, and --positive if an answer is not a label.")
         return model
     if model.training.positive is not None:
         options = replace(options, positive=model.target.labels[model.training.positive])
@@ -107,7 +108,7 @@ def _with_estimate(
 def _findings(
     model: RuleList, given: GivenRules, rows: LabelledRows, options: TrainOptions
 ) -> Iterator[str]:
-    if not model.training.estimate:
+    if not model.training.estimate or model.training.estimate.accuracy is None:
         yield _own_accuracy(model, is_tilted=bool(options.changed().keys() & TILTS))
     if empty := [rule.id for rule in model.answering if not rule.rows]:
         yield f"No row of this table gets to {ids_listed(empty)}."

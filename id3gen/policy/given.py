@@ -8,18 +8,20 @@ from typing import Any
 
 import numpy as np
 
+from id3gen.counting.in_memory import MemorySource
 from id3gen.errors import Id3genError
-from id3gen.importers.model_file import load_model
+from id3gen.importers.model_file import is_rules, load_model
 from id3gen.importers.rules_answers import LEARN, AnswerScope, of_one_type
 from id3gen.importers.rules_columns import ColumnScope
 from id3gen.importers.rules_file import Draft, compile_rules
 from id3gen.importers.rules_source import RulesSource
 from id3gen.importers.rules_syntax import Comparison, parse
-from id3gen.model import Column, Label, RuleList, Target, saved
+from id3gen.model import Column, Label, RuleList, Target
 from id3gen.options import ReadOptions, TrainOptions
 from id3gen.policy.labelled import LabelledRows
-from id3gen.policy.new_values import with_new_values
+from id3gen.policy.new_values import with_new_values, without_unnamed
 from id3gen.schema.conform import conform, conform_labels, locate
+from id3gen.schema.left_out import among_categories, among_texts
 from id3gen.schema.memory_profile import MemoryProfile, _pair_counts
 from id3gen.schema.reader import DecidedTable, decide_table, split_labels
 from id3gen.schema.table import Table
@@ -46,7 +48,7 @@ def open_rules(rules: Any) -> GivenRules:
     model = getattr(rules, "rule_list", None)
     if model is None and not isinstance(rules, str | os.PathLike):
         raise Id3genError(f"--rules takes a file's path or a Model, not a {type(rules).__name__}.")
-    if model is None and saved.is_model(rules):
+    if model is None and not is_rules(rules):
         model = load_model(os.fspath(rules))
     if model is None:
         return _open_text(os.fspath(rules))
@@ -93,8 +95,21 @@ def read_with(given: GivenRules, sheet: Sheet, options: TrainOptions) -> tuple[D
     target = _all_labels(given.target, table.schema.target)
     draft = given.compiled(target, usable)
     model = _with_target(draft.model, target, learns=given.learns)
-    rows = _labelled_rows(model, table, _kept(sheet, table, options))
+    # A rule on one customer must not put all the table's customers into the model.
+    private = [c.name for c in model.columns if c.name not in given.declared and _is_ids(c, table)]
+    model = without_unnamed(model, dict.fromkeys(private, ()))
+    rows = _labelled_rows(model, table, _kept(sheet, table, options), classic=options.classic)
     return replace(draft, model=model), rows
+
+
+def _is_ids(column: Column, table: DecidedTable[Any]) -> bool:
+    """Whether the reader would have taken a column's values for IDs, names or free text."""
+    name, values, rows = column.name, column.values, table.schema.rows
+    if len(values) < 2:
+        return False
+    return bool(
+        among_texts(name, values) or among_categories(name, values, rows, has_missing=False)
+    )
 
 
 def _target_name(given: GivenRules, options: ReadOptions, names: Sequence[str]) -> str:
@@ -205,7 +220,9 @@ def _kept(sheet: Sheet, table: DecidedTable[Any], options: ReadOptions) -> Sheet
     return replace(sheet, cells=sheet.cells.take(to_arrow(rows)))
 
 
-def _labelled_rows(model: RuleList, table: DecidedTable[Any], sheet: Sheet) -> LabelledRows:
+def _labelled_rows(
+    model: RuleList, table: DecidedTable[Any], sheet: Sheet, *, classic: bool
+) -> LabelledRows:
     """Tested columns are read as `predict` reads them, and the others as training does."""
     schema, conformed = table.schema, conform(sheet, model.columns)
     tested = dict(zip(locate(sheet, list(model.column)), model.columns, strict=True))
@@ -229,4 +246,4 @@ def _labelled_rows(model: RuleList, table: DecidedTable[Any], sheet: Sheet) -> L
     cells = tuple(cells for _, cells in in_order)
     weights = table.weight.cells if table.weight else None
     rows = Table(schema, cells, labels.take(table.labels.target.cells), weights)
-    return LabelledRows.of(rows, learnable)
+    return LabelledRows(MemorySource(rows, classic), tuple(learnable), classic)

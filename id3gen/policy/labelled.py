@@ -1,7 +1,7 @@
 """The rows on which given rules are counted, and from parts of which more rules are learnt."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,17 +16,14 @@ from id3gen.model import Clause, Column, Condition, RuleList
 from id3gen.model.rules import ABSTAIN
 from id3gen.options import LearnOptions
 from id3gen.schema.membership import meets
-from id3gen.schema.table import Cells, Table
+from id3gen.schema.table import Cells
 
 
 @dataclass(frozen=True)
 class LabelledRows:
     source: MemorySource  # with every column that is tested or may be
     learnable: tuple[str, ...]  # the columns that the learner may use
-
-    @classmethod
-    def of(cls, table: Table, learnable: Collection[str]) -> "LabelledRows":
-        return cls(MemorySource(table), tuple(learnable))
+    classic: bool
 
     @property
     def labels(self) -> Cells:
@@ -91,7 +88,7 @@ class LabelledRows:
         names = [name for name in self.column if name in self.learnable]
         schema = replace(self.source.schema, columns=tuple(self.column[name] for name in names))
         cells = tuple(self.cells[name] for name in names)
-        source = MemorySource(replace(self.source.table, schema=schema, cells=cells))
+        source = MemorySource(replace(self.source.table, schema=schema, cells=cells), self.classic)
         source.weights = self.source.weights  # a fold has its own
         return source
 

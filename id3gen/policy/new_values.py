@@ -4,12 +4,13 @@ While rules are counted and changed, such values are known ones that go where ne
 the end they become new again, unless a rule has come to tell them apart. So the fingerprint stays.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from id3gen.model import Column, Condition, RuleList, Values
+from id3gen.model.record import Distribution
 from id3gen.schema.codes import missing_code, new_code
 from id3gen.schema.spellings import group_spellings
 from id3gen.schema.table import Cells
@@ -59,40 +60,46 @@ def widened(model: RuleList, columns: Sequence[Column]) -> RuleList:
 
 def narrowed(model: RuleList, given: RuleList) -> RuleList:
     """Undo `widened`, but for the columns and values that the rules have come to tell apart."""
-    tests = [test for clause in model.clauses for test in clause.conditions]
-    once_tested = {test.column for clause in given.clauses for test in clause.conditions}
-    needed = {test.column for test in tests} | (given.column.keys() - once_tested)
-    names = [name for name in {**given.column, **model.column} if name in needed]
-    columns, spare = [], {}
-    distributions = {name: model.training.distributions[name] for name in names}
-    for name in names:
-        column = model.column[name]
-        own = [test for test in tests if test.column == name and isinstance(test, Values)]
-        added = set(column.values) - set(given.column.get(name, column).values)
-        spare[name] = {v for v in added if all((v in test.values) == test.new for test in own)}
-        if spare[name]:
-            shares = dict(zip([*column.values, None], distributions[name].shares, strict=True))
-            values = tuple(value for value in column.values if value not in spare[name])
-            if added == spare[name]:
-                values = given.column[name].values
-            variants = {v: texts for v, texts in column.variants.items() if v not in spare[name]}
-            column = replace(column, values=values, variants=variants)
-            kept_shares = tuple(shares[value] for value in [*values, None])
-            distributions[name] = replace(distributions[name], shares=kept_shares)
-        columns.append(column)
+    tested, once_tested = (
+        {test.column for clause in own.clauses for test in clause.conditions}
+        for own in (model, given)
+    )
+    needed = tested | (given.column.keys() - once_tested)
+    wide = {name: model.column[name] for name in {**given.column, **model.column} if name in needed}
+    known = {name: given.column.get(name, column).values for name, column in wide.items()}
+    unused = tuple(name for name in model.column if name not in needed)
+    model = without_unnamed(replace(model, columns=tuple(wide.values())), known)
+
+    distributions = {name: model.training.distributions[name] for name in wide}
+    for name, column in model.column.items():
+        if column.kind == "category":
+            share = dict(zip([*wide[name].values, None], distributions[name].shares, strict=True))
+            distributions[name] = Distribution(tuple(share[v] for v in [*column.values, None]))
+    missing = {name: distribution.shares[-1] for name, distribution in distributions.items()}
+    training = replace(model.training, distributions=distributions, missing=missing, unused=unused)
+    return replace(model, training=training)
+
+
+def without_unnamed(model: RuleList, known: Mapping[str, Sequence[str]]) -> RuleList:
+    """Some columns with only their `known` values, and those that the rules tell from new ones."""
+    named: dict[str, set[str]] = {name: set() for name in known}
+    for test in {test for clause in model.clauses for test in clause.conditions}:
+        if isinstance(test, Values) and test.column in known:
+            values = set(model.column[test.column].values)
+            named[test.column] |= values - test.values if test.new else test.values
+    columns = dict(model.column)
+    for name, values_known in known.items():
+        added = named[name].difference(values_known)
+        kept = tuple(sorted([*values_known, *added]) if added else values_known)
+        variants = {v: texts for v, texts in columns[name].variants.items() if v in kept}
+        columns[name] = replace(columns[name], values=kept, variants=variants)
 
     def narrower(test: Condition) -> Condition:
         if isinstance(test, Values):
-            return replace(test, values=test.values - spare[test.column])
+            return replace(test, values=test.values.intersection(columns[test.column].values))
         return test
 
-    training = replace(model.training, distributions=distributions)
-    training = replace(
-        training,
-        missing={name: distributions[name].shares[-1] for name in names},
-        unused=tuple(name for name in model.column if name not in needed),
-    )
-    return replace(_with_conditions(model, narrower), columns=tuple(columns), training=training)
+    return replace(_with_conditions(model, narrower), columns=tuple(columns.values()))
 
 
 def _with_conditions(model: RuleList, change: Callable[[Condition], Condition]) -> RuleList:

@@ -80,6 +80,7 @@ def test_a_column_that_would_be_left_out_is_used_but_not_learnt_from(written):
     text = "target y\nVIP if customer_id is C1 or C2 then a\nif branch is not north then b\n"
     model = id3gen.train(frame, rules=written(text + "otherwise learn"), ignore=["x0"])
     assert model.rules[0].rows == 2
+    assert model.rule_list.column["customer_id"].values == ("C1", "C2")
     assert "No row of this table gets to R1." in model.notes
     assert not any("Left out" in note for note in model.notes)
     learnt = {test.column for rule in model.rules[2:] for test in rule.conditions}
@@ -114,7 +115,8 @@ def test_a_written_answer_and_learnt_labels_share_one_type(written, tmp_path):
     path = written("target y\nKO if x1 > 900 then refer\notherwise learn")
     model = id3gen.train(frame, rules=path, estimate=True, positive=1)
     assert {rule.label for rule in model.rules} == {"refer", "0", "1"}
-    assert model.rule_list.training.estimate is None
+    estimate = model.rule_list.training.estimate
+    assert estimate.accuracy is None and 0.8 < estimate.auc < 0.92
     assert_reads_back(model, tmp_path)
     again = id3gen.train(frame, rules=tmp_path / "back.rules")
     assert again.rules == model.rules
@@ -149,3 +151,12 @@ def test_a_learn_that_no_row_reaches_gets_the_commonest_label(written):
 def test_what_cannot_apply_is_refused(text, options, message, written):
     with pytest.raises(Id3genError, match=message):
         id3gen.train(tables.policy(100), rules=written(text), **options)
+
+
+def test_the_command_takes_the_target_from_the_file_and_never_replaces_it(cli, written, tmp_path):
+    tables.policy(200).to_csv(tmp_path / "data.csv", index=False)
+    path = written("target c0\nif x0 < 300 then v1\notherwise v2")
+    summary = cli("compile", "data.csv", "--rules", path).stderr
+    assert summary.startswith("Target: c0\n2 rules on 1 column, counted on 200 rows.")
+    cli("compile", "data.csv", "--rules", path, "-o", "policy.rules", status=2)
+    assert path.read_text().startswith("target c0")
