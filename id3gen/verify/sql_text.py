@@ -74,6 +74,8 @@ def literals(sql: str) -> list[str | float]:
         prefix, text = (token["prefix"] or "").upper(), token["string"]
         if token["number"]:
             found.append(float(token["number"]))
+        elif token[0].upper() in ("TRUE", "FALSE"):  # which some engines compare as 1 and 0
+            found.append(float(token[0].upper() == "TRUE"))
         elif prefix == "X":
             found.append(bytes.fromhex(text).decode(errors="replace"))
         elif prefix == "E":
