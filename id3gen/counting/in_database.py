@@ -264,7 +264,8 @@ def _pair_counts(
 
     @cache
     def by_column() -> list[Histogram]:
-        by_text = replace(table, labels=Labels(table.labels.target, index), weight=None)
+        count = table.weight if table.schema.counted else None
+        by_text = replace(table, labels=Labels(table.labels.target, index), weight=count)
         source = SqlSource(engine, by_text, layout)
         histogram = source.histograms([Subset(source.totals)])
         return [layout.of_column(histogram, i) for i in range(len(layout.columns))]

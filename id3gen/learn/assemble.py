@@ -1,5 +1,6 @@
 """The chosen splits as a model, with siblings that say the same merged."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +18,7 @@ from id3gen.options import LearnOptions
 def assemble(root: Candidate, problem: Problem, options: LearnOptions) -> RuleList:
     """`options` are the user's own: a kind of split that they ask for is kept as it is."""
     source, schema = problem.source, problem.source.schema
-    nodes = _nodes(root, problem.criterion, options)
+    nodes = _nodes(root, problem, options)
     tested = {node.condition.column for node in nodes if node.condition is not None}
     used = {i: column for i, column in enumerate(schema.columns) if column.name in tested}
     if options.on_unknown == "abstain":
@@ -38,7 +39,7 @@ def assemble(root: Candidate, problem: Problem, options: LearnOptions) -> RuleLi
     return flatten(Tree(schema.target, tuple(used.values()), tuple(nodes), training))
 
 
-def _nodes(root: Candidate, criterion: Criterion, options: LearnOptions) -> list[Node]:
+def _nodes(root: Candidate, problem: Problem, options: LearnOptions) -> list[Node]:
     """In depth-first order."""
     nodes: list[Node] = []
     stack: list[tuple[int | None, Condition | None, Candidate]] = [(None, None, root)]
@@ -47,18 +48,18 @@ def _nodes(root: Candidate, criterion: Criterion, options: LearnOptions) -> list
         label = node.label if node.rows or parent is None else nodes[parent].label
         counts = tuple(int(n) if n.is_integer() else n for n in node.counts.tolist())
         nodes.append(Node(parent, condition, counts, label))
-        branches = _final_branches(node, criterion, options)
+        branches = _final_branches(node, problem, options)
         stack += [(len(nodes) - 1, *branch) for branch in reversed(branches)]
     return nodes
 
 
-def _final_branches(node: Candidate, criterion: Criterion, options: LearnOptions) -> list[Branch]:
+def _final_branches(node: Candidate, problem: Problem, options: LearnOptions) -> list[Branch]:
     if options.classic or len(node.branches) <= 1:
         return node.branches
     branches = node.branches if options.splits else _branches_on_one_column(node)
     if options.risk_bands and options.max_rules:  # the limit was spent on these very leaves
         return branches
-    branches = _merge_leaves(branches, criterion, keep_rates=options.risk_bands)
+    branches = _merge_leaves(branches, problem, options)
     return branches if len(branches) > 1 else []
 
 
@@ -75,17 +76,20 @@ def _branches_on_one_column(node: Candidate) -> list[Branch]:
     return branches
 
 
-def _merge_leaves(branches: list[Branch], criterion: Criterion, keep_rates: bool) -> list[Branch]:
+def _merge_leaves(branches: list[Branch], problem: Problem, options: LearnOptions) -> list[Branch]:
     """Leaves with one label become one, wherever one condition can hold them both."""
+    criterion, orders = problem.criterion, problem.source.schema.orders
 
     def merged(earlier: Branch, later: Branch) -> Branch | None:
         (condition, leaf), (other_condition, other) = earlier, later
         if leaf.chosen or leaf.label != other.label:
             return None
-        if keep_rates and _rates_differ(leaf, other, criterion):
+        if options.monotone and not criterion.is_pure(leaf.counts + other.counts):
+            return None  # the joint rate could conflict with a neighbour of either leaf
+        if options.risk_bands and _rates_differ(leaf, other, criterion):
             return None
         either = condition.union(other_condition)
-        if either is None:
+        if either is None or not _is_one_run(either, orders.get(either.column, ())):
             return None
         return either, replace(leaf, counts=leaf.counts + other.counts)
 
@@ -101,6 +105,11 @@ def _merge_leaves(branches: list[Branch], criterion: Criterion, keep_rates: bool
         else:
             kept.append((condition, node))
     return kept
+
+
+def _is_one_run(condition: Condition, order: Sequence[str]) -> bool:
+    places = [place for place, value in enumerate(order) if value in condition]
+    return not places or places[-1] - places[0] + 1 == len(places)
 
 
 def _rates_differ(one: Candidate, other: Candidate, criterion: Criterion) -> bool:

@@ -16,30 +16,19 @@ from id3gen.learn.branches import Choice
 from id3gen.learn.budget import prune_to_budget, try_other_columns
 from id3gen.learn.candidates import Candidate, Split
 from id3gen.learn.grow import Grower
+from id3gen.learn.monotone import make_monotone
 from id3gen.learn.problem import Problem
-from id3gen.learn.prune import BitCosts, prune
+from id3gen.learn.prune import BitCosts, Costs, prune
 from id3gen.learn.search import BestSplits
 from id3gen.learn.splitter import Splitter
 from id3gen.options import LearnOptions
-
-ANECDOTE_ROWS = 5  # fewer rows of a label are an anecdote, and set no band apart
-BAND_ROWS_FACTOR = 0.75  # a band's fewest rows are this times the square root of the table's,
-BAND_ROWS = (10, 50)  # within these: fewer give no rate, and more would blur a pocket of fraud
-COLUMN_PRIOR_FACTOR = 1.5  # the bits that a column pays for having gained half as much elsewhere
-POLICY_IMPURITY_SHARE = 0.02  # a tree that leaves no more impurity has found an exact policy
-POLICY_BITS = 10  # one that describes the rows in this many fewer bits has found a noisy one
-BANDS_TEST_BITS = 3  # bands must save this many, which keeps noise at one rule
-BAND_SPLIT_FACTOR = 0.2  # under a limit, a doubtful split is cheap: it ranks no worse than a tie
-BAND_LEVELS = 3  # under a limit, how far down a second column is tried
-RIVAL_BITS = 10  # the penalty of that column, since the better of two subtrees is partly luck
-SPLITS_PER_BAND = 2  # under a limit, growth follows the best splits: this many for each band
 
 
 def with_bands(options: LearnOptions, source: HistogramSource) -> LearnOptions:
     """The options with risk bands on, and with a positive label: by default the rarest."""
     if options.positive is not None:
         return replace(options, risk_bands=True)
-    rows = source.totals.tolist()
+    rows = (source.totals * source.label_weights).tolist()
     # A tie goes to the last label, which is the 1 of 0 and 1, and the yes of no and yes.
     rarest = min((i for i in reversed(range(len(rows))) if rows[i]), key=lambda i: rows[i])
     return replace(options, risk_bands=True, positive=source.schema.target.labels[rarest])
@@ -50,11 +39,13 @@ def fit_bands(root: Candidate, problem: Problem, leaves: int | None, *, asked: b
     schema = problem.source.schema
     if not schema.columns or not root.parameters:
         return
-    is_exact = sum(leaf.impurity for leaf in root.leaves()) <= POLICY_IMPURITY_SHARE * root.impurity
+    is_exact = (
+        sum(leaf.impurity for leaf in root.leaves()) <= tuning.POLICY_IMPURITY_SHARE * root.impurity
+    )
     least_rows = _least_rows(root, problem.options, is_exact)
     problem = replace(problem, options=replace(problem.options, min_leaf=least_rows))
     proven = _ProvenCosts(BitCosts(len(schema.columns), len(schema.target.labels)), least_rows)
-    likely = _LikelyCosts(proven, BAND_SPLIT_FACTOR)
+    likely = _LikelyCosts(proven, tuning.BAND_SPLIT_FACTOR)
     by_gain_ratio = problem.options.criterion == "gain-ratio"
     splitter = _PoolingSplitter(problem, by_gain_ratio, needs_evidence=leaves is None)
     grower = _BandGrower(Grower(problem, by_gain_ratio), splitter, likely, leaves)
@@ -64,17 +55,26 @@ def fit_bands(root: Candidate, problem: Problem, leaves: int | None, *, asked: b
         label_bits = inf  # more choice among parts of that tree would only add luck
     root.splits = []
     grower.grow([root])
-    if is_exact or label_bits < prune(root, proven) - POLICY_BITS:
+    if is_exact or label_bits < prune(root, proven) - tuning.POLICY_BITS:
         root.splits = [*label_splits, *root.splits]
 
     test = replace(likely, factor=1) if asked else proven
-    if prune(root, test) > test.leaf(root) - BANDS_TEST_BITS:
+    if prune(root, test) > test.leaf(root) - tuning.BANDS_TEST_BITS:
         root.chosen = None
-    elif leaves:
-        prune_to_budget(root, likely, leaves)
-        try_other_columns(root, grower.grow, likely, leaves, levels=BAND_LEVELS, tries=1)
-    else:
-        prune(root, likely if is_exact else proven)
+        return
+    costs = likely if leaves or is_exact else proven
+
+    def choose(costs: Costs) -> None:
+        if leaves:
+            prune_to_budget(root, costs, leaves)
+        else:
+            prune(root, costs)
+
+    choose(costs)
+    if leaves:
+        try_other_columns(root, grower.grow, likely, leaves, levels=tuning.BAND_LEVELS, tries=1)
+    if problem.options.monotone:
+        make_monotone(root, problem, costs, choose, grower.grow)
 
 
 def drop_anecdotes(root: Candidate) -> None:
@@ -90,9 +90,9 @@ def _least_rows(root: Candidate, options: LearnOptions, is_exact: bool) -> int:
     if options.min_leaf > 1:
         return options.min_leaf
     if is_exact:
-        return ANECDOTE_ROWS
-    low, high = BAND_ROWS
-    return min(max(round(BAND_ROWS_FACTOR * sqrt(root.rows)), low), high)
+        return tuning.ANECDOTE_ROWS
+    low, high = tuning.BAND_ROWS
+    return min(max(round(tuning.BAND_ROWS_FACTOR * sqrt(root.rows)), low), high)
 
 
 def _is_anecdote(split: Split) -> bool:
@@ -102,7 +102,7 @@ def _is_anecdote(split: Split) -> bool:
     for own in counts:
         share = sum(own) / sum(totals)
         excess = [rows - share * total for rows, total in zip(own, totals, strict=True)]
-        if own[excess.index(max(excess))] < ANECDOTE_ROWS:
+        if own[excess.index(max(excess))] < tuning.ANECDOTE_ROWS:
             return True
     return False
 
@@ -155,7 +155,7 @@ class _PoolingSplitter(Splitter):
 
     def _merit(self, splits: BestSplits, rows: Floats) -> Floats:
         totals = np.sum(self.gains, axis=0) + 1
-        bits = COLUMN_PRIOR_FACTOR * np.log2(totals.max() / totals)
+        bits = tuning.COLUMN_PRIOR_FACTOR * np.log2(totals.max() / totals)
         return super()._merit(replace(splits, penalty=splits.penalty + bits), rows)
 
 
@@ -201,9 +201,13 @@ class _BandGrower:
         """The saving up to which growth does not go on below a split."""
         if self.leaves is None:
             return 0
-        outranked = sorted(savings, reverse=True)[SPLITS_PER_BAND * self.leaves :]
+        outranked = sorted(savings, reverse=True)[tuning.SPLITS_PER_BAND * self.leaves :]
         return max([0, *outranked])
 
 
 def _with_rival_penalty(choice: Choice) -> Choice:
-    return replace(choice, penalty=choice.penalty + RIVAL_BITS) if choice.node.splits else choice
+    return (
+        replace(choice, penalty=choice.penalty + tuning.RIVAL_BITS)
+        if choice.node.splits
+        else choice
+    )

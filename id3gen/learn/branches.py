@@ -24,6 +24,7 @@ class Choice:
     goes_left: Flags
     penalty: float
     neighbours: tuple[float, float] | None = None  # between which the cut must lie, if known
+    is_ordered: bool = False  # whether it is a cut along an order of categories
 
     @classmethod
     def from_search(
@@ -31,12 +32,13 @@ class Choice:
     ) -> "Choice":
         """A column's best split, for the node at this position in the search."""
         histogram, goes_left = splits.sides(position, column)
-        return cls(node, column, histogram, goes_left, float(splits.penalty[position, column]))
+        penalty, is_ordered = float(splits.penalty[position, column]), splits.is_ordered[column]
+        return cls(node, column, histogram, goes_left, penalty, is_ordered=bool(is_ordered))
 
     def branches(self, problem: Problem) -> int:
         """How many branches it will have, at most."""
         layout = problem.source.layout
-        if layout.is_number[self.column] or not problem.options.multiway:
+        if layout.is_number[self.column] or self.is_ordered or not problem.options.multiway:
             return 2
         if problem.options.classic:
             return max(len(layout.columns[self.column].values), len(self.goes_left))
@@ -73,7 +75,7 @@ def _category_partition(choice: Choice, problem: Problem) -> Partition:
     column = layout.columns[choice.column]
     reaching = choice.node.region.get(column.name) or layout.anything[choice.column]
     assert isinstance(reaching, Values)
-    groups = _groups(choice, reaching, problem)
+    groups = (_runs if choice.is_ordered else _groups)(choice, reaching, problem)
     counts = [own for _, own in groups]
     rows = [sum(own.tolist()) for own in counts]
     largest = rows.index(max(rows))
@@ -112,6 +114,27 @@ def _groups(choice: Choice, reaching: Values, problem: Problem) -> list[tuple[li
             if value in reaching:
                 by_code.setdefault(code, no_rows)
     return [([code], by_code[code]) for code in sorted(by_code)]
+
+
+def _runs(choice: Choice, reaching: Values, problem: Problem) -> list[tuple[list[int], Floats]]:
+    """The same for a cut along an order. A value with no rows here follows its nearer neighbour."""
+    layout, (keys, statistics) = problem.source.layout, choice.histogram
+    values, first = layout.columns[choice.column].values, layout.first[choice.column]
+    places = problem.constraints.place[keys]
+    is_low = choice.goes_left == choice.goes_left[places.argmin()]
+    is_missing = keys == layout.missing[choice.column]
+    above = places[~is_low & ~is_missing]
+    cut = (places[is_low & ~is_missing].max() + above.min()) / 2 if len(above) else np.inf
+
+    low: list[int] = []
+    high: list[int] = []
+    for code, value in enumerate(values):
+        if value in reaching:
+            (low if problem.constraints.place[first + code] <= cut else high).append(code)
+    if is_missing.any():
+        (low if is_low[-1] else high).append(len(values))
+    counts = statistics @ is_low
+    return [(low, counts), (high, choice.node.counts - counts)]
 
 
 # Numbers

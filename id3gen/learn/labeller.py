@@ -8,6 +8,7 @@ from id3gen.counting.histograms import Floats, Ints
 from id3gen.errors import Id3genError
 from id3gen.learn import tuning
 from id3gen.model import Target
+from id3gen.model.relabel import CUTOFF_TIE
 from id3gen.options import LearnOptions, parse_pairs
 
 
@@ -31,7 +32,7 @@ class Labeller:
         """The label for each column of a label × node array; a tie goes to the first."""
         votes = (counts * self.weights).round(tuning.TIE_DIGITS)
         if self.cutoff is not None:
-            enough = counts[self.positive] >= (self.cutoff - tuning.CUTOFF_TIE) * counts.sum(axis=0)
+            enough = counts[self.positive] >= (self.cutoff - CUTOFF_TIE) * counts.sum(axis=0)
             votes[self.positive] = np.where(enough, np.inf, -1)
         return np.asarray(votes.argmax(axis=0))
 

@@ -9,6 +9,7 @@ from id3gen.learn.bands import drop_anecdotes, fit_bands, with_bands
 from id3gen.learn.budget import fit_budget
 from id3gen.learn.candidates import Candidate, Split, evaluate_as_leaves
 from id3gen.learn.fit import fit_labels
+from id3gen.learn.monotone import prune_to_monotone
 from id3gen.learn.problem import Problem
 from id3gen.learn.prune import collapse
 from id3gen.learn.survey import leaks, missing_counts
@@ -19,14 +20,14 @@ from id3gen.sources.column_names import match
 
 def learn(source: HistogramSource, options: LearnOptions) -> tuple[RuleList, list[str]]:
     """The rules, and remarks for the summary."""
-    if options.risk_bands or options.positive is not None:
+    remarks = _check_monotone(options, source) if options.monotone else []
+    if options.risk_bands or options.monotone or options.positive is not None:
         options = with_bands(options, source)
     problem = Problem.of(source, options)
     all_rows = Candidate(source.totals)
     _measure(all_rows, problem)
     root = _exclude_missing(all_rows, problem)
 
-    remarks = []
     if options.risk_bands and not problem.exact_fit:
         _fit_asked_bands(root, problem)
         model = assemble(all_rows, problem, options)
@@ -41,6 +42,18 @@ def learn(source: HistogramSource, options: LearnOptions) -> tuple[RuleList, lis
     return model, [*leaks(all_rows, source), *remarks, *_why_one_rule(root, problem)]
 
 
+def _check_monotone(options: LearnOptions, source: HistogramSource) -> list[str]:
+    """Refuse what cannot be kept monotone, and say whose rate is, if the user did not."""
+    if options.classic:
+        raise Id3genError("--classic never prunes, and --monotone must. Give only one.")
+    if options.positive is not None:
+        return []
+    if len(source.schema.target.labels) > 2:
+        raise Id3genError("--monotone needs --positive LABEL, the label whose rate it holds.")
+    positive = with_bands(options, source).positive
+    return [f"--monotone holds the rate of {positive!r}, the rarer label; --positive changes that."]
+
+
 def _label_rules(
     all_rows: Candidate, root: Candidate, problem: Problem, options: LearnOptions
 ) -> RuleList:
@@ -49,6 +62,8 @@ def _label_rules(
     def assembled() -> RuleList:
         if options.class_weight and _is_two_label_sample(problem):
             drop_anecdotes(root)
+        if options.monotone:
+            prune_to_monotone(root, problem)
         return assemble(all_rows, problem, options)
 
     grower, budget_costs = fit_labels(root, problem)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from id3gen.counting.histograms import HistogramSource
 from id3gen.learn import tuning
+from id3gen.learn.constraints import Constraints
 from id3gen.learn.criteria import Criterion, Entropy
 from id3gen.learn.labeller import Labeller
 from id3gen.options import LearnOptions
@@ -17,6 +18,7 @@ class Problem:
     labeller: Labeller
     exact_fit: bool  # whether to fit every row, with no allowance for noise
     large_node_rows: float  # from which a node keeps its histogram and is shared between paths
+    constraints: Constraints
 
     @classmethod
     def of(cls, source: HistogramSource, options: LearnOptions) -> "Problem":
@@ -26,4 +28,5 @@ class Problem:
             splits, criterion = options.splits or "multiway", options.criterion or "gain"
             options = replace(options, splits=splits, criterion=criterion)
         labeller = Labeller(source.schema.target, source.totals, options)
-        return cls(source, options, Entropy(), labeller, exact_fit, rows * tuning.LARGE_NODE_SHARE)
+        large_rows, constraints = rows * tuning.LARGE_NODE_SHARE, Constraints.of(source, options)
+        return cls(source, options, Entropy(), labeller, exact_fit, large_rows, constraints)

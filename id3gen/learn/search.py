@@ -12,6 +12,7 @@ import numpy as np
 from id3gen.counting.histograms import Flags, Floats, Histogram, HistogramLayout, Ints
 from id3gen.counting.sparse import SparseCounts
 from id3gen.learn import tuning
+from id3gen.learn.constraints import Constraints
 from id3gen.learn.criteria import Criterion, split_information, split_information_of_runs
 from id3gen.learn.penalties import cut_penalties, group_penalties, multiway_penalties
 from id3gen.learn.segments import Segments
@@ -31,6 +32,8 @@ class BestSplits:
     histogram: Histogram  # keyed by cell
     goes_left: Flags  # each cell's side, where the split is binary
     bounds: Ints  # where each node and column starts, and where the last ends
+
+    is_ordered: Flags  # for each column: whether its categories were cut along their order
 
     @property
     def cells(self) -> Ints:
@@ -60,7 +63,11 @@ class _Winners(NamedTuple):
 
 
 def best_splits(
-    histogram: Histogram, layout: HistogramLayout, criterion: Criterion, options: LearnOptions
+    histogram: Histogram,
+    layout: HistogramLayout,
+    criterion: Criterion,
+    options: LearnOptions,
+    constraints: Constraints | None = None,
 ) -> BestSplits:
     """Search the histogram of some nodes, which is keyed by `node * layout.width + cell`."""
     node, cell = np.divmod(histogram.keys, layout.width)
@@ -70,17 +77,21 @@ def best_splits(
     sizes = (bounds[1:] - bounds[:-1]).reshape(nodes, columns)
 
     dense = _dense_statistics(histogram, node, options)
+    is_ordered = constraints.is_ordered if constraints else np.zeros(columns, bool)
+    place, in_order = cell, None
+    if constraints and is_ordered.any():  # sorted so, these categories are searched as bins are
+        in_order = np.lexsort((constraints.place[cell], node))
+        place, dense = constraints.place[cell[in_order]], dense.take(in_order, axis=1)
+
     figures, goes_left = np.empty((3, nodes, columns)), np.empty(len(cell), bool)
-    for is_number in set(layout.is_number.tolist()):
-        own_columns = layout.is_number == is_number
+    has_cuts = layout.is_number | is_ordered
+    for by_cuts in set(has_cuts.tolist()):
+        own_columns = has_cuts == by_cuts
         own_cells = own_columns[column]
         statistics = dense if own_columns.all() else dense.compress(own_cells, axis=1)
         segments = Segments(statistics, sizes[:, own_columns].ravel(), criterion)
-        if is_number:
-            bins = cell[own_cells]
-            last_bin = bins[segments.last]
-            has_missing = last_bin == layout.missing[layout.column_of[last_bin]]
-            winners = _best_cuts(segments, bins, has_missing, options)
+        if by_cuts:
+            winners = _best_cuts(segments, place[own_cells], layout, options, constraints)
         elif options.multiway:
             winners = _branch_per_value(segments, options)
         else:
@@ -88,9 +99,11 @@ def best_splits(
         found = np.array([winners.gain, winners.penalty, winners.split_information])
         figures[:, :, own_columns] = found.reshape(3, nodes, -1)
         goes_left[own_cells] = winners.goes_left
+    if in_order is not None:
+        goes_left[in_order] = goes_left.copy()
     gain, penalty, information = figures
     by_cell = Histogram(cell, histogram.classes)
-    return BestSplits(gain, penalty, information, by_cell, goes_left, bounds)
+    return BestSplits(gain, penalty, information, by_cell, goes_left, bounds, is_ordered)
 
 
 def _dense_statistics(histogram: Histogram, node: Ints, options: LearnOptions) -> Floats:
@@ -106,21 +119,41 @@ def _dense_statistics(histogram: Histogram, node: Ints, options: LearnOptions) -
     return histogram.classes.condensed(node, most_rows=pools)
 
 
-# Numbers
+# Numbers, and categories that have an order
 
 
 def _best_cuts(
-    segments: Segments, bins: Ints, has_missing: Flags, options: LearnOptions
+    segments: Segments,
+    bins: Ints,
+    layout: HistogramLayout,
+    options: LearnOptions,
+    constraints: Constraints | None,
 ) -> _Winners:
     """Try the cut after each bin, with missing values on its right and then on its left."""
-    segment = segments.segment
+    segment, last_bin = segments.segment, bins[segments.last]
+    column = layout.column_of[last_bin]
+    has_missing = last_bin == layout.missing[column]
+
+    signs = None
+    if constraints and constraints.guides_search:
+        signs = constraints.signs[column][segment]
+        signs[segments.last[has_missing & (segments.sizes > 1)] - 1] = 0  # missing against the rest
+
+    def gains(left: Floats, cuts: Ints | slice) -> Floats:
+        gain = segments.gains(left, segment[cuts], options.min_leaf)
+        if constraints and signs is not None:
+            rise = constraints.rates(segments.totals)[segment[cuts]] - constraints.rates(left)
+            gain[signs[cuts] * rise < -tuning.TIE] = -np.inf
+        return gain
+
     left = segments.running_totals(segments.statistics)
-    gain = segments.gains(left, segment, options.min_leaf)
+    gain = gains(left, slice(None))
     penalty = cut_penalties(segments, bins, has_missing)
 
     missing_left = np.zeros(len(bins), bool)
     if has_missing.any():
-        cuts, with_missing, their_gain = _missing_on_the_left(segments, left, has_missing, options)
+        cuts, with_missing = _missing_on_the_left(segments, left, has_missing)
+        their_gain = gains(with_missing, cuts)
         better = their_gain > gain[cuts] + segments.tie[segment[cuts]]
         cuts = cuts[better]
         left[:, cuts], gain[cuts] = with_missing[:, better], their_gain[better]
@@ -139,16 +172,15 @@ def _best_cuts(
 
 
 def _missing_on_the_left(
-    segments: Segments, left: Floats, has_missing: Flags, options: LearnOptions
-) -> tuple[Ints, Floats, Floats]:
-    """The cuts in segments that have missing values; with those added, their left and gain."""
+    segments: Segments, left: Floats, has_missing: Flags
+) -> tuple[Ints, Floats]:
+    """The cuts in segments that have missing values, and their left with those added."""
     is_cut = has_missing[segments.segment]
     is_cut[segments.last] = False
     cuts = is_cut.nonzero()[0]
     segment = segments.segment[cuts]
     missing = segments.statistics.take(segments.last[segment], axis=1)
-    with_missing = left.take(cuts, axis=1) + missing
-    return cuts, with_missing, segments.gains(with_missing, segment, options.min_leaf)
+    return cuts, left.take(cuts, axis=1) + missing
 
 
 def _median_plausible_cuts(segments: Segments, merit: Floats, best: Ints, left: Floats) -> Ints:

@@ -74,7 +74,9 @@ class Splitter:
     def _search(self, histograms: list[Histogram]) -> BestSplits:
         problem, layout = self.problem, self.problem.source.layout
         together = side_by_side(histograms, layout.width)
-        return best_splits(together, layout, problem.criterion, problem.options)
+        return best_splits(
+            together, layout, problem.criterion, problem.options, problem.constraints
+        )
 
     def _best_columns(self, nodes: list[Candidate], splits: BestSplits) -> Iterator[Choice]:
         """A tie goes to the first column."""

@@ -84,6 +84,32 @@ BUDGET_LEVELS = 4  # how far down other tests are tried; a small tree has few le
 BUDGET_TRIES = 2  # other columns for each node there, each of which grows a subtree
 BUDGET_SPLIT_FACTOR = 0.5  # the limit itself guards against overfitting, so splits cost less
 
+# Risk bands.
+
+ANECDOTE_ROWS = 5  # fewer rows of a label are an anecdote, and set no band apart
+BAND_ROWS_FACTOR = 0.75  # a band's fewest rows are this times the square root of the table's,
+BAND_ROWS = (10, 50)  # within these: fewer give no rate, and more would blur a pocket of fraud
+COLUMN_PRIOR_FACTOR = 1.5  # the bits that a column pays for having gained half as much elsewhere
+POLICY_IMPURITY_SHARE = 0.02  # a tree that leaves no more impurity has found an exact policy
+POLICY_BITS = 10  # one that describes the rows in this many fewer bits has found a noisy one
+BANDS_TEST_BITS = 3  # bands must save this many, which keeps noise at one rule
+BAND_SPLIT_FACTOR = 0.2  # under a limit, a doubtful split is cheap: it ranks no worse than a tie
+BAND_LEVELS = 3  # under a limit, how far down a second column is tried
+RIVAL_BITS = 10  # the penalty of that column, since the better of two subtrees is partly luck
+SPLITS_PER_BAND = 2  # under a limit, growth follows the best splits: this many for each band
+
+# Keeping a rate monotone.
+
+MONOTONE_TRIES = 3  # other columns for a node whose split led to a conflict
+MONOTONE_ROUNDS = 30  # in which those are tried; each costs requests, and later ones only prune
+NEW_CONFLICT_WEIGHT = 4  # a conflict that undoing a split makes, against one that it ends
+MONOTONE_TIE_DIGITS = 6  # losses are differences of long sums, so they tie more loosely than gains
+
+# Weights.
+
+COUNT_DIGITS = 4  # of a weighted count, whose factors have only six significant digits
+UNEVEN_SHARE = 0.1  # of the rows: weights that leave less evidence than this get a remark
+
 # Estimating accuracy.
 
 AMPLE_ROWS_PER_RULE = 500  # with this many a tree can hardly memorise, so no rows are held out
@@ -100,5 +126,4 @@ LEAKS_NAMED = 3  # more would bury the summary
 
 TIE = 1e-9  # gains and costs this close are equal; per row, wherever they grow with the rows
 TIE_DIGITS = 9  # the same, for figures that are rounded and then compared
-CUTOFF_TIE = 1e-12  # a rate this little under --cutoff reaches it
 TINY = 1e-300  # stands for zero in a logarithm or a divisor, and changes no other figure

@@ -6,12 +6,11 @@ import numpy as np
 
 from id3gen.counting.histograms import Floats, HistogramSource
 from id3gen.learn.labeller import Labeller, class_weights
+from id3gen.learn.tuning import COUNT_DIGITS as COUNT_DIGITS
+from id3gen.learn.tuning import UNEVEN_SHARE
 from id3gen.model import RuleList
 from id3gen.model.flatten import flatten
 from id3gen.options import LearnOptions
-
-COUNT_DIGITS = 4  # of a weighted count, whose factors have only six significant digits
-UNEVEN_SHARE = 0.1  # of the rows: weights that leave less evidence than this get a remark
 
 
 def uneven_weights(source: HistogramSource) -> list[str]:
@@ -54,8 +53,4 @@ def reweighted(model: RuleList, source: HistogramSource, options: LearnOptions) 
     for i, (node, own) in enumerate(zip(model.nodes, counts, strict=True)):
         label = labels[i] if own.any() or node.parent is None else nodes[node.parent].label
         nodes[i] = replace(node, counts=tuple(own.round(COUNT_DIGITS).tolist()), label=label)
-    training = model.training
-    if training.positive is not None and options.positive is None:
-        rarest = min(reversed(np.flatnonzero(counts[0]).tolist()), key=lambda i: counts[0][i])
-        training = replace(training, positive=rarest)
-    return flatten(replace(model.tree, nodes=tuple(nodes), training=training))
+    return flatten(replace(model.tree, nodes=tuple(nodes)))

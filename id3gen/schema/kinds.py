@@ -36,6 +36,7 @@ class Decision:
     note: str | None = None
     why_not_numbers: str | None = None  # of categories that are mostly numbers
     missing_cells: Collection[str] = ()  # the texts that were found and read as missing
+    order: tuple[str, ...] = ()  # the column's values, if they have one
 
 
 def decide_by_numbers(numbers: PlainNumbers[Any], spec: ColumnSpec) -> Decision | None:

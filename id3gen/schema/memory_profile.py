@@ -235,7 +235,12 @@ def _by_label(
 
 def _pair_counts(table: DecidedTable[MemoryColumn], one: str, other: str) -> Iterator[NDArray[Any]]:
     pair = [table.labels.target.holds([text]) for text in (one, other)]
+    repeats = [
+        table.weight.cells[rows] if table.weight and table.schema.counted else None for rows in pair
+    ]
     for column in table.columns:
         values = np.unique(column.cells[pair[0] | pair[1]])
         positions = (values.searchsorted(column.cells[rows]) for rows in pair)
-        yield np.array([np.bincount(found, minlength=len(values)) for found in positions])
+        yield np.array(
+            [np.bincount(*own, len(values)) for own in zip(positions, repeats, strict=True)]
+        )

@@ -28,6 +28,7 @@ class ColumnSpec:
     kind: Literal["category", "number"] | None = None
     requested: bool = False  # named in an option, so no guess leaves it out
     told_categorical: bool = False  # by the user, and not only by its type in the source
+    order: tuple[str, ...] = ()  # of its categories, as the user or the source writes them
     is_first: bool = False
     is_weight: bool = False
     missing: tuple[str, ...] = ()  # the user's own spellings of a missing value

@@ -13,6 +13,7 @@ from id3gen.options import ReadOptions
 from id3gen.schema import kinds
 from id3gen.schema.kinds import Decision
 from id3gen.schema.missing import unmatched_notes
+from id3gen.schema.orders import in_order
 from id3gen.schema.profile import ColumnSpec, Labels, Profile, Stored
 from id3gen.schema.roles import assign_roles
 from id3gen.schema.rows import choose_rows
@@ -75,6 +76,7 @@ def decide_table(profile: Profile[Stored], options: ReadOptions) -> DecidedTable
         target_assumed=roles.target_assumed,
         dialect=sheet.dialect,
         counted=roles.counted,
+        orders={each.column.name: each.order for each in used if each.column and each.order},
     )
     columns = tuple(stored[column.name] for column in schema.columns)
     return DecidedTable(schema, columns, labels, rows.kept.weight, rows.lines, rows.counts, kind)
@@ -143,7 +145,7 @@ def _decide_by_texts(
     found = list(zip(specs, profile.text_counts(specs, labels), strict=True))
     decisions, usable = {}, {}
     for spec, texts in found:
-        decision = decisions[spec.name] = kinds.decide_by_texts(texts, spec)
+        decision = decisions[spec.name] = _with_order(kinds.decide_by_texts(texts, spec), spec)
         if texts and decision.column and (decision.reason is None or decision.reason.doubtful):
             usable[spec.name] = (decision.column, texts.stored)
     stored = dict(zip(usable, profile.convert(list(usable.values())), strict=True))
@@ -152,6 +154,13 @@ def _decide_by_texts(
             summary = profile.summary(stored[spec.name])
             decisions[spec.name] = kinds.confirm_sample(decisions[spec.name], summary, spec)
     return decisions, stored
+
+
+def _with_order(decision: Decision, spec: ColumnSpec) -> Decision:
+    if not (spec.order and decision.column and decision.column.kind == "category"):
+        return decision
+    column, order = in_order(decision.column, spec.order)
+    return replace(decision, column=column, order=order)
 
 
 def _choose_columns(

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from id3gen.errors import Id3genError
-from id3gen.options import ReadOptions
+from id3gen.options import ReadOptions, TreeOptions
 from id3gen.schema.conform import usual_mark
 from id3gen.schema.missing import spellings_by_column
+from id3gen.schema.orders import declared_orders, given_orders
 from id3gen.schema.profile import ColumnSpec
 from id3gen.sources.column_names import find, find_all
 from id3gen.sources.sheet import Sheet
@@ -29,6 +30,11 @@ def assign_roles(sheet: Sheet, options: ReadOptions, blank_share: Callable[[str]
     categorical, numeric = find_all(options.categorical, names), find_all(options.numeric, names)
     if both := categorical & numeric:
         raise Id3genError(f"{min(both)!r} is given to both --categorical and --numeric. Pick one.")
+    given = given_orders(options.order, names) if isinstance(options, TreeOptions) else {}
+    if both := numeric & given.keys():
+        raise Id3genError(f"{min(both)!r} is given to both --order and --numeric. Pick one.")
+    categorical |= given.keys()
+    orders = declared_orders(sheet) | given
     weight = None if options.weight_column is None else find(options.weight_column, names)
     spare = [name for name in names if name != weight and name not in ignore]
     if options.target is None:
@@ -42,6 +48,10 @@ def assign_roles(sheet: Sheet, options: ReadOptions, blank_share: Callable[[str]
             f"The table has only one column, {target[:60]!r}, so there is nothing to learn from. "
             "Separate columns with commas, semicolons or tabs."
         )
+    if target in given:
+        raise Id3genError(
+            f"--order is for the columns that rules test, and {target!r} is the target."
+        )
     categories = (sheet.categories | categorical) - numeric
     missing = spellings_by_column(names, sheet)
 
@@ -51,6 +61,7 @@ def assign_roles(sheet: Sheet, options: ReadOptions, blank_share: Callable[[str]
             kind="number" if name == weight else _stated_kind(name, numeric, categories),
             requested=name == weight or name in only or name in categorical or name in numeric,
             told_categorical=name in categorical,
+            order=orders.get(name, ()),
             is_first=name == names[0],
             is_weight=name == weight,
             missing=missing[name],

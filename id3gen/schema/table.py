@@ -25,6 +25,7 @@ class Schema:
     target_assumed: bool = False
     dialect: str | None = None  # of the database that holds the table
     counted: bool = False  # whether the weights say how many identical rows each line stands for
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # column -> all its values
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def from_arrow(table: pa.Table) -> Sheet:
 def _computable(kind: pa.DataType) -> pa.DataType:
     """The nearest type that all of Arrow's functions take."""
     if pa.types.is_dictionary(kind):
-        return pa.dictionary(pa.int32(), _computable(kind.value_type))
+        return pa.dictionary(pa.int32(), _computable(kind.value_type), kind.ordered)
     if pa.types.is_float16(kind):
         return pa.float32()
     return pa.large_string() if pa.types.is_string_view(kind) else kind
@@ -81,6 +81,10 @@ def _from_series(series: Any) -> pa.Array:
             # Periods and the intervals of `pd.cut` are to read as pandas prints them.
             if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
                 return array
+    if series.dtype.name == "category" and series.cat.ordered:
+        codes = series.cat.codes.to_numpy(np.int32)
+        texts = pa.array(map(text_of, series.cat.categories), pa.large_string())
+        return pa.DictionaryArray.from_arrays(codes, texts, mask=codes < 0, ordered=True)
     objects = series.to_numpy(object)
     addresses = np.frombuffer(objects.tobytes(), np.intp)
     if len(objects) < SAMPLE_ROWS or len(set(addresses[:SAMPLE_ROWS])) * 2 > SAMPLE_ROWS:

@@ -112,3 +112,10 @@ def test_a_model_of_format_1_says_what_its_weights_meant(weight, meaning, rows, 
     monkeypatch.setattr(format1, "_fingerprint", lambda *_: saved["fingerprint"])
     training = format1.migrate(saved).training
     assert (training.options, training.rows) == ({meaning: "share"}, rows)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pareto_weights_on_noise_give_one_rule(seed):
+    rows, random = table(3000, seed)
+    rows = rows.assign(w=random.pareto(1.2, len(rows)) + 1, y=random.choice(["a", "b"], len(rows)))
+    assert len(id3gen.train(rows, "y", weight="w").rules) == 1

@@ -196,6 +196,12 @@ def test_labels_merge_unless_the_columns_separate_them(read):
     assert table.labels[:5] == [2, 0, 1, 1, 1]
 
 
+def test_counted_lines_separate_labels_as_their_rows_would(read_data):
+    lines = {"v": ["p", "q", "r"], "n": [12, 12, 12], "y": ["hid", "hId", "had"]}
+    assert read_data(lines, count="n").schema.target.labels == ("hId", "had", "hid")
+    assert len(read_data(lines, weight="n").schema.target.labels) == 2
+
+
 @pytest.mark.parametrize(
     ("texts", "labels"),
     [
