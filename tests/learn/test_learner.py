@@ -39,7 +39,8 @@ def test_noise_gives_one_rule(seed):
     frame["code"] = random.permutation(len(frame))
     model = id3gen.train(frame.assign(y=random.integers(0, 2 + seed % 4, len(frame))))
     assert len(model.rules) == 1
-    assert "--risk-bands" in model.notes[-1]
+    assert model.notes[-1].startswith("There is one rule because")
+    assert ("--risk-bands" in model.notes[-1]) == (len(model.labels) > 2)  # two get bands unasked
 
 
 @pytest.mark.parametrize("rows", [300, 8000])
@@ -119,7 +120,7 @@ def test_a_budget_is_not_spent_on_the_first_test_of_the_full_tree():
 )
 def test_a_rare_class_is_isolated(options, label):
     frame = rare_class()
-    assert len(id3gen.train(frame).rules) == 1
+    assert {rule.label for rule in id3gen.train(frame).rules} == {"ok"}
     group, rest = id3gen.train(frame, **options).rules
     assert (group.conditions[0].values, group.label, rest.label) == ({"v0"}, label, "ok")
     assert group.probabilities[0] == pytest.approx(0.25, abs=0.04)
