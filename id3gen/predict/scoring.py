@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from id3gen.emit.code.program import require_evidence
+from id3gen.errors import Id3genError
 from id3gen.model import RuleList
 from id3gen.model.columns import added_name
 from id3gen.options import ReadOptions
@@ -125,7 +125,11 @@ def _rules_met(model: RuleList, data: Any, reading: ReadOptions) -> Index:
 
 
 def _probabilities_by_rule(model: RuleList) -> NDArray[np.float64]:
-    require_evidence(model)
+    if not model.has_evidence:
+        raise Id3genError(
+            "These rules have no probabilities, because they were not counted on a table. "
+            "Count them first: id3gen compile DATA --rules FILE -o model.json"
+        )
     no_answer = (np.nan,) * len(model.target.labels)
     return np.array([rule.probabilities or no_answer for rule in model.rules])
 

@@ -31,7 +31,7 @@ class Difference:
     line: int | None
 
 
-class Comparison:
+class AnswerComparison:
     def __init__(self, model: RuleList, positive: int | None) -> None:
         self.model = model
         self.expected = {rule.id: _outputs(rule, positive) for rule in model.rules}

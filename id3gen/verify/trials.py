@@ -13,7 +13,7 @@ from id3gen.predict.scoring import read_cells
 from id3gen.schema.conform import locate
 from id3gen.sources.load import batches
 from id3gen.sources.sheet import Sheet
-from id3gen.verify.comparison import Comparison, Result
+from id3gen.verify.comparison import AnswerComparison, Result
 from id3gen.verify.probes import Probes, Row
 from id3gen.verify.rows import ProbeRows
 from id3gen.verify.runner import Runner
@@ -21,7 +21,7 @@ from id3gen.verify.runner import Runner
 MAX_EDIT_TRIALS = 20_000  # literals × rules × columns: how far a much edited file is followed
 
 
-def try_derived_rows(runner: Runner, comparison: Comparison) -> None:
+def try_derived_rows(runner: Runner, comparison: AnswerComparison) -> None:
     """Try the edges of the rules, in every kind of table that the file takes."""
     model = runner.job.model
     rows = ProbeRows(model, is_clean=runner.typed, lowers_unicode=runner.lowers_unicode)
@@ -49,14 +49,16 @@ def try_derived_rows(runner: Runner, comparison: Comparison) -> None:
         try_in_every_form("edited literals", list(rows.holding(literals)))
 
 
-def try_data(runner: Runner, comparison: Comparison, data: Any, reading: ReadOptions) -> None:
+def try_data(runner: Runner, comparison: AnswerComparison, data: Any, reading: ReadOptions) -> None:
     """Try a user's rows, given to the file as they are."""
     for sheet in batches(data, reading):
         rules = _predicted(runner, sheet, reading)
         comparison.add("your data", _results(runner, _raw_rows(runner, sheet, reading), rules))
 
 
-def try_table(runner: Runner, comparison: Comparison, table: str, reading: ReadOptions) -> None:
+def try_table(
+    runner: Runner, comparison: AnswerComparison, table: str, reading: ReadOptions
+) -> None:
     """Try every row of a database table, where it is."""
     source = f"table {table}"
     comparison.rows[source] = 0  # listed even if it is empty

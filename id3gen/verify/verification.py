@@ -14,7 +14,7 @@ from id3gen.emit.words import amount
 from id3gen.errors import Id3genError
 from id3gen.model import RuleList, saved
 from id3gen.options import ReadOptions
-from id3gen.verify.comparison import Comparison, Difference
+from id3gen.verify.comparison import AnswerComparison, Difference
 from id3gen.verify.run_python import open_python
 from id3gen.verify.run_sql import open_sql
 from id3gen.verify.runner import Job, Runner
@@ -83,7 +83,7 @@ def verify(
     if open_runner is None:
         raise Id3genError(f"verify runs {' and '.join(RUNNERS)} files, and {path.name} is neither.")
     with open_runner(Job(model, path.name, source, db=db, table=table)) as runner:
-        comparison = Comparison(model, runner.positive)
+        comparison = AnswerComparison(model, runner.positive)
         try_derived_rows(runner, comparison)
         if comparison.passed and not comparison.compared:
             raise Id3genError(
@@ -101,7 +101,7 @@ def verify(
     return _record(runner, comparison)
 
 
-def _record(runner: Runner, comparison: Comparison) -> Verification:
+def _record(runner: Runner, comparison: AnswerComparison) -> Verification:
     job, differing = runner.job, comparison.differing
     # A wrong answer comes before a right one from the wrong arm.
     differences = sorted(comparison.differences.values(), key=lambda d: d.model == d.file)

@@ -6,8 +6,7 @@ It knows no language.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from id3gen.errors import Id3genError
-from id3gen.model import Column, Condition, Interval, Rule, RuleList, Target
+from id3gen.model import Column, Condition, Interval, Rule, Target
 from id3gen.model.grouping import Chain
 
 
@@ -42,12 +41,3 @@ class Program:
     def answer_type(self) -> type | None:
         """The type that all answers share, which need not be that of the target's labels."""
         return next((type(rule.label) for rule in self.rules if rule.label is not None), None)
-
-
-def require_evidence(model: RuleList) -> None:
-    """Refuse to give probabilities for rules that were never counted."""
-    if not model.has_evidence:
-        raise Id3genError(
-            "These rules have no probabilities, because they were not counted on a table. "
-            "Count them first: id3gen compile DATA --rules FILE -o model.json"
-        )

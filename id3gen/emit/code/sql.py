@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from id3gen.emit import words
 from id3gen.emit.code.lowering import how_to_shrink, lower
-from id3gen.emit.code.program import Program, require_evidence
+from id3gen.emit.code.program import Program
 from id3gen.emit.code.sql_case import STEP, SqlSyntax
 from id3gen.emit.code.sql_header import Header
 from id3gen.emit.code.sql_names import (
@@ -34,9 +34,7 @@ def sql(model: RuleList, options: EmitOptions) -> str:
     """SQL for one engine: by default that which held the training rows, else SQLite."""
     dialect = dialect_named(options.dialect or model.training.dialect or "sqlite")
     positive = model.training.positive
-    if options.returns == "probability":
-        require_evidence(model)
-    _check_options(options, positive)
+    _check_options(options, model)
     outputs = _outputs(options, positive)
     header = _header(model, dialect, options, outputs)
     names = unshadowed(dialect, column_names(model, dialect, header.rename, options.quote_names))
@@ -49,7 +47,7 @@ def sql(model: RuleList, options: EmitOptions) -> str:
     return text
 
 
-def _check_options(options: EmitOptions, positive: int | None) -> None:
+def _check_options(options: EmitOptions, model: RuleList) -> None:
     shape, returns = options.shape, options.returns
     if shape not in SHAPES:
         raise unknown_name("--as called", shape, SHAPES)
@@ -63,7 +61,12 @@ def _check_options(options: EmitOptions, positive: int | None) -> None:
         raise Id3genError("--name names a view or a macro: add --as view or --as dbt.")
     if shape in QUERIES and returns != "label":
         raise Id3genError(f"--as {shape} gives every answer as a column: leave out --returns.")
-    if returns == "probability" and positive is None:
+    if returns == "probability" and not model.has_evidence:
+        raise Id3genError(
+            "--returns probability needs rules that were counted on a table: "
+            "id3gen compile DATA --rules FILE"
+        )
+    if returns == "probability" and model.training.positive is None:
         raise Id3genError("--returns probability needs --positive LABEL, to say of which label.")
 
 
