@@ -14,8 +14,8 @@ from id3gen.schema.conform import locate
 from id3gen.sources.load import batches
 from id3gen.sources.sheet import Sheet
 from id3gen.verify.comparison import AnswerComparison, Result
+from id3gen.verify.probe_rows import ProbeRows
 from id3gen.verify.probes import Probes, Row
-from id3gen.verify.rows import ProbeRows
 from id3gen.verify.runner import Runner
 
 MAX_EDIT_TRIALS = 20_000  # literals × rules × columns: how far a much edited file is followed

@@ -14,7 +14,7 @@ from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Interval, Node, Target, Training, Values, saved
 from id3gen.verify import run_python
-from id3gen.verify.rows import ProbeRows
+from id3gen.verify.probe_rows import ProbeRows
 from id3gen.verify.verification import verify
 
 TENNIS = trees.tennis()

@@ -11,7 +11,7 @@ import id3gen
 from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
 from id3gen.model.regions import Space
-from id3gen.verify.rows import ProbeRows
+from id3gen.verify.probe_rows import ProbeRows
 from id3gen.verify.verification import verify
 
 
