@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from id3gen.audit.monotone_text import monotone_remarks
 from id3gen.counting.histograms import Subset
 from id3gen.emit.words import listed, percent, plural, quoted
 from id3gen.errors import Id3genError
@@ -69,6 +70,7 @@ def _fitted(
     elif given.learns and (options.estimate or options.cv is not None):
         with progress("Estimating accuracy"):
             model = _with_estimate(model, draft, rows, options)
+    remarks += monotone_remarks(model, schema, options.monotone)
     return narrowed(model, original), [*schema.notes, *uneven_weights(rows.source), *remarks]
 
 

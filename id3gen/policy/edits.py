@@ -119,7 +119,8 @@ def _without_unseen(
         rows.meeting([giver], lines)
     ):
         giver, taker = replace(giver, missing=False), replace(taker, missing=True)
-    if isinstance(giver, Values) and isinstance(taker, Values):
+    is_ordered = giver.column in rows.source.schema.orders
+    if isinstance(giver, Values) and isinstance(taker, Values) and not is_ordered:
         codes = set(np.unique(rows.cells[giver.column][lines]).tolist())
         values = enumerate(rows.column[giver.column].values)
         unseen = giver.values & {value for code, value in values if code not in codes}

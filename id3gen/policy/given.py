@@ -23,6 +23,7 @@ from id3gen.policy.new_values import with_new_values, without_unnamed
 from id3gen.schema.conform import conform, conform_labels, locate
 from id3gen.schema.left_out import among_categories, among_texts
 from id3gen.schema.memory_profile import MemoryProfile, _pair_counts
+from id3gen.schema.orders import in_order
 from id3gen.schema.reader import DecidedTable, decide_table, split_labels
 from id3gen.schema.table import Table
 from id3gen.sources.arrow import to_arrow
@@ -90,7 +91,7 @@ def read_with(given: GivenRules, sheet: Sheet, options: TrainOptions) -> tuple[D
     reading = replace(options, target=_target_name(given, options, names))
     table = _decide(sheet, _only_undeclared(given, reading, names))
     usable = _usable_columns(given, table, names)
-    if given.learns or options.revise:
+    if given.learns or options.revise or options.monotone:
         table = _decide(sheet, reading)
     target = _all_labels(given.target, table.schema.target)
     draft = given.compiled(target, usable)
@@ -220,6 +221,18 @@ def _kept(sheet: Sheet, table: DecidedTable[Any], options: ReadOptions) -> Sheet
     return replace(sheet, cells=sheet.cells.take(to_arrow(rows)))
 
 
+def _orders(
+    orders: Mapping[str, Sequence[str]], columns: Mapping[str, Column]
+) -> dict[str, tuple[str, ...]]:
+    """The table's orders of categories, in the rules' own names and spellings."""
+    ordered = ((columns[name], order) for name, order in orders.items())
+    return {
+        column.name: tuple(value for value in in_order(column, order)[1] if value in column.values)
+        for column, order in ordered
+        if column.kind == "category"
+    }
+
+
 def _labelled_rows(
     model: RuleList, table: DecidedTable[Any], sheet: Sheet, *, classic: bool
 ) -> LabelledRows:
@@ -230,7 +243,7 @@ def _labelled_rows(
     learnable = [tested[name].name if name in tested else name for name in read]
     for name, column in tested.items():
         read[name] = with_new_values(column, conformed[column.name], sheet, name)
-    in_order = [read[name] for name in sheet.cells.column_names if name in read]
+    by_place = [read[name] for name in sheet.cells.column_names if name in read]
 
     found = [model.target.index(label) for label in schema.target.labels]
     by_text = [found[table.labels.index.get(text, 0)] for text in table.labels.target.texts]
@@ -239,11 +252,12 @@ def _labelled_rows(
     schema = replace(
         schema,
         target=model.target,
-        columns=tuple(column for column, _ in in_order),
+        columns=tuple(column for column, _ in by_place),
+        orders=_orders(schema.orders, {name: column for name, (column, _) in read.items()}),
         left_out={name: why for name, why in schema.left_out.items() if name not in tested},
         notes=tuple(note for note in schema.notes if not note.startswith(about_tested)),
     )
-    cells = tuple(cells for _, cells in in_order)
+    cells = tuple(cells for _, cells in by_place)
     weights = table.weight.cells if table.weight else None
     rows = Table(schema, cells, labels.take(table.labels.target.cells), weights)
     return LabelledRows(MemorySource(rows, classic), tuple(learnable), classic)

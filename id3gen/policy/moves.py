@@ -70,13 +70,15 @@ def _moved_cuts(routed: RoutedList, block: range, name: str, cut: float) -> Iter
 def _moved_values(routed: RoutedList, block: range, test: Values) -> Iterator[Edit]:
     clauses = routed.model.clauses[block.start : block.stop]
     column, cells = routed.rows.column[test.column], routed.rows.cells[test.column]
-    values = [*column.values, None]
+    values, order = [*column.values, None], routed.rows.source.schema.orders.get(column.name)
     everything = replace(test, values=frozenset(column.values), missing=True)
     for way, extreme in (("into", everything), ("out of", Values(column.name))):
         codes, winnings = _winnings_by_cell(
             routed, block, _with_test(clauses, test, extreme), cells
         )
         bits = wealth(winnings)
+        if order:  # only a value at the edge of a run may change sides
+            bits[[not _is_at_edge(values[code], test, order) for code in codes]] = 0
         if not len(bits) or bits.max() <= 0:
             continue
         if (value := values[codes[bits.argmax()]]) is None:
@@ -86,6 +88,13 @@ def _moved_values(routed: RoutedList, block: range, test: Values) -> Iterator[Ed
         what = f"move {subject} {way} `{describe(test, column)}`"
         moved = _with_test(clauses, test, new)
         yield Edit(what, block, moved, float(bits.max()), log2(len(values)))
+
+
+def _is_at_edge(value: str | None, test: Values, order: Sequence[str]) -> bool:
+    if value is None:
+        return True
+    at = order.index(value)
+    return len({neighbour in test.values for neighbour in order[max(at - 1, 0) : at + 2]}) == 2
 
 
 def _winnings_by_cell(

@@ -8,15 +8,17 @@ import numpy as np
 from id3gen.counting.histograms import Flags
 from id3gen.emit.words import amount, answer, listed, percent, plural
 from id3gen.importers.rules_file import NUMBERED
+from id3gen.learn.constraints import monotone_signs
 from id3gen.model import RuleList
 from id3gen.model.axes import Atoms
+from id3gen.model.monotone import breaches
 from id3gen.model.regions import Space
 from id3gen.model.rules import ABSTAIN
 from id3gen.options import LearnOptions
 from id3gen.policy.completing import for_parts
 from id3gen.policy.edits import relearnt, significant_edits
 from id3gen.policy.evidence import NO_LABEL, SIGNIFICANCE_BITS, RoutedList, description_bits
-from id3gen.policy.labelled import LabelledRows
+from id3gen.policy.labelled import LabelledRows, recounted
 from id3gen.policy.moves import Edit
 from id3gen.policy.splicing import UNNUMBERED, as_list, clause_of, numbered
 
@@ -35,7 +37,7 @@ def revised(
         refusals: dict[tuple[str, ...], str] = {}
         for edit in significant_edits(routed):
             after = _applied(routed.model, edit)
-            if not _abstains_alike(routed, replace(routed, model=after)):
+            if not _is_allowed(routed, replace(routed, model=after)):
                 continue
             if not (protected := _protected(routed.model, after)):
                 notes.append(_change_note(routed, edit, after))
@@ -129,6 +131,22 @@ def _protected(before: RuleList, after: RuleList) -> tuple[str, ...]:
     )
 
 
+def _is_allowed(before: RoutedList, after: RoutedList) -> bool:
+    return _abstains_alike(before, after) and _breaches(after) <= _breaches(before)
+
+
+def _breaches(routed: RoutedList) -> int:
+    """How many pairs of rules break --monotone, at this table's rates."""
+    schema, positive = routed.rows.source.schema, routed.labeller.positive
+    if not routed.options.monotone or positive is None:
+        return 0
+    model = recounted(routed.model, routed.rows)
+    return sum(
+        len(list(breaches(model, name, sign, positive, schema.orders.get(name, ()))))
+        for name, sign in monotone_signs(routed.options.monotone, schema).items()
+    )
+
+
 def _abstains_alike(before: RoutedList, after: RoutedList) -> bool:
     """Which rows get no answer is for a person to say."""
 
@@ -151,7 +169,7 @@ def _merged(routed: RoutedList, given: Collection[str]) -> tuple[RuleList, list[
         if len(edit.clauses) >= len(block):
             continue
         after = replace(routed, model=_applied(routed.model, edit))
-        if next(significant_edits(after), None) is None:
+        if _is_allowed(routed, after) and next(significant_edits(after), None) is None:
             notes.append(_change_note(routed, replace(edit, what="need fewer rules"), after.model))
             routed, limit = after, min(block.start, len(after.model.clauses))
     return routed.model, notes

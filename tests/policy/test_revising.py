@@ -199,6 +199,30 @@ def test_the_rows_that_get_no_answer_stay_so(tmp_path):
         assert list(new.predict([{"score": 620}])) == ["bad"]
 
 
+def test_a_written_rule_that_breaks_monotone_is_reported(policy):
+    notes = id3gen.train(loans(), rules=policy(), positive="bad", monotone={"score": "up"}).notes
+    assert any(note.startswith("R2 and R3 break --monotone score=up") for note in notes)
+    notes = id3gen.train(loans(), rules=policy(), positive="bad", monotone={"score": "down"}).notes
+    assert not any("break" in note for note in notes)
+
+
+def test_a_revision_adds_no_breach_of_monotone():
+    old = id3gen.train(loans(risky=()), positive="bad", monotone={"score": "down"})
+    frame = loans(seed=1, risky=())
+    frame.loc[frame.score > 800, "y"] = "bad"
+    scores = [{"score": score, "job": "a", "age": 40} for score in range(400, 850, 5)]
+    assert np.all(np.diff(revise(frame, old).predict_proba(scores)[:, 0]) <= 0)
+    free = revise(frame, id3gen.train(loans(risky=()), positive="bad"))
+    assert np.any(np.diff(free.predict_proba(scores)[:, 0]) > 0)
+
+
+def test_a_cut_along_an_order_moves_along_it():
+    old = id3gen.train(loans(0, risky=("d",)), order={"job": list("abcde")})
+    new = revise(loans(0, seed=1, risky=("c", "d")), old)
+    assert list(new.predict([{"job": job} for job in "abcde"])) == ["good"] * 2 + ["bad"] * 3
+    assert len(new.rules) == 2
+
+
 def test_one_heavy_row_changes_nothing_but_many_counted_rows_do(policy):
     frame = loans(rows=300).assign(w=1)
     frame.loc[300] = [800, "a", 30, "bad", 5000]
