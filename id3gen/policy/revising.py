@@ -8,6 +8,7 @@ import numpy as np
 from id3gen.counting.histograms import Flags
 from id3gen.emit.words import amount, answer, listed, percent, plural
 from id3gen.importers.rules_file import NUMBERED
+from id3gen.learn import tuning
 from id3gen.learn.constraints import monotone_signs
 from id3gen.model import RuleList
 from id3gen.model.axes import Atoms
@@ -29,9 +30,9 @@ def revised(
     model: RuleList, rows: LabelledRows, options: LearnOptions
 ) -> tuple[RuleList, list[str]]:
     """The list as the rows would have it changed, and a note on each change."""
-    routed = RoutedList(model, rows, for_parts(options, rows))
     if _is_what_training_gives(model, rows, options):
         return model, [_tally(model, model)]
+    routed = RoutedList(model, rows, _with_least_rows(for_parts(options, rows), rows))
     notes: list[str] = []
     while True:
         refusals: dict[tuple[str, ...], str] = {}
@@ -70,6 +71,14 @@ def shifts(before: RuleList, after: RuleList) -> Iterator[str]:
                 f"The rows of {rule.id} have changed: {new} of {plural(rule.rows, 'row')} are "
                 f"{answer(after.target.labels[label])}, against {old} when it was last counted."
             )
+
+
+def _with_least_rows(options: LearnOptions, rows: LabelledRows) -> LearnOptions:
+    """A band needs the rows that it would in training, which are fewer in a part of the table."""
+    if options.positive is None or options.min_leaf > 1:
+        return options
+    least = tuning.BAND_ROWS_FACTOR * np.sqrt(rows.source.totals.sum())
+    return replace(options, min_leaf=round(np.clip(least, *tuning.BAND_ROWS)))
 
 
 def _is_what_training_gives(model: RuleList, rows: LabelledRows, options: LearnOptions) -> bool:
@@ -132,6 +141,10 @@ def _protected(before: RuleList, after: RuleList) -> tuple[str, ...]:
 
 
 def _is_allowed(before: RoutedList, after: RoutedList) -> bool:
+    sizes = zip(after.model.clauses, after.counts.sum(axis=1), strict=True)
+    new_sizes = [size for clause, size in sizes if clause.rule.id not in before.model.position]
+    if any(0 < size < after.options.min_leaf for size in new_sizes if after.options.min_leaf > 1):
+        return False
     return _abstains_alike(before, after) and _breaches(after) <= _breaches(before)
 
 
