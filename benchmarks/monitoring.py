@@ -6,7 +6,7 @@ python benchmarks/monitoring.py [MODELS]    the models to train for each setting
 import sys
 from collections.abc import Callable
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,16 +17,28 @@ Cells = dict[str, Any]
 
 TRAINING_ROWS = (200, 2_000, 20_000)
 AUDITS = {50: 10, 1_000: 10, 50_000: 2}  # rows, and how many samples each model gets
-# Each is a kind of population, and the options to train with.
-SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
-    "few rules": ("steps", {}),
-    "many rules": ("smooth", {}),
-    "noise": ("noise", {}),
-    "classic": ("smooth", {"classic": True}),
-    "risk bands": ("smooth", {"positive": "bad"}),
-    "rare label": ("rare", {"positive": "bad", "max_rules": 10}),
-    "cutoff": ("steps", {"positive": "bad", "cutoff": 0.1}),
-    "weights": ("smooth", {"positive": "bad", "weight": "weight"}),
+WEIGHTED = {"positive": "bad", "weight": "weight"}
+
+
+class Setting(NamedTuple):
+    population: str
+    options: dict[str, Any]  # to train with
+    training_design: str = "plain"  # how the rows are drawn and weighted
+    audit_design: str = "plain"
+
+
+SETTINGS = {
+    "few rules": Setting("steps", {}),
+    "many rules": Setting("smooth", {}),
+    "noise": Setting("noise", {}),
+    "classic": Setting("smooth", {"classic": True}),
+    "risk bands": Setting("smooth", {"positive": "bad"}),
+    "rare label": Setting("rare", {"positive": "bad", "max_rules": 10}),
+    "cutoff": Setting("steps", {"positive": "bad", "cutoff": 0.1}),
+    "weights": Setting("smooth", WEIGHTED, "skewed", "skewed"),
+    "sampled": Setting("rare", WEIGHTED, "sampled", "sampled"),
+    "production": Setting("rare", WEIGHTED, "sampled", "plain"),
+    "declined": Setting("smooth", {"positive": "bad"}, "plain", "declined"),
 }
 
 
@@ -51,29 +63,39 @@ def population(kind: str, rows: int, rng: np.random.Generator) -> Cells:
     }
 
 
-def table(cells: Cells, rng: np.random.Generator, *, weighted: bool = False) -> pa.Table:
+def table(cells: Cells, rng: np.random.Generator, design: str = "plain") -> pa.Table:
     cells = dict(cells)
     is_bad = rng.random(len(cells["risk"])) < cells.pop("risk")
     cells["outcome"] = np.where(is_bad, "bad", "good")
-    if weighted:  # skewed, and heavier for one label
+    if design == "skewed":  # and heavier for one label
         cells["weight"] = rng.lognormal(0, 1, len(is_bad)) * np.where(is_bad, 3, 1)
+    elif design == "sampled":  # every bad row, and a tenth of the good ones
+        cells["weight"] = np.where(is_bad, 1, 10)
+        kept = rng.random(len(is_bad)) < 1 / cells["weight"]
+        kept[0] = True  # a table needs a row
+        cells = {name: values[kept] for name, values in cells.items()}
+    elif design == "declined":  # low scores have no outcome
+        cells["outcome"] = np.where(cells["score"] < 620, "", cells["outcome"])
     return pa.table({name: pa.array(values, from_pandas=True) for name, values in cells.items()})
 
 
 def false_alarms(models: int) -> None:
     print("Setting     Training rows    Rules  False alarms, by the rows audited")
-    for (name, (kind, options)), rows in product(SETTINGS.items(), TRAINING_ROWS):
-        rng, weighted = np.random.default_rng(rows), "weight" in options
+    for (name, (kind, options, training_design, audit_design)), rows in product(
+        SETTINGS.items(), TRAINING_ROWS
+    ):
+        rng = np.random.default_rng(rows)
         alarms, sizes = dict.fromkeys(AUDITS, 0), []
         for _ in range(models):
-            data = table(population(kind, rows, rng), rng, weighted=weighted)
+            drawn = 10 * rows if training_design == "sampled" else rows
+            data = table(population(kind, drawn, rng), rng, training_design)
             if options.get("classic"):  # which would have thousands of rules
                 data = data.slice(0, 3_000)
             model = id3gen.train(data, target="outcome", **options)
             sizes.append(len(model.rules))
             for audited, samples in AUDITS.items():
                 for _ in range(samples):
-                    fresh = table(population(kind, audited, rng), rng, weighted=weighted)
+                    fresh = table(population(kind, audited, rng), rng, audit_design)
                     alarms[audited] += model.audit(fresh).needs_attention
         found = "  ".join(f"{n:,}: {alarms[n]}/{models * AUDITS[n]}" for n in AUDITS)
         print(f"{name:<12}{len(data):>13,}{np.median(sizes):>9.0f}  {found}", flush=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from id3gen.audit.drift import NEVER_FIRES, RATE_FLAGS, RuleAudit
-from id3gen.audit.findings import main_flags
-from id3gen.audit.metrics import ClassScore, Confusion, Group
+from id3gen.audit.metrics import ClassScore, Confusion
 from id3gen.audit.printing import show
 from id3gen.audit.separation import Separation
 from id3gen.emit.words import amount, answer, named, percent, plural, rate_digits
 from id3gen.emit.wrapping import hang, table
+from id3gen.model import Label
 
 if TYPE_CHECKING:
     from id3gen.audit.evaluate import Audit
@@ -44,7 +44,7 @@ def audit_text(audit: "Audit", limit: int | None) -> str:
         rule_table=_rule_table(audit, rules, has_accuracy=has_labels and not audit.ranking),
         hidden_rules=len(audit.rules) - len(rules),
         has_group_errors=is_binary and has_labels,
-        group_table=_binary_group_table(audit) if is_binary else _group_table(audit),
+        group_table=_group_table(audit, is_binary=is_binary) if audit.groups else None,
     )
 
 
@@ -81,10 +81,10 @@ def _figures(audit: "Audit") -> Iterator[str]:
         remark = "population stability index, over the rules; under 0.1 is stable"
         yield _lead("PSI", _fixed(audit.psi, 3)) + remark
     if 0 < audit.labelled < audit.rows:
-        scores = "rates" if audit.answers else "accuracy"
+        scores = "rates" if audit.ranking or audit.answers else "accuracy"
         rows = plural(audit.rows - audit.labelled, "row")
         lead = _lead("No label", percent(1 - audit.labelled / audit.rows))
-        yield f"{lead}{rows}, counted in coverage and not in {scores}"
+        yield f"{lead}{rows}, left out of the {scores}"
     if audit.abstained:
         remark = plural(audit.abstained, "row")
         if audit.accuracy is not None:
@@ -157,7 +157,7 @@ def _rule_table(audit: "Audit", rules: Sequence[RuleAudit], *, has_accuracy: boo
         if has_accuracy:
             row += [percent(rule.accuracy, 0), percent(rule.training_accuracy, 0)]
             row.append(_span(rule.interval, 0))
-        flags = [flag for flag in main_flags(rule) if flag not in RATE_FLAGS]
+        flags = [flag for flag in rule.flags if flag not in RATE_FLAGS]
         rows.append([*row, ", ".join(flags)])
     return _comparison(audit, ["Rule", "Answer", *figures, ""], rows, names=2)
 
@@ -234,41 +234,31 @@ def _column_table(audit: "Audit") -> str:
     return _comparison(audit, ["Column", "PSI", "Missing", "was", "New", ""], rows, names=1)
 
 
-def _binary_group_table(audit: "Audit") -> str:
-    """Each group's rates for the positive label."""
-    positive = answer(audit.positive)
-    header = [*_group_header(audit), f"Said {positive}"]
+def _group_table(audit: "Audit", *, is_binary: bool) -> str:
+    """Each group's share of the positive answer, or else of the commonest, and its true rates."""
+    groups, positive = audit.groups, audit.positive
+
+    def scores(label: Label | None) -> list[ClassScore]:
+        return [score for group in groups for score in group.outcomes if score.label == label]
+
+    shares: dict[str, list[float | None]] = {}
     if audit.confusion:
-        header += [f"Truly {positive}", "Missed", "False alarms"]
-    rows = []
-    for group in audit.groups:
-        score = next(score for score in group.outcomes if score.label == audit.positive)
-        rates = [score.predicted]
-        if audit.confusion:
-            rates += [score.actual, score.false_negative_rate, score.false_positive_rate]
-        rows.append([*_group_cells(audit, group), *map(percent, rates)])
-    return table(header, rows, align="<".ljust(len(header), ">"))
-
-
-def _group_table(audit: "Audit") -> str:
-    """The share of each group that gets each of the commonest answers, and any positive rate."""
-    header = [*_group_header(audit), *(f"Said {answer(label)}" for label in audit.group_labels)]
-    if audit.ranking:
-        header.append(f"Truly {answer(audit.positive)}")
-    rows = []
-    for group in audit.groups:
-        scores = {score.label: score for score in group.outcomes}
-        shares = [scores[label].predicted for label in audit.group_labels]
-        if audit.ranking and audit.positive is not None:
-            shares.append(scores[audit.positive].actual)
-        rows.append([*_group_cells(audit, group), *map(percent, shares)])
-    return table(header, rows, align="<".ljust(len(header), ">"))
-
-
-def _group_header(audit: "Audit") -> list[str]:
-    return ["Group", "Rows", "Wrong"] if audit.confusion else ["Group", "Rows"]
-
-
-def _group_cells(audit: "Audit", group: Group) -> list[str]:
-    cells = ["(missing)" if group.group is None else group.group, amount(group.rows)]
-    return [*cells, percent(group.error_rate)] if audit.confusion else cells
+        shares["Wrong"] = [group.error_rate for group in groups]
+    for label in (positive,) if is_binary else audit.group_labels:
+        shares[f"Said {answer(label)}"] = [score.predicted for score in scores(label)]
+    if audit.ranking or (is_binary and audit.confusion):
+        shares[f"Truly {answer(positive)}"] = [score.actual for score in scores(positive)]
+    if is_binary and audit.confusion:
+        shares["Missed"] = [score.false_negative_rate for score in scores(positive)]
+        shares["False alarms"] = [score.false_positive_rate for score in scores(positive)]
+    columns = {
+        "Group": ["(missing)" if group.group is None else group.group for group in groups],
+        "Rows": [amount(group.rows) for group in groups],
+        **{heading: list(map(percent, column)) for heading, column in shares.items()},
+    }
+    stated = [group.stated_rate for group in groups]
+    if any(stated):
+        digits = rate_digits(stated)
+        columns["Stated rate"] = [percent(rate, digits) for rate in stated]
+    rows = map(list, zip(*columns.values(), strict=True))
+    return table(list(columns), rows, align="<".ljust(len(columns), ">"))

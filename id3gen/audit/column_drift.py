@@ -7,10 +7,9 @@ import numpy as np
 
 from id3gen.audit.labels import count_values
 from id3gen.audit.metrics import Array
+from id3gen.audit.sample import Sample, Totals
 from id3gen.audit.shares import COVERAGE, Share, Shift, shift
-from id3gen.audit.stability import has_shifted, psi
-from id3gen.audit.totals import Totals
-from id3gen.audit.weighting import RowWeights
+from id3gen.audit.stability import has_shifted, psi, psi_term
 from id3gen.emit.words import describe
 from id3gen.model import Column, Interval, RuleList, Values
 from id3gen.model.record import Distribution
@@ -22,8 +21,8 @@ MISSING_BIN, NEW_BIN = -2, -1  # after a bin for each value, or each range of nu
 
 
 @dataclass(frozen=True)
-class Growth:
-    """The value, or range of numbers, whose share of the rows grew most."""
+class MovedBin:
+    """The value, or range of numbers, that adds most to a column's PSI."""
 
     condition: str
     was: float
@@ -45,40 +44,35 @@ class ColumnAudit:
     new_values: dict[str, int]  # commonest first
     new_values_matter: bool
     psi: float | None  # None if the model holds no distribution
-    shifted: Growth | None  # if the index is large, and more than chance
+    shifted: MovedBin | None  # if the index is large, and more than chance
 
 
 def audit_columns(
-    model: RuleList, sheet: Sheet, cells: Mapping[str, Cells], weights: RowWeights, compared: Array
+    model: RuleList, sheet: Sheet, cells: Mapping[str, Cells], sample: Sample
 ) -> Iterator[ColumnAudit]:
-    """`compared` says which rows to set against training. The weights are of those rows alone."""
     trained, tests = sum(model.counts), len(model.columns)
     for column, source in zip(model.columns, locate(sheet, list(model.column)), strict=True):
         distribution = model.training.distributions.get(column.name)
         bins, size = _bins(column, cells[column.name], distribution)
-        new_values = count_values(sheet, source, compared & (bins == size + NEW_BIN))
-        bins = bins[compared]
-        totals = Totals.of(bins, size, weights)
+        new_values = count_values(sheet, source, np.where(bins == size + NEW_BIN, sample.rows, 0))
+        totals = sample.totals(bins, size)
         missing, new = totals.share(MISSING_BIN), totals.share(NEW_BIN)
-        training_missing = model.training.missing.get(column.name, 0)
+        training_missing = _training_missing(model, column)
         moved = shift(training_missing, trained, missing, COVERAGE, tests)
-        gaps = int((bins == size + MISSING_BIN).sum())
+        gaps = int(sample.rows[bins == size + MISSING_BIN].sum())
         # The first missing value is named however rare: no training row showed where it belongs.
-        is_first = gaps > 0 and not column.has_missing and trained > 0
+        is_first = gaps > 0 and training_missing == 0
         index = shifted = None
         if distribution:
             was = [share * trained for share in distribution.shares]
             index = psi([*was, 0], totals.rows.tolist())
-            known = totals[:NEW_BIN]  # new values have a test of their own
-            if weights.comparable and has_shifted(
-                was, known.rows.tolist(), known.rows_per_unit, tests
-            ):
-                shifted = _growth(column, distribution, totals)
+            if has_shifted(was, totals[:NEW_BIN], tests):  # new values have a test of their own
+                shifted = _most_moved(column, distribution, totals)
         yield ColumnAudit(
             column=column.name,
             gaps=gaps,
             gap_share=missing.value or 0,
-            training_gap_share=training_missing if trained else None,
+            training_gap_share=training_missing,
             more_gaps=is_first or bool(moved and moved.rose),
             gap_shift=moved,
             new_rows=sum(new_values.values()),
@@ -95,6 +89,13 @@ def new_ones_matter(new: Share, seen_once: int, trained: float, tests: int) -> b
     expected = min(seen_once / trained, 1) if trained else None
     moved = shift(expected, trained, new, COVERAGE, tests)
     return bool(moved and moved.rose and moved.matters)
+
+
+def _training_missing(model: RuleList, column: Column) -> float | None:
+    """The share of training rows that lacked a column. An imported tree does not record it."""
+    if not model.has_evidence:
+        return None
+    return model.training.missing.get(column.name, None if column.has_missing else 0)
 
 
 def _seen_once(model: RuleList, column: Column) -> int:
@@ -114,9 +115,9 @@ def _bins(column: Column, cells: Cells, distribution: Distribution | None) -> tu
     return np.where(np.isnan(cells), len(cuts) + 1, np.searchsorted(cuts, cells)), len(cuts) + 3
 
 
-def _growth(column: Column, distribution: Distribution, totals: Totals) -> Growth:
-    was, now = (*distribution.shares, 0), totals.rows / totals.rows.sum()
-    at = int(np.argmax(now - was))
+def _most_moved(column: Column, distribution: Distribution, totals: Totals) -> MovedBin:
+    was, now = (*distribution.shares, 0), (totals.rows / totals.whole).tolist()
+    at = int(np.argmax(list(map(psi_term, was, now))))
     is_missing, is_new = at == len(now) + MISSING_BIN, at == len(now) + NEW_BIN
     condition: Values | Interval
     if column.kind == "category":
@@ -126,4 +127,4 @@ def _growth(column: Column, distribution: Distribution, totals: Totals) -> Growt
     else:
         ends = (-np.inf, *distribution.cuts, np.inf)
         condition = Interval(column.name, ends[at], ends[at + 1], low_closed=False)
-    return Growth(describe(condition, column), was[at], now[at].item())
+    return MovedBin(describe(condition, column), was[at], now[at])

@@ -71,6 +71,11 @@ class Diff:
         """How many of the table's rows get another answer."""
         return None if self.rows is None else _rows_in(self.regions)
 
+    @property
+    def rate_changed(self) -> float | None:
+        """How many keep their answer, at a very different rate."""
+        return None if self.rows is None else _rows_in(self.rate_regions)
+
     def to_dict(self, limit: int | None = None) -> dict[str, Any]:
         twins = {name: lookalikes(column.values) for name, column in self.columns.items()}
 
@@ -96,7 +101,7 @@ class Diff:
             "same_answers": self.same_answers,
             "positive": self.positive,
             "largest_rate_change": round(self.largest_rate_change, SHARE_DIGITS),
-            "rate_changed": None if self.rows is None else _rows_in(self.rate_regions),
+            "rate_changed": self.rate_changed,
             "unlisted_rate_regions": self.unlisted_rate_regions,
             "rate_regions": list(map(region, self.rate_regions[:limit])),
         }

@@ -1,13 +1,12 @@
-"""What changed since training in each rule: its share of the rows, its accuracy and its rate."""
+"""The rows that each rule and each answer takes, their true labels, and what has changed."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from id3gen.audit.metrics import Array
+from id3gen.audit.metrics import Array, answer_codes
+from id3gen.audit.sample import Sample, Totals
 from id3gen.audit.shares import COVERAGE, RATE, Share, Shift, shift
 from id3gen.audit.stability import psi_term
-from id3gen.audit.totals import Totals
-from id3gen.audit.weighting import RowWeights
 from id3gen.model import Label, Rule, RuleList
 
 # The flags that a rule can get.
@@ -56,29 +55,38 @@ class RuleAudit:
     shifts: Mapping[str, Shift]  # by flag
 
 
-def audit_rules(
-    model: RuleList, rules_met: Array, actual: Array, weights: RowWeights, compared: Totals
-) -> Iterator[RuleAudit]:
-    """`actual` codes each row's true label: one of the target's, then missing, then new.
+@dataclass(frozen=True)
+class LabelShare:
+    label: Label
+    rows: float
+    share: float | None  # of the answer's labelled rows
 
-    `compared` holds each rule's part of the rows whose spread is tested against training.
-    """
+
+@dataclass(frozen=True)
+class AnswerAudit:
+    answer: Label | None
+    rows: float
+    share: float | None
+    positive: Rate | None  # if there is a positive label
+    labels: tuple[LabelShare, ...]
+
+
+def audit_rules(model: RuleList, sample: Sample, rules_met: Array) -> Iterator[RuleAudit]:
     labels, positive = model.target.labels, model.training.positive
-    coverage = Totals.of(rules_met, len(model.rules), weights)
-    outcomes = labelled_totals(rules_met, actual, (len(model.rules), len(labels)), weights)
+    coverage = sample.totals(rules_met, len(model.rules))
+    outcomes = sample.outcomes(rules_met, len(model.rules))
     tests = sum(1 for own in outcomes if own.whole)
-    rates = [] if positive is None else rates_of([own.share(positive) for own in outcomes])
-    training_rates = rates_of([training_part(rule.counts, positive) for rule in model.rules])
+    rates = [] if positive is None else _rates([own.share(positive) for own in outcomes])
+    training_rates = _rates([training_part(rule.counts, positive) for rule in model.rules])
     for at, (rule, own) in enumerate(zip(model.rules, outcomes, strict=True)):
         answer = labels.index(rule.label) if rule.label in labels else None
         right = Share(0, 0) if answer is None else own.share(answer)
-        share, tested = coverage.share(at), compared.share(at)
-        was = Share(rule.rows, sum(model.counts))
-        shifts = _outcome_shifts(rule, own, answer, positive, tests) if weights.comparable else {}
-        moved = shift(was.value, was.whole, tested, COVERAGE, len(model.rules))
+        share, was = coverage.share(at), Share(rule.rows, sum(model.counts))
+        shifts = _outcome_shift(rule, own, answer, positive, tests)
+        moved = shift(was.value, was.whole, share, COVERAGE, len(model.rules))
         if not share.part and rule.label is not None and (was.part or not was.whole):
             shifts[NEVER_FIRES] = moved or Shift(was.value or 0, 0, matters=False)
-        elif moved and weights.comparable:
+        elif moved:
             shifts[MORE_ROWS if moved.rose else FEWER_ROWS] = moved
         yield RuleAudit(
             id=rule.id,
@@ -87,7 +95,7 @@ def audit_rules(
             share=share.value,
             training_rows=rule.rows,
             training_share=was.value,
-            psi=None if was.value is None else psi_term(was.value, tested.value or 0),
+            psi=None if was.value is None else psi_term(was.value, share.value or 0),
             labelled=own.whole,
             correct=right.part,
             accuracy=right.value,
@@ -100,7 +108,24 @@ def audit_rules(
         )
 
 
-def rates_of(shares: Sequence[Share]) -> list[Rate]:
+def audit_answers(model: RuleList, sample: Sample, rules_met: Array) -> Iterator[AnswerAudit]:
+    coded, labels, positive = (*model.answers, None), model.target.labels, model.training.positive
+    given = answer_codes(model)[rules_met]
+    coverage, outcomes = sample.totals(given, len(coded)), sample.outcomes(given, len(coded))
+    rates = [] if positive is None else _rates([own.share(positive) for own in outcomes])
+    for answer in dict.fromkeys(rule.label for rule in model.rules):
+        at = coded.index(answer)
+        shares = zip(labels, map(outcomes[at].share, range(len(labels))), strict=True)
+        yield AnswerAudit(
+            answer,
+            rows=coverage.share(at).part,
+            share=coverage.share(at).value,
+            positive=rates[at] if rates else None,
+            labels=tuple(LabelShare(label, share.part, share.value) for label, share in shares),
+        )
+
+
+def _rates(shares: Sequence[Share]) -> list[Rate]:
     overall = Share(sum(share.part for share in shares), sum(share.whole for share in shares))
     return [Rate.of(share, overall.value) for share in shares]
 
@@ -112,25 +137,14 @@ def training_part(counts: tuple[float, ...], label: int | None) -> Share:
     return Share(counts[label], sum(counts))
 
 
-def labelled_totals(
-    parts: Array, actual: Array, shape: tuple[int, int], weights: RowWeights
-) -> list[Totals]:
-    """The labelled rows of each rule or answer: a bin for each label, then one for new labels."""
-    size, labels = shape
-    width = labels + 2
-    totals = Totals.of(parts * width + actual, size * width, weights)
-    labelled = [*range(labels), labels + 1]
-    rows = totals.rows.reshape(size, width)[:, labelled]
-    return list(map(Totals, rows, totals.units.reshape(size, width)[:, labelled]))
-
-
-def _outcome_shifts(
+def _outcome_shift(
     rule: Rule, own: Totals, answer: int | None, positive: int | None, tests: int
 ) -> dict[str, Shift]:
-    shifts = {}
-    for label, rise, fall in ((positive, HIGHER_RATE, LOWER_RATE), (answer, BETTER, WORSE)):
-        if label is not None:
-            was = training_part(rule.counts, label).value
-            if moved := shift(was, rule.rows, own.share(label), RATE, tests):
-                shifts[rise if moved.rose else fall] = moved
-    return shifts
+    """A change in the rule's rate, where rates are the point, and otherwise in its accuracy."""
+    label, rise, fall = positive, HIGHER_RATE, LOWER_RATE
+    if positive is None:
+        label, rise, fall = answer, BETTER, WORSE
+    if label is None:
+        return {}
+    moved = shift(training_part(rule.counts, label).value, rule.rows, own.share(label), RATE, tests)
+    return {rise if moved.rose else fall: moved} if moved else {}

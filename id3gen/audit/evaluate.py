@@ -1,26 +1,24 @@
 """The audit: how a model does on a table, as a whole, by label, by rule and by group."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from id3gen.audit.answers import AnswerAudit, audit_answers
 from id3gen.audit.audit_text import audit_text
 from id3gen.audit.column_drift import ColumnAudit, audit_columns, new_ones_matter
-from id3gen.audit.drift import RuleAudit, audit_rules
+from id3gen.audit.drift import AnswerAudit, RuleAudit, audit_answers, audit_rules
 from id3gen.audit.findings import Finding, findings
-from id3gen.audit.groups import audit_groups
-from id3gen.audit.labels import true_labels, with_labels
-from id3gen.audit.metrics import Array, ClassScore, Confusion, Crosstab, Group
+from id3gen.audit.groups import Group, audit_groups
+from id3gen.audit.labels import new_labels, true_labels, with_labels
+from id3gen.audit.metrics import Array, ClassScore, Confusion, Crosstab, answer_codes
 from id3gen.audit.printing import gives_labels
+from id3gen.audit.sample import Sample, read_weights
 from id3gen.audit.separation import Separation, separation
 from id3gen.audit.shares import OVERALL, Shift, shift
 from id3gen.audit.stability import has_shifted, psi
-from id3gen.audit.totals import Totals
-from id3gen.audit.weighting import RowWeights, read_weights
 from id3gen.emit.documents.summary import tilt
 from id3gen.emit.words import plural
 from id3gen.errors import Id3genError
@@ -32,6 +30,7 @@ from id3gen.sources.column_names import find
 from id3gen.sources.load import load
 
 MOST_GROUP_LABELS = 4
+ROUNDING = 1e-3  # more than training loses of a sum of weights
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -69,6 +68,11 @@ class Audit:
     group_labels: tuple[Label, ...]  # the commonest answers, to show for every group
     notes: tuple[str, ...]
 
+    @property
+    def tested(self) -> bool:
+        """Whether anything could be set against training. If not, silence is no pass."""
+        return self.has_evidence and bool(self.columns or self.labelled)
+
     @cached_property
     def findings(self) -> list[Finding]:
         return findings(self)
@@ -83,6 +87,7 @@ class Audit:
             "findings": [finding.text for finding in self.findings],
             "finding_details": _plain(self.findings),
             "needs_attention": self.needs_attention,
+            "tested": self.tested,
         }
 
     def text(self, limit: int | None = 30) -> str:
@@ -95,46 +100,47 @@ class Audit:
 def evaluate(model: RuleList, data: Any, reading: ReadOptions, *, by: str | None = None) -> Audit:
     """Audit a model on a table, whose rows may all have labels, or some, or none."""
     sheet = load(data, reading)
-    rows = sheet.cells.num_rows
-    if not rows:
+    if not sheet.cells.num_rows:
         raise Id3genError("The table has no rows to audit.")
     if by is not None:
         by = find(by, sheet.cells.column_names)
     fingerprint, model = model.fingerprint, with_labels(model, sheet, reading)
-    actual, new_labels = true_labels(model.target, sheet, reading)
-    weights = read_weights(model, sheet)
-    positive = _positive_label(model, actual, weights)
-    has_accuracy = gives_labels(model)
-    if not has_accuracy and len(model.target.labels) == 2:
+    weights, weight_notes = read_weights(model, sheet)
+    table = Sample(len(model.target.labels), true_labels(model.target, sheet, reading), weights)
+    positive, has_accuracy = _positive_label(model, table), gives_labels(model)
+    if not has_accuracy and table.labels == 2:
         model = replace(model, training=replace(model.training, positive=positive))
     cells = conform(sheet, model.columns)
-    rules_met = route(model, cells, rows)
-    answers = _answer_codes(model).take(rules_met)
-    groups = () if by is None else audit_groups(model, sheet, by, actual, answers, weights.values)
-    compared = _rows_to_compare(model, actual, weights)
-    compared_weights = _of_rows(weights, compared)
-    coverage = Totals.of(rules_met[compared], len(model.rules), compared_weights)
-    rules = tuple(audit_rules(model, rules_met, actual, weights, coverage))
+    rules_met = route(model, cells, sheet.cells.num_rows)
+    sample = table.labelled if _is_training_table(model, table, rules_met) else table
+    rules = tuple(audit_rules(model, sample, rules_met))
+    trained, coverage = [rule.rows for rule in model.rules], sample.totals(rules_met, len(rules))
+    shifted = has_shifted(trained, coverage, tests=1)
+    # Where only accepted applicants have an outcome, the labelled rows alone look shifted.
+    labelled_coverage = sample.labelled.totals(rules_met, len(rules))
+    selective = not shifted and has_shifted(trained, labelled_coverage, tests=1)
+    skipped = int(table.rows.sum() - sample.rows.sum())
     return Audit(
         target=model.target.name,
         fingerprint=fingerprint,
         has_evidence=model.has_evidence,
-        rows=rows,
-        labelled=int((actual != len(model.target.labels)).sum()),
+        rows=int(table.rows.sum()),
+        labelled=int(table.labelled.rows.sum()),
+        abstained=int(sample.rows[rules_met >= len(model.answering)].sum()),
         expected_accuracy=model.training.estimate.accuracy if model.training.estimate else None,
-        abstained=int((rules_met >= len(model.answering)).sum()),
-        **(_overall_scores(model, actual, answers, weights) if has_accuracy else {}),
-        **_label_shifts(model, rules, actual, weights),
-        **_stability(model, coverage, comparable=weights.comparable),
+        **_accuracy_fields(model, sample, rules_met, selective=selective),
+        **_label_fields(model, sample, rules, selective=selective),
+        psi=psi(trained, coverage.rows.tolist()) if any(trained) else None,
+        shifted=shifted,
         positive=None if positive is None else model.target.labels[positive],
-        answers=() if has_accuracy else tuple(audit_answers(model, answers, actual, weights)),
+        answers=() if has_accuracy else tuple(audit_answers(model, sample, rules_met)),
         rules=rules,
-        columns=tuple(audit_columns(model, sheet, cells, compared_weights, compared)),
-        new_labels=new_labels,
+        columns=tuple(audit_columns(model, sheet, cells, sample)),
+        new_labels=new_labels(model.target, sheet, reading, sample),
         by=by,
-        groups=tuple(groups),
-        group_labels=() if by is None else _commonest_answers(model, answers, weights),
-        notes=(*sheet.notes, *weights.notes, *_limits(model, compared)),
+        groups=() if by is None else tuple(audit_groups(model, sheet, by, sample, rules_met)),
+        group_labels=() if by is None else _commonest_answers(model, rules),
+        notes=(*sheet.notes, *weight_notes, *_limits(model, skipped, selective=selective)),
     )
 
 
@@ -149,75 +155,64 @@ def _plain(value: Any) -> Any:
     return list(map(_plain, value)) if value and is_dataclass(value[0]) else value
 
 
-def _rows_to_compare(model: RuleList, actual: Array, weights: RowWeights) -> Array:
-    """Training skipped rows with no label or no weight, so a labelled table is compared without.
-
-    Where most rows have no label yet, it is those that are being watched, and they all count.
-    """
-    rows = np.ones(len(actual)) if weights.values is None else weights.values
-    if not weights.are_counts:
-        rows = rows > 0
-    is_labelled = actual != len(model.target.labels)
-    labelled = rows[is_labelled].sum()
-    is_like_training = 2 * labelled >= rows.sum() or 0 < labelled == model.training.rows
-    compared: Array = rows > 0
-    return compared & is_labelled if is_like_training and model.has_evidence else compared
+def _is_training_table(model: RuleList, table: Sample, rules_met: Array) -> bool:
+    """Whether the labelled rows are those of training, which then skipped the table's others."""
+    if not model.has_evidence or table.labelled.rows.sum() != model.training.rows:
+        return False
+    outcomes = table.outcomes(rules_met, len(model.rules))
+    scale = sum(model.counts) / table.labelled.weights.sum()
+    return all(
+        np.allclose(scale * own.rows[: table.labels], rule.counts or 0, ROUNDING, ROUNDING)
+        for rule, own in zip(model.answering, outcomes, strict=False)
+    )
 
 
-def _of_rows(weights: RowWeights, chosen: Array) -> RowWeights:
-    return weights if weights.values is None else replace(weights, values=weights.values[chosen])
-
-
-def _limits(model: RuleList, compared: Array) -> list[str]:
+def _limits(model: RuleList, skipped: int, *, selective: bool) -> Iterator[str]:
     """What could not be tested, so that silence is not taken for a pass."""
-    notes = []
-    if skipped := int((~compared).sum()):
-        notes.append(
-            f"As in training, the tests skip {plural(skipped, 'row')} with no label or no weight. "
+    if skipped:
+        yield (
+            "The labelled rows are those of training, so the audit skips "
+            f"{plural(skipped, 'row')} with no label, as training did. "
             "To test unlabelled rows, audit them on their own."
         )
+    if selective:
+        yield (
+            "Some rules have far more of their rows labelled than others. So each rule is tested "
+            "against training, but the overall accuracy, rate and AUC are not."
+        )
+    remedy = "id3gen compile DATA --rules FILE -o model.json"
     if not model.has_evidence:
-        notes.append(
+        yield (
             "The model holds no counts from training, so nothing is tested against it. "
-            "To give it some: id3gen compile DATA --rules FILE -o model.json"
+            f"To give it some: {remedy}"
         )
     elif model.columns and not model.training.distributions:
-        notes.append(
+        yield (
             "The model does not record how its columns' values were spread, so they have no PSI. "
-            "Compile it again to get one."
+            f"To record that for the same rules: {remedy}"
         )
-    return notes
 
 
-def _answer_codes(model: RuleList) -> Array:
-    """Each rule's answer: its place among the model's, which begin with the labels, or none."""
-    code: dict[Label | None, int] = {label: at for at, label in enumerate(model.answers)}
-    return np.array([code.get(rule.label, len(code)) for rule in model.rules])
-
-
-def _overall_scores(
-    model: RuleList, actual: Array, answers: Array, weights: RowWeights
+def _accuracy_fields(
+    model: RuleList, sample: Sample, rules_met: Array, *, selective: bool
 ) -> dict[str, Any]:
     """The fields of an `Audit` that set the answers against the true labels, if any can be."""
-    labels, estimate = model.target.labels, model.training.estimate
-    is_labelled = actual != len(labels)
-    table = Crosstab.of(labels, actual, answers, weights.values)
-    is_wrong = (actual != answers)[is_labelled]
-    accuracy = Totals.of(is_wrong, 2, _of_rows(weights, is_labelled)).share(0)
-    if not accuracy.whole:
+    if not gives_labels(model) or not sample.labelled.weights.any():
         return {}
+    given, estimate = answer_codes(model)[rules_met], model.training.estimate
+    table = Crosstab.of(model.target.labels, sample.actual, given, sample.weights)
+    accuracy = sample.labelled.totals(sample.actual != given, 2).share(0)
     scores = table.scores()
     commonest = max(scores, key=lambda score: score.rows)
-    moved = None
-    if estimate and estimate.accuracy is not None and weights.comparable:
-        moved = shift(estimate.accuracy, sum(model.counts), accuracy, OVERALL, tests=1)
+    expected = estimate.accuracy if estimate and not selective else None
+    moved = shift(expected, sum(model.counts), accuracy, OVERALL, tests=1)
     fall = None if moved and moved.rose else moved
-    declined = (answers == len(labels)).mean()  # a model that was asked to abstain is not at fault
+    declined = table.labelled[:, -1].sum() / accuracy.whole  # as it was asked to, so no fault
     loses = accuracy.interval()[1] + declined < (commonest.actual or 0)
     return {
         "accuracy": accuracy.value,
         "interval": accuracy.interval(),
-        "answered_accuracy": table.answered_accuracy().value,
+        "answered_accuracy": table.answered_accuracy,
         "baseline": commonest.actual,
         "baseline_label": commonest.label,
         "below_expected": fall is not None,
@@ -228,44 +223,31 @@ def _overall_scores(
     }
 
 
-def _label_shifts(
-    model: RuleList, rules: tuple[RuleAudit, ...], actual: Array, weights: RowWeights
+def _label_fields(
+    model: RuleList, sample: Sample, rules: Sequence[RuleAudit], *, selective: bool
 ) -> dict[str, Any]:
     """The fields of an `Audit` that follow from the true labels, whatever the answers."""
-    missing, positive = len(model.target.labels), model.training.positive
-    is_labelled = actual != missing
-    totals = Totals.of(actual[is_labelled], missing + 2, _of_rows(weights, is_labelled))
+    positive, (totals,) = model.training.positive, sample.outcomes(np.zeros_like(sample.actual), 1)
     ranking = None
-    if positive is not None and totals.rows.any():
-        rate = totals.share(positive)
-        ranking = separation(model, positive, rules, rate, comparable=weights.comparable)
+    if positive is not None and totals.whole:
+        ranking = separation(model, rules, totals.share(positive), selective=selective)
     seen_once = sum(count == 1 for count in model.counts)
-    matter = new_ones_matter(totals.share(missing + 1), seen_once, sum(model.counts), tests=1)
+    matter = new_ones_matter(totals.share(sample.labels + 1), seen_once, sum(model.counts), tests=1)
     return {"ranking": ranking, "new_labels_matter": matter}
 
 
-def _stability(model: RuleList, coverage: Totals, *, comparable: bool) -> dict[str, Any]:
-    """The fields of an `Audit` that say how the rows fall over the rules."""
-    was, now = [rule.rows for rule in model.rules], coverage.rows.tolist()
-    if not sum(was) or not sum(now):
-        return {"psi": None, "shifted": False}
-    shifted = comparable and has_shifted(was, now, coverage.rows_per_unit, tests=1)
-    return {"psi": psi(was, now), "shifted": shifted}
+def _commonest_answers(model: RuleList, rules: Sequence[RuleAudit]) -> tuple[Label, ...]:
+    given = {rule.label for rule in rules}
+    rows = {label: 0.0 for label in model.answers if gives_labels(model) or label in given}
+    for rule in rules:
+        if rule.label is not None:
+            rows[rule.label] += rule.rows
+    return tuple(sorted(rows, key=lambda label: -rows[label])[:MOST_GROUP_LABELS])
 
 
-def _commonest_answers(model: RuleList, answers: Array, weights: RowWeights) -> tuple[Label, ...]:
-    given = {rule.label for rule in model.answering}
-    rows = np.bincount(answers, weights.values, len(model.answers))[: len(model.answers)]
-    ranked = [model.answers[at] for at in np.argsort(-rows, kind="stable")]
-    if not gives_labels(model):
-        ranked = [label for label in ranked if label in given]
-    return tuple(ranked[:MOST_GROUP_LABELS])
-
-
-def _positive_label(model: RuleList, actual: Array, weights: RowWeights) -> int | None:
+def _positive_label(model: RuleList, table: Sample) -> int | None:
     """The label that the model names, or else the rarest in training, or else in the table."""
-    labels = len(model.target.labels)
-    if model.training.positive is not None or not labels:
+    if model.training.positive is not None or not table.labels:
         return model.training.positive
-    rows = model.counts or np.bincount(actual, weights.values, labels)[:labels]
+    rows = model.counts or np.bincount(table.actual, table.weights, table.labels)[: table.labels]
     return int(np.argmin(rows))

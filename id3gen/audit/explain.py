@@ -12,8 +12,9 @@ from id3gen.audit.printing import some
 from id3gen.emit.documents.summary import tilt
 from id3gen.emit.words import describe
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.model import Clause, Column, Condition, Interval, Label, NewValue, Rule, RuleList, Value
+from id3gen.model import Clause, Column, Condition, Interval, Label, NewValue, RuleList, Value
 from id3gen.model.cells import read_cell, text_of
+from id3gen.model.ranking import stated_rate
 from id3gen.sources.column_names import match
 
 if TYPE_CHECKING:
@@ -153,7 +154,7 @@ def _explain(model: RuleList, values: Mapping[str, Value]) -> Explanation:
         passed_over=tuple(_passed_over(model, model.clauses[:place], values)),
         confidence=rule.confidence,
         positive=None if positive is None else model.target.labels[positive],
-        rate=_rate(model, rule),
+        rate=stated_rate(model, rule),
         training_rows=rule.rows,
         training_share=rule.rows / trained if trained else None,
         weighted=model.training.weighted,
@@ -161,11 +162,6 @@ def _explain(model: RuleList, values: Mapping[str, Value]) -> Explanation:
         nearest=_nearest(model, clause, values),
         notes=tuple(tilt(model)) if against_majority else (),
     )
-
-
-def _rate(model: RuleList, rule: Rule) -> float | None:
-    positive = model.training.positive
-    return rule.probabilities[positive] if positive is not None and rule.probabilities else None
 
 
 def _first_failed(clause: Clause, values: Mapping[str, Value]) -> Condition | None:
@@ -216,7 +212,7 @@ def _nearest(model: RuleList, own: Clause, values: Mapping[str, Value]) -> tuple
             rule.id,
             rule.label,
             rule.confidence,
-            _rate(model, rule),
+            stated_rate(model, rule),
             rule.rows,
             tuple(_check(model, _ordinary(condition), values) for condition in needs),
         )

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from id3gen.audit import drift
 from id3gen.audit.column_drift import ColumnAudit
-from id3gen.audit.drift import RuleAudit
 from id3gen.audit.printing import from_to, some
 from id3gen.emit.words import answer, named, percent, plural, quoted
 
@@ -41,13 +40,6 @@ def findings(audit: "Audit") -> list[Finding]:
     for column in audit.columns:
         found += _changed_column(column, audit.has_evidence)
     return sorted(found, key=lambda finding: not finding.matters)
-
-
-def main_flags(rule: RuleAudit) -> list[str]:
-    """A rule's flags, without a change of accuracy that its change of rate already tells."""
-    if drift.RATE_FLAGS.intersection(rule.flags):
-        return [flag for flag in rule.flags if flag not in (drift.WORSE, drift.BETTER)]
-    return list(rule.flags)
 
 
 def _ranking(audit: "Audit") -> Iterator[Finding]:
@@ -96,10 +88,10 @@ def _idle_rules(audit: "Audit") -> Iterator[Finding]:
 
 def _changed_column(column: ColumnAudit, has_evidence: bool) -> Iterator[Finding]:
     name = named(column.column)
-    if growth := column.shifted:
+    if moved := column.shifted:
         text = (
-            f"The values of {name} have shifted (PSI {column.psi:.2f}): {growth.condition} in "
-            f"{percent(growth.now)} of rows, against {percent(growth.was)} in training."
+            f"The values of {name} have shifted (PSI {column.psi:.2f}): {moved.condition} in "
+            f"{percent(moved.now)} of rows, against {percent(moved.was)} in training."
         )
         yield Finding(text, matters=True, column=column.column)
     if column.new_values:
@@ -116,9 +108,9 @@ def _changed_column(column: ColumnAudit, has_evidence: bool) -> Iterator[Finding
         yield Finding(text, matters, column=column.column)
 
 
-def _flagged(audit: "Audit", flag: str) -> Iterator[tuple[bool, list[RuleAudit]]]:
+def _flagged(audit: "Audit", flag: str) -> Iterator[tuple[bool, list[drift.RuleAudit]]]:
     """The rules with a flag, largest first: those where it matters, and then the others."""
-    flagged = [rule for rule in audit.rules if flag in main_flags(rule)]
+    flagged = [rule for rule in audit.rules if flag in rule.flags]
     flagged.sort(key=lambda rule: (-rule.rows, -rule.training_rows))
     for matters in (True, False):
         if rules := [rule for rule in flagged if rule.shifts[flag].matters == matters]:

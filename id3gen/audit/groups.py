@@ -1,18 +1,21 @@
 """The groups of rows that `--by` asks for, in any column of a table."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
 
 import numpy as np
 
-from id3gen.audit.metrics import Array, ClassScore, Crosstab, Group
+from id3gen.audit.metrics import Array, ClassScore, Crosstab, answer_codes
 from id3gen.audit.printing import gives_labels
+from id3gen.audit.sample import Sample
+from id3gen.audit.shares import Share
 from id3gen.emit.words import describe, natural
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Interval, RuleList
 from id3gen.model.cells import is_number
+from id3gen.model.ranking import stated_rate
 from id3gen.schema.conform import conform
 from id3gen.schema.left_out import names_a_code
 from id3gen.schema.missing import spellings_for
@@ -26,26 +29,43 @@ MOST_NUMBERS = 20  # more distinct numbers than this are grouped into quarters
 MOST_GROUPS = 1000
 
 
+@dataclass(frozen=True)
+class Group:
+    group: str | None  # None for a missing value
+    rows: float
+    labelled: float
+    error_rate: float | None
+    stated_rate: float | None  # of the positive label: the mean of what its rows' rules state
+    outcomes: tuple[ClassScore, ...]
+
+
 def audit_groups(
-    model: RuleList, sheet: Sheet, by: str, actual: Array, answers: Array, weights: Array | None
+    model: RuleList, sheet: Sheet, by: str, sample: Sample, rules_met: Array
 ) -> Iterator[Group]:
     """The rates in each group that has rows, for each label and each further answer."""
-    labels = len(model.target.labels)
-    actual = np.where(actual < labels, actual, actual + len(model.answers) - labels)
+    further = len(model.answers) - sample.labels
+    actual = np.where(sample.actual < sample.labels, sample.actual, sample.actual + further)
+    given = answer_codes(model)[rules_met]
+    stated = np.array([stated_rate(model, rule) for rule in model.rules], float)[rules_met]
     names, codes = _groups(sheet, by, model)
     ends = np.bincount(codes, minlength=len(names)).cumsum()
     for name, rows in zip(names, np.split(np.argsort(codes), ends[:-1]), strict=True):
-        if len(rows):
-            own_weights = None if weights is None else weights[rows]
-            table = Crosstab.of(model.answers, actual[rows], answers[rows], own_weights)
-            group = table.as_group(name)
-            yield group if gives_labels(model) else _without_errors(group)
+        weights = sample.weights[rows]
+        if not weights.any():
+            continue
+        table = Crosstab.of(model.answers, actual[rows], given[rows], weights)
+        labelled, scores = table.labelled.sum().item(), table.scores()
+        error_rate = Share(labelled - table.right, labelled).value
+        if not gives_labels(model):  # then only how often each answer is given, and each label true
+            error_rate = None
+            scores = tuple(ClassScore(s.label, s.rows, s.predicted, s.actual) for s in scores)
+        mean = _mean(stated[rows], weights)
+        yield Group(name, weights.sum().item(), labelled, error_rate, mean, scores)
 
 
-def _without_errors(group: Group) -> Group:
-    """Only how often each answer is given, and each label true."""
-    outcomes = (ClassScore(s.label, s.rows, s.predicted, s.actual) for s in group.outcomes)
-    return replace(group, error_rate=None, outcomes=tuple(outcomes))
+def _mean(rates: Array, weights: Array) -> float | None:
+    is_stated = ~np.isnan(rates)
+    return Share((rates * weights)[is_stated].sum().item(), weights[is_stated].sum().item()).value
 
 
 def _groups(sheet: Sheet, name: str, model: RuleList) -> tuple[list[str | None], Cells]:

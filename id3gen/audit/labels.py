@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from id3gen.audit.metrics import Array
+from id3gen.audit.metrics import Array, total_by
+from id3gen.audit.sample import Sample
 from id3gen.errors import Id3genError
 from id3gen.model import Clause, RuleList, Target
 from id3gen.options import ReadOptions
@@ -47,22 +48,30 @@ def _source(target: Target, sheet: Sheet, reading: ReadOptions) -> str | None:
     return find(reading.target, names) if reading.target else match(target.name, names)
 
 
-def true_labels(target: Target, sheet: Sheet, reading: ReadOptions) -> tuple[Array, dict[str, int]]:
-    """Each row's true label, coded as for a `Crosstab`, and the rows of each new label."""
-    source, missing = _source(target, sheet, reading), len(target.labels)
+def true_labels(target: Target, sheet: Sheet, reading: ReadOptions) -> Array:
+    """Each row's true label: its place among the target's, then missing, then new."""
+    source = _source(target, sheet, reading)
     if source is None or not target.labels:
-        return np.full(sheet.cells.num_rows, missing), {}
-    codes = conform_labels(sheet, Target(source, target.labels))
-    return codes, count_values(sheet, source, codes > missing)
+        return np.full(sheet.cells.num_rows, len(target.labels))
+    return conform_labels(sheet, Target(source, target.labels))
 
 
-def count_values(sheet: Sheet, name: str, chosen: Array) -> dict[str, int]:
-    """The values in the chosen rows of a column, with their counts, commonest first."""
-    if not chosen.any():
+def new_labels(
+    target: Target, sheet: Sheet, reading: ReadOptions, sample: Sample
+) -> dict[str, int]:
+    source = _source(target, sheet, reading)
+    if source is None:
+        return {}
+    return count_values(sheet, source, np.where(sample.actual > sample.labels, sample.rows, 0))
+
+
+def count_values(sheet: Sheet, name: str, rows: Array) -> dict[str, int]:
+    """A column's values with their rows, commonest first. `rows` says how many each line is."""
+    if not rows.any():
         return {}
     texts, codes = encode(sheet.cells[name])
-    rows_by_code = np.bincount(codes[chosen]).tolist()
-    counts = {text: rows for text, rows in zip(texts, rows_by_code, strict=False) if rows}
+    rows_by_code = total_by(codes, rows, len(texts)).tolist()
+    counts = {text: count for text, count in zip(texts, rows_by_code, strict=True) if count}
     totals = {
         value: sum(counts[text] for text in spellings)
         for value, spellings in group_spellings(counts, lambda *_: False).items()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from id3gen.audit.shares import Share
-from id3gen.model import Label
+from id3gen.model import Label, RuleList
 
 Array = NDArray[Any]
 NEW_LABELS = "(new labels)"
@@ -36,21 +36,15 @@ class Confusion:
     counts: list[list[float]]  # actual × predicted
 
 
-@dataclass(frozen=True)
-class Group:
-    group: str | None  # None for a missing value
-    rows: float
-    labelled: float
-    error_rate: float | None
-    outcomes: tuple[ClassScore, ...]
+def answer_codes(model: RuleList) -> Array:
+    """Each rule's answer: its place among the model's, which begin with the labels, or none."""
+    code: dict[Label | None, int] = {label: at for at, label in enumerate(model.answers)}
+    return np.array([code.get(rule.label, len(code)) for rule in model.rules])
 
 
-def count_pairs(
-    first: Array, second: Array, shape: tuple[int, int], weights: Array | None
-) -> Array:
-    """The rows, or their weight, for each pair of codes."""
-    pairs = first.astype(np.intp) * shape[1] + second
-    return np.bincount(pairs, weights, shape[0] * shape[1]).reshape(shape)
+def total_by(bins: Array, weights: Array, size: int) -> Array:
+    """The weight in each bin. Counts of rows stay whole numbers."""
+    return np.bincount(bins, weights, size).astype(weights.dtype)
 
 
 @dataclass(frozen=True)
@@ -66,11 +60,12 @@ class Crosstab:
 
     @classmethod
     def of(
-        cls, labels: tuple[Label, ...], actual: Array, answers: Array, weights: Array | None
+        cls, labels: tuple[Label, ...], actual: Array, given: Array, weights: Array
     ) -> "Crosstab":
         """From each row's codes, which follow the layout of `counts`."""
-        shape = (len(labels) + 2, len(labels) + 1)
-        return cls(labels, count_pairs(actual, answers, shape, weights))
+        height, width = len(labels) + 2, len(labels) + 1
+        counts = total_by(actual.astype(np.intp) * width + given, weights, height * width)
+        return cls(labels, counts.reshape(height, width))
 
     @cached_property
     def labelled(self) -> Array:
@@ -82,9 +77,9 @@ class Crosstab:
         right: float = self.counts[: len(self.labels)].trace().item()
         return right
 
-    def answered_accuracy(self) -> Share:
-        unanswered = self.labelled[:, -1].sum().item()
-        return Share(self.right, self.labelled.sum().item() - unanswered)
+    @property
+    def answered_accuracy(self) -> float | None:
+        return Share(self.right, self.labelled[:, :-1].sum().item()).value
 
     def confusion(self) -> Confusion:
         """The matrix, with a row for new labels and a column for no answer only where needed."""
@@ -120,9 +115,3 @@ class Crosstab:
             )
             for label, right, truly, said, said_of_all in by_label
         )
-
-    def as_group(self, name: str | None) -> Group:
-        labelled = self.labelled.sum().item()
-        wrong = labelled - sum(self.labelled.diagonal()[:-1].tolist())
-        error_rate = Share(wrong, labelled).value
-        return Group(name, self.counts.sum().item(), labelled, error_rate, self.scores())

@@ -8,9 +8,9 @@ import numpy as np
 
 from id3gen.audit.explain import value_of
 from id3gen.audit.labels import true_labels, with_labels
-from id3gen.audit.metrics import NEW_LABELS
+from id3gen.audit.metrics import NEW_LABELS, total_by
 from id3gen.audit.overlay import Area, RulePair
-from id3gen.audit.weighting import RowWeights, read_weights
+from id3gen.audit.sample import read_weights
 from id3gen.model import Label, RuleList
 from id3gen.model.axes import NEW, OLD, Atoms, Axis
 from id3gen.options import ReadOptions
@@ -30,13 +30,9 @@ class Placement:
         knowing = max(new, old, key=lambda model: len(model.target.labels))
         target = with_labels(knowing, sheet, reading).target
         self.labels = target.labels
-        self.actual = true_labels(target, sheet, reading)[0]
+        self.actual = true_labels(target, sheet, reading)
         size = sheet.cells.num_rows
-        weights = read_weights(new if new.has_evidence else old, sheet) if size else RowWeights()
-        self.notes = () if weights.values is None else weights.notes
-        self.weights = np.ones(size, int) if weights.values is None else weights.values
-        if weights.are_counts:
-            self.weights = self.weights.astype(int)
+        self.weights, self.notes = read_weights(new if new.has_evidence else old, sheet)
         self.rows: float = self.weights.sum().item()
         self.models = (old, new)
         self.cells = [conform(sheet, model.columns) for model in self.models]
@@ -52,8 +48,8 @@ class Placement:
 
     def outcomes(self, rows: Index) -> dict[Label, float]:
         """The true labels of some rows, as far as they have any."""
-        totals = np.bincount(self.actual[rows], self.weights[rows], len(self.labels) + 2)
-        *known, _missing, new = totals.astype(self.weights.dtype).tolist()
+        totals = total_by(self.actual[rows], self.weights[rows], len(self.labels) + 2)
+        *known, _missing, new = totals.tolist()
         counts = zip((*self.labels, NEW_LABELS), (*known, new), strict=True)
         return {label: count for label, count in counts if count}
 

@@ -7,7 +7,7 @@ from math import sqrt
 from id3gen.audit.drift import RuleAudit, training_part
 from id3gen.audit.shares import OVERALL, TRAINING_WORTH, Share, Shift, critical_z, shift
 from id3gen.model import RuleList
-from id3gen.model.ranking import Band, Gain, auc_and_ks, gains
+from id3gen.model.ranking import Band, Gain, auc_and_ks, gains, stated_rate
 
 LARGE_AUC_FALL = 0.03
 
@@ -29,18 +29,19 @@ class Separation:
 
 
 def separation(
-    model: RuleList, positive: int, rules: Sequence[RuleAudit], rate: Share, *, comparable: bool
+    model: RuleList, rules: Sequence[RuleAudit], rate: Share, *, selective: bool
 ) -> Separation:
+    """If the labels are `selective`, the figures are not tested against those of training."""
     bands = [
-        Band(rule.id, rule.probabilities[positive], audited.labelled, audited.positive.positives)
+        Band(rule.id, stated, audited.labelled, audited.positive.positives)
         for rule, audited in zip(model.rules, rules, strict=True)
-        if rule.probabilities and audited.positive
+        if (stated := stated_rate(model, rule)) is not None and audited.positive
     ]
     auc, ks = auc_and_ks(bands) or (None, None)
-    was, estimate = training_part(model.counts, positive), model.training.estimate
+    was, estimate = training_part(model.counts, model.training.positive), model.training.estimate
     expected_auc = estimate.auc if estimate else None
     rate_shift = auc_shift = None
-    if comparable:
+    if not selective:
         rate_shift = shift(was.value, was.whole, rate, OVERALL, tests=1)
         if auc is not None and expected_auc is not None:
             trained = Share(was.part, was.whole, rate.rows_per_unit * TRAINING_WORTH)

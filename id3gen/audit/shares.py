@@ -29,13 +29,12 @@ class Share:
         return self.whole * self.rows_per_unit
 
     def interval(self) -> tuple[float, float]:
-        """Wilson's score interval."""
-        if not self.whole:
-            return 0, 1
+        """Wilson's score interval, of a share of some rows."""
         p, n, z = self.part / self.whole, self.evidence, INTERVAL_Z
         middle = n * p + z * z / 2
-        reach = sqrt(max(0, z * z * (n * p * (1 - p) + z * z / 4)))
-        return max(0, (middle - reach) / (n + z * z)), min(1, (middle + reach) / (n + z * z))
+        reach = z * sqrt(n * p * (1 - p) + z * z / 4)
+        low, high = (middle - reach) / (n + z * z), (middle + reach) / (n + z * z)
+        return low if p > 0 else 0, high if p < 1 else 1  # rounding would miss these ends
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import log, sqrt
 
+from id3gen.audit.sample import Totals
 from id3gen.audit.shares import TRAINING_WORTH, critical_z
 
 LEAST_SHARE = 0.0001  # stands in for an empty bin's share, which has no logarithm
@@ -25,14 +26,14 @@ def psi(was: Sequence[float], now: Sequence[float]) -> float:
     return sum(map(psi_term, _shares(was), _shares(now)))
 
 
-def has_shifted(
-    was: Sequence[float], now: Sequence[float], rows_per_unit: float, tests: int
-) -> bool:
+def has_shifted(trained: Sequence[float], totals: Totals, tests: int) -> bool:
     """Whether the index is large, and larger than chance makes it in one of so many tests."""
-    before, after = sum(was) * rows_per_unit * TRAINING_WORTH, sum(now) * rows_per_unit
+    before = sum(trained) * totals.rows_per_unit * TRAINING_WORTH
+    after = totals.whole * totals.rows_per_unit
     if not before or not after:
         return False
-    was, now = _pooled(_shares(was), _shares(now), LEAST_ROWS_IN_BIN / min(before, after))
+    least = LEAST_ROWS_IN_BIN / min(before, after)
+    was, now = _pooled(_shares(trained), _shares(totals.rows.tolist()), least)
     if len(was) < 2 or psi(was, now) < LARGE_PSI:
         return False
     chi_squared = sum(

@@ -84,10 +84,14 @@ def _is_stable(audit: "Audit") -> bool:
     serious = sum(finding.matters for finding in audit.findings)
     if serious:
         verdict = f"Failed: {plural(serious, 'finding')} to attend to."
-    elif audit.has_evidence:
+    elif audit.tested:
         verdict = "Passed: no finding needs attention."
+    elif audit.has_evidence:
+        verdict = (
+            "No verdict: nothing was tested, as no rule reads a column and no row has a label."
+        )
     else:
-        verdict = "Passed, but nothing was tested: these rules were not counted on a table."
+        verdict = "No verdict: nothing was tested, as these rules were not counted on a table."
     print(verdict, file=sys.stderr)
     return not serious
 

@@ -26,7 +26,7 @@ def command(
     ] = None,
     fail_over: Annotated[
         str | None,
-        flag("Exit with status 1 only if more of the rows change label: 2% or 0.02.", metavar="X"),
+        flag("Exit with status 1 only if more rows change label or rate: 2% or 0.02.", metavar="X"),
     ] = None,
     everything: Annotated[bool, flag("List every region, however many.", "--all")] = False,
     json: Json = False,
@@ -56,9 +56,11 @@ def command(
 def _is_within(result: "Diff", most: float) -> bool:
     if not result.rows:
         raise Id3genError("--fail-over needs rows, and the table has none.")
-    share = (result.changed or 0) / result.rows
+    answers, rates = (result.changed or 0), (result.rate_changed or 0)
+    share = (answers + rates) / result.rows
+    change = "the answer changes, or the rate changes much," if rates else "the answer changes"
     print(
-        f"{'Passed' if share <= most else 'Failed'}: the answer changes for {percent(share, 2)} of "
+        f"{'Passed' if share <= most else 'Failed'}: {change} for {percent(share, 2)} of "
         f"{plural(result.rows, 'row')}, against a limit of {most * 100:g}%.",
         file=sys.stderr,
     )

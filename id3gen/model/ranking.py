@@ -4,6 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from id3gen.model.rule_list import RuleList
+from id3gen.model.rules import Rule
+
 
 @dataclass(frozen=True)
 class Band:
@@ -26,6 +29,12 @@ class Gain:
     cumulative_share: float  # of all rows
     cumulative_rate: float
     caught: float  # the share of all positives
+
+
+def stated_rate(model: RuleList, rule: Rule) -> float | None:
+    """A rule's probability of the positive label, if the model has one and the rule has counts."""
+    positive = model.training.positive
+    return rule.probabilities[positive] if positive is not None and rule.probabilities else None
 
 
 def gains(bands: Iterable[Band]) -> list[Gain]:

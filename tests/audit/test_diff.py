@@ -5,6 +5,7 @@ import random
 import pytest
 from support.small_models import PLAN, build, by_plan, cut
 
+import id3gen
 from id3gen import Id3genError, Model, train
 from id3gen.audit.diff import diff
 from id3gen.model import Column, Interval, Values
@@ -201,6 +202,15 @@ def moved_cut(tmp_path):
 )
 def test_fail_over(cli, moved_cut, most, status):
     cli(*moved_cut, "--fail-over", most, status=status)
+
+
+def test_fail_over_counts_the_rows_whose_rate_moves_far(cli, tmp_path):
+    for name, bad in (("old", {"a": 2, "b": 80}), ("new", {"a": 80, "b": 2})):
+        lines = [f"{s},{'bad' if at < bad[s] else 'good'}\n" for s in "ab" for at in range(200)]
+        (tmp_path / "rows.csv").write_text("s,y\n" + "".join(lines))
+        id3gen.train(tmp_path / "rows.csv", positive="bad").save(tmp_path / f"{name}.json")
+    done = cli("diff", "old.json", "new.json", "--data", "rows.csv", "--fail-over", "2%", status=1)
+    assert "same label" in done.stdout and "for 100% of 400 rows" in done.stderr
 
 
 def test_fail_over_needs_a_table(cli, moved_cut):

@@ -59,6 +59,11 @@ def test_the_interval_is_wilsons():
     assert Share(81, 263).interval() == pytest.approx((0.2553, 0.3662), abs=1e-4)
 
 
+def test_an_interval_reaches_the_end_that_its_share_is_at():
+    for count in range(1, 200):
+        assert (Share(0, count).interval()[0], Share(count, count).interval()[1]) == (0, 1)
+
+
 def test_only_the_rule_that_decayed_is_flagged(model):
     result = audit(model.rule_list, customers(1, gold_buys=0.7))
     gold = {
@@ -157,11 +162,18 @@ def test_rows_are_weighted_as_in_training():
     assert result.accuracy == audit(tree, customers(0)).accuracy
 
 
-def test_without_its_weights_no_rule_is_tested_against_training():
-    counted = customers(0).groupby(["plan", "age", "buys"]).size().reset_index(name="n")
-    tree = id3gen.train(counted, target="buys", weight="n").rule_list
-    unweighted = audit(tree, counted.drop(columns="n"))
-    assert not flagged(unweighted, "worse") and "lacks" in unweighted.notes[0]
+def test_counted_lines_are_reported_as_their_rows():
+    new = customers(1).astype({"age": float})
+    new.loc[:9, "plan"], new.loc[10:29, "buys"], new.loc[30:59, "age"] = "tin", None, None
+    new.loc[60:99, "buys"] = "maybe"
+
+    def counted(frame):
+        return frame.groupby(["plan", "age", "buys"], dropna=False).size().reset_index(name="n")
+
+    tree = id3gen.train(counted(customers(0)), target="buys", count="n").rule_list
+    result = audit(tree, counted(new))
+    assert "on 2,000 rows" in str(result) and result.labelled == 1980
+    assert result.to_dict() | {"notes": ()} == audit(tree, new).to_dict() | {"notes": ()}
 
 
 def test_a_tally_is_as_much_evidence_as_its_rows():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
+from sklearn.tree import DecisionTreeClassifier
 from support.small_models import POLICY
 
 import id3gen
@@ -54,7 +55,7 @@ def test_rates_auc_and_gains_agree_with_a_plain_count(model):
 def test_a_rate_is_tested_in_both_directions(model, rate, flag):
     audit = model.audit(loans(1, middle=rate))
     middle = model.explain({"plan": "b", "score": 700}).rule
-    assert flag in next(rule.flags for rule in audit.rules if rule.id == middle)
+    assert next(rule.flags for rule in audit.rules if rule.id == middle) == (flag,)
     assert any(middle in finding.rules for finding in serious(audit))
 
 
@@ -71,11 +72,11 @@ def test_a_column_on_another_scale_is_found_without_labels(model):
     assert indexes["score"] > 1 and indexes["plan"] < 0.01
 
 
-def test_a_shift_is_told_by_the_bin_that_grew_most(model):
-    new = loans(1)
-    new.loc[new.plan == "a", "plan"] = "z"
-    plan = next(column for column in model.audit(new).columns if column.column == "plan")
-    assert (plan.shifted.condition, plan.shifted.was) == ("plan is new", 0)
+def test_a_shift_is_told_by_the_bin_that_adds_most_to_the_index(model):
+    cut = model.rule_list.training.distributions["score"].cuts[0]
+    audit = model.audit(loans(1).query(f"score > {cut}"))
+    score = next(column for column in audit.columns if column.column == "score")
+    assert (score.shifted.condition, score.shifted.now) == (f"score <= {cut:g}", 0)
 
 
 def test_the_index_over_the_rules_is_the_textbooks(model):
@@ -107,24 +108,111 @@ def test_a_significant_but_trivial_shift_passes():
     assert not audit.needs_attention
 
 
-@pytest.mark.parametrize("options", [{}, {"classic": True}, {"cutoff": 0.1}, {"weight": "w"}])
+def weighted(data, seed):
+    return data.assign(w=np.random.default_rng(seed + 1).lognormal(size=len(data)))
+
+
+TRAININGS = [{}, {"classic": True}, {"cutoff": 0.1}, {"weight": "w"}, {"class_weight": {"bad": 3}}]
+
+
+@pytest.mark.parametrize("options", TRAININGS)
 def test_the_training_file_flags_nothing_and_fresh_rows_seldom_fail(options):
     def sample(seed, count):
-        data = loans(seed, count).astype({"score": float})
-        data.loc[::5, ["score", "outcome", "plan"]] = None, None, "only unlabelled"
-        weights = np.random.default_rng(seed + 1).lognormal(size=count)
-        return data.assign(w=weights) if "weight" in options else data
+        data = loans(seed, count)
+        data.loc[::5, "outcome"] = None
+        return weighted(data, seed) if "weight" in options else data
 
-    model = trained(sample(0, 1500), **options)
-    assert model.audit(sample(0, 1500)).findings == []
+    own = sample(0, 1500).astype({"score": float})
+    own.loc[::5, ["score", "plan"]] = None, "only unlabelled"
+    model = trained(own, **options)
+    audit = model.audit(own)
+    assert audit.findings == [] and "skips 300 rows" in audit.notes[-1]
+    assert [r.share for r in audit.rules] == pytest.approx(
+        [r.training_share for r in audit.rules], abs=1e-4
+    )
     audits = [model.audit(sample(seed, count)) for seed in range(1, 11) for count in (60, 3000)]
     assert sum(audit.needs_attention for audit in audits) <= 1
 
 
-def test_rows_that_mostly_lack_labels_are_all_watched(model):
+@pytest.mark.parametrize("labelled", [500, 3000, 4000])  # the last are as many as in training
+def test_rows_with_no_outcome_yet_are_watched(model, labelled):
+    new = loans(1, 6000).astype({"score": float})
+    new.loc[labelled:, "outcome"] = None
+    new.loc[labelled:, "score"] /= 100
+    assert "score" in [finding.column for finding in serious(model.audit(new))]
+
+
+def test_declined_applicants_with_no_outcome_are_no_shift(model):
     new = loans(1)
-    new.loc[500:, ["plan", "outcome"]] = "b", None
+    new.loc[new.score <= 560, "outcome"] = None
+    audit = model.audit(new)
+    assert audit.findings == [] and audit.psi == model.audit(loans(1)).psi
+    assert "overall accuracy, rate and AUC are not" in audit.notes[0]
+    new.loc[new.plan == "a", "outcome"] = "bad"
     assert model.audit(new).needs_attention
+
+
+def rare(seed, factor=1):
+    rng = np.random.default_rng(seed)
+    plan = rng.choice(["a", "b"], 30_000)
+    is_bad = rng.random(len(plan)) < factor * np.where(plan == "a", 0.005, 0.03)
+    return pd.DataFrame({"plan": plan, "outcome": np.where(is_bad, "bad", "good")})
+
+
+def with_a_tenth_of_the_good(data):
+    data = data.assign(w=np.where(data.outcome == "bad", 1, 10))
+    return data[(data.outcome == "bad") | (data.index % 10 == 0)]
+
+
+@pytest.fixture(scope="module")
+def sampled_model():
+    return trained(with_a_tenth_of_the_good(rare(0)), weight="w")
+
+
+def test_weights_that_follow_the_label_give_the_intervals_of_a_bootstrap(sampled_model):
+    new = with_a_tenth_of_the_good(rare(1))
+    audit, rule = sampled_model.audit(new), sampled_model.decide(new).rule.to_numpy()
+    for own in audit.rules:
+        counts = new.outcome[rule == own.id].value_counts()
+        bad, good = np.random.default_rng(0).poisson([counts.bad, counts.good], (20_000, 2)).T
+        expected = np.quantile(bad / (bad + 10 * good), [0.025, 0.975])
+        assert np.ptp(own.positive.interval) == pytest.approx(np.ptp(expected), rel=0.05)
+    assert not audit.needs_attention
+    assert sampled_model.audit(with_a_tenth_of_the_good(rare(1, factor=1.8))).needs_attention
+
+
+def test_a_table_without_the_weights_is_tested_as_the_population(sampled_model):
+    audit = sampled_model.audit(rare(1))
+    assert not audit.needs_attention and "each with weight 1" in audit.notes[0]
+    assert sampled_model.audit(rare(1, factor=3)).needs_attention
+    assert sampled_model.audit(pd.DataFrame({"plan": ["a"] * 500})).needs_attention
+
+
+def test_strict_does_not_say_passed_if_nothing_was_tested(cli, tmp_path):
+    trained(loans(0), max_rules=1).save(tmp_path / "one.json")
+    loans(1).drop(columns="outcome").to_csv(tmp_path / "new.csv", index=False)
+    (tmp_path / "bare.rules").write_text("target outcome\nif score < 560 then bad\notherwise good")
+    for name in ("one.json", "bare.rules"):
+        done = cli("audit", name, "new.csv", "--strict")
+        assert done.stderr.startswith("No verdict") and "Nothing is flagged" not in done.stdout
+
+
+def test_groups_without_labels_have_their_mean_stated_rate(model):
+    new = loans(1).drop(columns="outcome")
+    stated = model.decide(new).rule.map({own.id: own.probabilities[0] for own in model.rules})
+    audit = model.audit(new, by="plan")
+    expected = stated.groupby(new.plan).mean().tolist()
+    assert [group.stated_rate for group in audit.groups] == pytest.approx(expected)
+    assert "Stated rate" in str(audit)
+
+
+def test_an_unrecorded_share_of_missing_values_is_not_zero():
+    data = loans(0)
+    scores = data[["score"]].mask(data[["score"]] % 5 == 0)
+    tree = DecisionTreeClassifier(max_depth=2, random_state=0).fit(scores, data.outcome)
+    audit = id3gen.from_sklearn(tree, target="outcome").audit(scores.assign(outcome=data.outcome))
+    assert audit.findings == [] and audit.columns[0].training_gap_share is None
+    assert "--rules" in audit.notes[0]
 
 
 @pytest.mark.parametrize(
