@@ -1,6 +1,7 @@
 """The command line's flags, made from the declarations in `id3gen/options.py`."""
 
 import inspect
+import re
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
@@ -23,10 +24,20 @@ PARSED_AS: dict[object, object] = {
 }
 
 
-def flag(text: str, *names: str, panel: str | None = None, metavar: str | None = None) -> Any:
-    return typer.Option(
-        *names, help=text, rich_help_panel=panel, metavar=metavar, show_default=False
-    )
+def share(text: str) -> float:
+    """A share as documents print it, or as a plain number.
+
+    >>> share("1.47%"), share("0.2")
+    (0.0147, 0.2)
+    """
+    try:
+        return float(re.sub(r" ?%$", "e-2", text))  # dividing by 100 could miss the nearest double
+    except ValueError:
+        raise typer.BadParameter(f"Give a share such as 20% or 0.2, not {text!r}.") from None
+
+
+def flag(text: str, *names: str, panel: str | None = None, **settings: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False, **settings)
 
 
 Data = Annotated[
@@ -69,7 +80,8 @@ def _parameter(name: str, annotation: Any) -> inspect.Parameter:
     kind, shown = get_args(annotation)
     assert isinstance(shown, Flag)
     names = [as_flag(name), shown.short] if shown.short else [as_flag(name)]
-    option = flag(shown.help, *names, panel=shown.panel, metavar=shown.metavar)
+    parser = share if name == "cutoff" else None
+    option = flag(shown.help, *names, panel=shown.panel, metavar=shown.metavar, parser=parser)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -11,7 +11,7 @@ from id3gen.options import EmitOptions
 
 
 class Format(NamedTuple):
-    """`function` takes a model and `EmitOptions` (the report also `RunFacts`), and gives text."""
+    """`function` takes a model and `EmitOptions` (with "notes", also `RunFacts`); it gives text."""
 
     extensions: tuple[str, ...]
     module: str  # imported on first use, so that one format does not load the others
@@ -20,7 +20,7 @@ class Format(NamedTuple):
 
 
 class RunFacts(NamedTuple):
-    """What a report shows of one run, beside the model. No flag gives these, and none is saved."""
+    """What a document shows of one run. No flag gives these, and none is saved."""
 
     audit: Mapping[str, Any] | None = None  # an audit's `to_dict()`
     notes: Sequence[str] = ()  # the warnings that the terminal shows
@@ -36,7 +36,7 @@ FORMATS = {
     "text": Format(("txt", "rules"), "documents.rule_text", "text", ("sort", "flat")),
     "tree": Format((), "documents.pictures", "outline"),
     "json": Format(("json",), "formats", "saved_model"),
-    "markdown": Format(("md",), "documents.markdown", "markdown", ("sort", "flat")),
+    "markdown": Format(("md",), "documents.markdown", "markdown", ("sort", "flat", "notes")),
     "csv": Format(("csv",), "documents.rule_tables", "decision_table", ("sort",)),
     "html": Format(("html", "htm"), "documents.report", "report", ("sort", *RunFacts._fields)),
     "dot": Format(("dot", "gv"), "documents.pictures", "dot"),
@@ -60,7 +60,7 @@ def emit(model: RuleList, format: str, **keywords: Any) -> str:
         offer = f"Its options are: {', '.join(known)}." if known else "It takes no options."
         raise Id3genError(f"The {format} format has no option {refused[0]!r}. {offer}")
     facts = {name: given.pop(name) for name in RunFacts._fields if name in given}
-    if _entry(format) is FORMATS["html"]:
+    if "notes" in known:
         return _emitter(format)(model, EmitOptions(**given), RunFacts(**facts))
     return _emitter(format)(model, EmitOptions(**given))
 

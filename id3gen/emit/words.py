@@ -20,7 +20,7 @@ UNCLEAR = r"""^$ | ^[ '‘’] | [ *]$ | \ \  | :(\ |$) | [,;"“”„\\\#]
     | (^|[ (])(if|and|or|nor|then|is)(\ |$) | ^not(\ |$)"""
 RESERVED = "missing|new|anything|nothing|no[ ]answer|number|date|learn|otherwise"
 UNCLEAR_VALUE = re.compile(rf"{UNCLEAR} | ^({RESERVED})$", re.IGNORECASE | re.VERBOSE)
-NUMERAL = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
+NUMERAL = r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?"
 UNCLEAR_NAME = re.compile(rf"{UNCLEAR} | [<>=≤≥:] | ^{NUMERAL}$", re.IGNORECASE | re.VERBOSE)
 UNCLEAR_LABEL = re.compile(
     rf"{UNCLEAR_VALUE.pattern} | ^({NUMERAL}|true|false)$", re.IGNORECASE | re.VERBOSE
@@ -131,7 +131,7 @@ def rate_digits(rates: Iterable[float | None]) -> int:
 def natural(text: str) -> tuple[float, list[str | float], str]:
     """A sort key that puts v2 before v10, and numbers in their order."""
     parts = re.split(r"([0-9]+)", text.casefold())
-    value = float(text) if re.fullmatch(r"-?[0-9]*\.?[0-9]+", text) else inf
+    value = float(text) if re.fullmatch(r"-?([0-9]*\.)?[0-9]+", text) else inf
     return value, [float(part) if at % 2 else part for at, part in enumerate(parts)], text
 
 
@@ -185,7 +185,7 @@ def _or_missing(text: str, condition: Interval) -> str:
 
 
 def _values(test: Values, column: Column, twins: Collection[str]) -> str:
-    """A set by what it takes, or by what it refuses if that is shorter."""
+    """A set by what it takes, or by what it refuses if that is shorter or was so written."""
 
     def in_order(values: Iterable[str]) -> list[str]:
         return [quoted(value, twins) for value in sorted(values, key=natural)]
@@ -196,8 +196,8 @@ def _values(test: Values, column: Column, twins: Collection[str]) -> str:
     inside, outside = len(test.values), len(column.values) - len(test.values)
     saving = (inside + len(taken)) - (outside + len(refused))
     # A value or two say more than the list of all that they are not.
-    few = inside < min(outside, 2) if test.new else inside <= 2
-    if not inside or few or saving <= 0:
+    few = inside <= 1 < outside if test.new else inside <= 2
+    if (few or saving <= 0) and not test.negated:
         return listed(in_order(test.values) + taken)
     others = in_order(set(column.values) - test.values)
     if not others and not refused:

@@ -37,13 +37,13 @@ def wrap(text: str, columns: int = WIDTH, mark: str = "") -> list[str]:
         elif width(word) <= columns:
             lines.append(word)
         else:
-            lines += _cut_word(word, columns, mark)
+            lines += cut_word(word, columns, mark)
     return lines
 
 
-def _cut_word(word: str, columns: int, mark: str) -> list[str]:
+def cut_word(characters: Iterable[str], columns: int, mark: str) -> list[str]:
     pieces = [""]
-    for character in word:
+    for character in characters:
         if pieces[-1] and width(pieces[-1] + character + mark) > columns:
             pieces[-1] += mark
             pieces.append("")

@@ -36,8 +36,12 @@ def is_model(path: str | Path) -> bool:
 
 
 def load_model(path: str | Path) -> RuleList:
+    return load_with_notes(path)[0]
+
+
+def load_with_notes(path: str | Path) -> tuple[RuleList, tuple[str, ...]]:
     if saved.is_model(path) or not is_rules(path):
-        return saved.load(path)
+        return saved.load(path), ()
     from id3gen.importers.rules_file import read_rules
 
     draft = read_rules(path)
@@ -46,4 +50,4 @@ def load_model(path: str | Path) -> RuleList:
             f"{path} leaves some rows to the learner (`learn`, in {', '.join(draft.to_learn)}), "
             f"so it needs data. Run: id3gen compile DATA --rules {path} -o model.json"
         )
-    return draft.model
+    return draft.model, draft.notes

@@ -108,7 +108,7 @@ class ColumnScope:
         if stated.negated:
             values = frozenset(column.values) - values
         missing, new = stated.missing != stated.negated, stated.new != stated.negated
-        return Values(column.name, values, missing, new)
+        return Values(column.name, values, missing, new, stated.negated)
 
     def _declare(self, declaration: Declaration) -> None:
         column = declared_column(declaration)

@@ -25,6 +25,7 @@ class Draft:
 
     model: RuleList
     to_learn: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 def read_rules(path: str | Path, table: Table | None = None) -> Draft:
@@ -60,9 +61,10 @@ def compile_rules(source: RulesSource, table: Table | None = None) -> Draft:
     target, settled = _with_one_type(answers.target, clauses)
     training = Training(0, positive=answers.positive)
     model = RuleList(target, columns.in_order(tested), settled, training, retired=retired)
-    model = checked(replace(model, former_fingerprint=former), [r.span for r in rules], source)
+    model = replace(model, former_fingerprint=former)
+    model, notes = checked(model, [rule.span for rule in rules], source)
     learning = (name for name, rule in zip(ids, rules, strict=True) if rule.answer.words == LEARN)
-    return Draft(model, tuple(learning))
+    return Draft(model, tuple(learning), notes)
 
 
 def _retired(span: Span | None) -> int:

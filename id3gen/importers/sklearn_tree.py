@@ -14,6 +14,7 @@ from id3gen.importers.sklearn_pipeline import FittedSteps, steps_of
 from id3gen.importers.sklearn_splits import Sides, read_splits
 from id3gen.model import Condition, Node, Region, RuleList, Target, Training, Tree, narrow
 from id3gen.model.flatten import flatten
+from id3gen.model.tree import FROM_SKLEARN
 
 
 def import_tree(estimator: Any, target: str, columns: Sequence[str] | None) -> RuleList:
@@ -27,11 +28,11 @@ def import_tree(estimator: Any, target: str, columns: Sequence[str] | None) -> R
     counts, is_weighted = _counts(tree)
     nodes = _nodes(tree, sides, counts)
     tested = {node.condition.column for node in nodes if node.condition is not None}
-    training = Training(
-        int(tree.n_node_samples[0]),
-        options={"weight": "sample_weight"} if is_weighted else {},
-        unused=tuple(name for name in names if name not in tested),
-    )
+    options = {"rules": FROM_SKLEARN}
+    if is_weighted:
+        options["weight"] = "sample_weight"  # the column by which an audit can weight its rows
+    unused = tuple(name for name in names if name not in tested)
+    training = Training(int(tree.n_node_samples[0]), options, unused)
     labels = tuple(fitted.classifier.classes_.tolist())
     kept = tuple(column[name] for name in names if name in tested)
     return flatten(Tree(Target(target, labels), kept, nodes, training))

@@ -1,7 +1,7 @@
 """Conditions on one column, and their algebra: intersection, union, emptiness and membership."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf, isfinite
 from typing import Any, ClassVar
 
@@ -18,6 +18,8 @@ class Values:
     values: frozenset[str] = frozenset()
     missing: bool = False
     new: bool = False
+    # Whether a person wrote it with `is not`. That decides its wording, and nothing else.
+    negated: bool = field(default=False, compare=False, repr=False)
 
     def __and__(self, that: "Condition") -> "Values":
         assert isinstance(that, Values)
@@ -119,7 +121,10 @@ def anything(column: Column) -> Condition:
 
 def as_dict(condition: Condition) -> dict[str, Any]:
     """A condition's fields, under the names that fingerprints and JSON reports give them."""
-    return {"other" if name == "new" else name: value for name, value in vars(condition).items()}
+    if isinstance(condition, Interval):
+        return dict(vars(condition))
+    column, values, missing = condition.column, condition.values, condition.missing
+    return {"column": column, "values": values, "missing": missing, "other": condition.new}
 
 
 def narrow(region: Region, condition: Condition) -> Region:

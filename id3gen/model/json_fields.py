@@ -17,6 +17,8 @@ def dump_condition(test: Condition) -> Fields:
     saved: Fields = {"column": test.column}
     if isinstance(test, Values):
         saved |= {"in": sorted(test.values), "other": test.new}
+        if test.negated:
+            saved["negated"] = True
     else:
         saved |= {"numbers": test.has_numbers, **dict(test.bounds)}
     return saved | {"missing": test.missing}
@@ -25,7 +27,7 @@ def dump_condition(test: Condition) -> Fields:
 def load_condition(saved: Fields) -> Condition:
     name, missing = saved["column"], saved["missing"]
     if "in" in saved:
-        return Values(name, frozenset(saved["in"]), missing, saved["other"])
+        return Values(name, frozenset(saved["in"]), missing, saved["other"], "negated" in saved)
     if not saved["numbers"]:
         return Interval.only_missing(name, missing)
     low = float(saved[">"] if ">" in saved else saved.get(">=", -math.inf))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 TRUTH_PAIRS = (("no", "yes"), ("n", "y"), ("false", "true"), ("f", "t"), ("0", "1"))
-_DECIMAL = re.compile(r"(0|-?[1-9][0-9]{0,14}|-0(?=\.0*[1-9]))(?:\.([0-9]*?)0*)?")
+_DECIMAL = re.compile(r"(0|-?[1-9][0-9]{0,14}|-0(?=\.0*[1-9]))(?:\.([0-9]*))?")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _number_forms(text: str) -> list[str]:
     found = _DECIMAL.fullmatch(text)
     if not found:
         return []
-    whole, fraction = found[1], found[2] or ""
+    whole, fraction = found[1], (found[2] or "").rstrip("0")
     forms = [f"{whole}.{fraction.ljust(places, '0')}" for places in (1, 2)]
     return forms if fraction else [whole, *forms]
 

@@ -8,7 +8,7 @@ from typing import Literal
 Mark = Literal[".", ","]
 
 GROUPS = (",", ".", " ", "'")  # the separators of thousands
-PLAIN_NUMBER = re.compile(r" *[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? *", re.ASCII)
+PLAIN_NUMBER = re.compile(r" *[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)? *", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Notation:
     def pattern(self, mark: Mark) -> str:
         """A regular expression for a number whose symbols are gone and whose sign is in front."""
         point = "[.]" if mark == "." else "[.,]"
-        forms = [f"[0-9]+{point}?[0-9]*", f"{point}[0-9]+"]
+        forms = [f"[0-9]+({point}[0-9]*)?", f"{point}[0-9]+"]
         if self.lakhs:
             forms.append(f"[0-9]+([{self.group}][0-9]+)*[{self.group}][0-9]{{3}}([{mark}][0-9]*)?")
         elif self.group:

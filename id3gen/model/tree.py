@@ -10,6 +10,9 @@ from id3gen.model.columns import Column, Target
 from id3gen.model.conditions import Condition, Region, anything, narrow, unclaimed
 from id3gen.model.record import Training
 
+# What an imported tree records as its option `rules`, which says where given rules came from.
+FROM_SKLEARN = "a tree fitted by scikit-learn"
+
 
 @dataclass(frozen=True)
 class Node:

@@ -11,8 +11,9 @@ from support.trees import awkward_tree
 
 from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
-from id3gen.importers import rules_syntax
-from id3gen.model import Column, Target
+from id3gen.importers import rules_reach, rules_syntax
+from id3gen.importers.model_file import load_with_notes
+from id3gen.model import Column, Target, regions
 
 DECLARED = """
 target decision: decline, refund
@@ -159,6 +160,16 @@ def test_rules_that_cover_every_row_need_no_otherwise_and_may_have_one():
 def test_rules_whose_sizes_add_up_may_still_leave_rows_out():
     rules = "if x is a or b then p\nif x is b, missing or new then q"
     assert "where x is c" in error_of(f"target y\ncolumn x: a, b, c\n{rules}")
+
+
+@pytest.mark.parametrize(("module", "budget"), [(rules_reach, "SEARCH_STEPS"), (regions, "BUDGET")])
+def test_a_search_that_gives_up_says_where(monkeypatch, tmp_path, module, budget):
+    rules = "target y\nif x > 1 then a\nif z > 1 then a\nif x > 2 then b\notherwise c"
+    assert "R3 can never fire" in error_of(rules)
+    monkeypatch.setattr(module, budget, 0)
+    (tmp_path / "a.rules").write_text(rules)
+    model, (note,) = load_with_notes(tmp_path / "a.rules")
+    assert len(model.rules) == 4 and "gave up at" in note and "a.rules:3," in note
 
 
 def test_too_many_statements_are_refused(monkeypatch):

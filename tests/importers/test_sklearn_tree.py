@@ -179,6 +179,15 @@ def test_weights_are_called_weights():
     model = from_sklearn(fitted)
     assert model.predict([{"x0": 0}]).tolist() == [1]
     assert "weighted row" in model.emit()
+    assert "fitted by scikit-learn, with weighted rows" in model.emit("markdown")
+    assert "--weight" not in model.emit("markdown")
+
+
+def test_an_imported_tree_claims_none_of_id3gens_options():
+    model = from_sklearn(tree().fit([[0], [1]], [0, 1]))
+    assert "**Options:** those of a tree fitted by scikit-learn\n" in model.emit("markdown")
+    recounted = id3gen.train([{"x0": 0, "target": 0}, {"x0": 1, "target": 1}], rules=model)
+    assert recounted.fingerprint == model.fingerprint
 
 
 @pytest.mark.parametrize("marker", [0, -999])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from id3gen.emit.documents.figures import span
-from id3gen.emit.documents.summary import ranking_figures, tilt
+from id3gen.emit.documents.summary import accuracy_caption, ranking_figures, tilt
 from id3gen.emit.words import amount, answer, percent, rate_digits
 from id3gen.model import RuleList
 
@@ -22,7 +22,7 @@ def training_cards(model: RuleList) -> Iterator[Card]:
         label = answer(model.target.labels[positive])
         yield percent(rate, rate_digits([rate])), f"of all rows are {label}"
     elif estimate and estimate.accuracy is not None:
-        yield percent(estimate.accuracy), "right on unseen rows"
+        yield percent(estimate.accuracy), accuracy_caption(estimate)
         if not tilt(model):
             yield percent(estimate.baseline), "for the commonest label"
 

@@ -1,6 +1,6 @@
 """What a template sees. The documents and users' templates share it: see docs/templates.md."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -87,7 +87,7 @@ ORDERS: dict[str, Callable[[RuleView], Any]] = {
 def context(model: RuleList, sort: str | None = None, *, starred: bool = False) -> dict[str, Any]:
     """The variables of a template.
 
-    `starred` is for a document that can explain the star of `words.STAR_NOTE`.
+    `starred` is for a document that shows the `star_note`.
     """
     _check_order(model, sort)
     view = condition_views(model, starred=starred and _is_textbook(model))
@@ -130,6 +130,11 @@ def listing(
     if model.nodes and (options.flat or options.sort):
         return tuple(ClauseView(rule.conditions, rule) for rule in variables["rules"]), True
     return variables["clauses"], False
+
+
+def star_note(tests: Iterable[ConditionView | None]) -> list[str]:
+    """The one line that explains the stars, if any of a document's conditions has one."""
+    return [words.STAR_NOTE] if any(test and test.aside == words.STAR for test in tests) else []
 
 
 def _in_order(

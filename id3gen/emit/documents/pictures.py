@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from id3gen.emit.documents.context import NodeView, RuleView, condition_views, context
+from id3gen.emit.documents.context import NodeView, RuleView, condition_views, context, star_note
 from id3gen.emit.templates import render
-from id3gen.emit.words import STAR, STAR_NOTE, named
+from id3gen.emit.words import named
 from id3gen.model import Clause, RuleList
 from id3gen.model.grouping import Arm, Block
 from id3gen.options import EmitOptions
@@ -30,9 +30,8 @@ class Box:
 def outline(model: RuleList, options: EmitOptions) -> str:
     """The indented tree."""
     variables = context(model, starred=True)
-    starred = any(node.condition and node.condition.aside == STAR for node in variables["nodes"])
-    note = STAR_NOTE if starred else None
-    return render("tree.txt.j2", **variables, boxes=_boxes(model, variables), note=note)
+    notes = star_note(node.condition for node in variables["nodes"])
+    return render("tree.txt.j2", **variables, boxes=_boxes(model, variables), notes=notes)
 
 
 def dot(model: RuleList, options: EmitOptions) -> str:

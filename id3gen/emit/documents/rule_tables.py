@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from dataclasses import replace
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from id3gen.emit import words
-from id3gen.emit.documents.context import RuleView, context
+from id3gen.emit.documents.context import RuleView, context, star_note
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Condition, Interval, RuleList, Values
 from id3gen.model.columns import format_number
@@ -31,7 +32,8 @@ def decision_table(model: RuleList, options: EmitOptions) -> str:
     tests = [f"IF {words.named(name)}" for name in names]
     shown = _figures(model)
     rows = [["rule", *tests, f"THEN {words.named(model.target.name)}", *shown, "fingerprint"]]
-    for rule in context(model, options.sort)["rules"]:
+    rules = context(model, options.sort, starred=True)["rules"]
+    for rule in rules:
         demands = {test.column: test.demand for test in rule.conditions}
         otherwise = "no other rule matches" if rule.label is None and model.nodes else ""
         figures = (getattr(rule, name) for name in shown)
@@ -40,6 +42,9 @@ def decision_table(model: RuleList, options: EmitOptions) -> str:
             + ["" if each is None else format_number(round(each, 6)) for each in figures]
             + [f"#{model.fingerprint}"]
         )
+    # A footnote would be a row that is no rule, so it has a column instead.
+    if note := star_note(test for rule in rules for test in rule.conditions):
+        rows = [[*row, cell] for row, cell in zip_longest(rows, ["note", *note], fillvalue="")]
     if not model.nodes:
         places = [f"order ({FIRST_MATCH_WINS})", *map(str, range(1, len(rows)))]
         rows = [[place, *row] for place, row in zip(places, rows, strict=True)]

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from id3gen.emit import words
-from id3gen.emit.documents.context import ClauseView, context, listing
+from id3gen.emit.documents.context import ClauseView, context, listing, star_note
 from id3gen.emit.documents.summary import heading
 from id3gen.emit.templates import render
-from id3gen.emit.wrapping import GUTTER, WIDTH, pad, width, wrap
+from id3gen.emit.wrapping import GUTTER, WIDTH, cut_word, pad, width
 from id3gen.model import Column, RuleList
 from id3gen.model.notation import Notation
 from id3gen.options import EmitOptions
@@ -20,11 +20,10 @@ MOST_RATES = 3  # the labels named beside the commonest
 
 QUOTED = r'"(?:\\.|[^"\\])*"'
 # What stays on one line if it can: an item of a list, or else a word. Quoted text is one word.
-PHRASES = (
-    re.compile(rf'(?=[^ ])(?:{QUOTED}|(?! n?or )[^,;"])+[,;]?'),
-    # At the start of a line, these words would open a rule.
-    re.compile(rf'(?:{QUOTED}|[^ "]| (?=otherwise|else|elif))+', re.IGNORECASE),
-)
+ITEM = re.compile(rf'(?=[^ ])(?:{QUOTED}|(?! n?or )[^,;"])+[,;]?')
+# At the start of a line, these words would open a rule.
+WORD = re.compile(rf'(?:{QUOTED}|[^ "]| (?=otherwise|else|elif))+', re.IGNORECASE)
+UP_TO_COMMA = re.compile(rf"(?=[^ ])(?:{QUOTED}|(?<!,) |[^ ])+")
 # An escape is never cut, and a space stays with the character before it.
 CHARACTER = re.compile(r"(?:\\(?:x.{2}|u.{4}|U.{8}|.)|.) *")
 
@@ -32,12 +31,10 @@ CHARACTER = re.compile(r"(?:\\(?:x.{2}|u.{4}|U.{8}|.)|.) *")
 def text(model: RuleList, options: EmitOptions) -> str:
     variables = context(model, options.sort, starred=True)
     clauses, whole = listing(model, variables, options)
-    comments = heading(model, whole=whole)
-    if any(test.aside == words.STAR for clause in clauses for test in clause.conditions):
-        comments.append(words.STAR_NOTE)
+    note = star_note(test for clause in clauses for test in clause.conditions)
     return render(
         "rules.txt.j2",
-        comments=comments,
+        comments=heading(model, whole=whole) + note,
         lines=_rule_lines([_with_rates(model, clause) for clause in clauses]),
         declarations=[line for each in _declarations(model) for line in _continued(each, WIDTH)],
     )
@@ -106,22 +103,25 @@ def _add_at(column: int, block: Sequence[str], lines: list[str]) -> None:
 
 
 def _add_comment(column: int, remark: str, lines: list[str]) -> None:
-    column = max(min(column, WIDTH - width(f"# {remark}")), LEAST_ROOM)
-    _add_at(column, [f"# {line}" for line in wrap(remark, WIDTH - column - len("# "))], lines)
+    """A long remark wraps in its column, unless that is too narrow to read."""
+    if column < LEAST_ROOM or WIDTH - column < min(width(f"# {remark}"), LEAST_ROOM):
+        column = LEAST_ROOM
+    pieces = _fill(remark, WIDTH - column - len("# "), (UP_TO_COMMA, WORD))
+    _add_at(column, [f"# {piece}" for piece in pieces], lines)
 
 
 def _continued(source: str, columns: int) -> list[str]:
     """Source on as many lines as it needs. Those after the first are indented."""
     if width(source) <= columns:
         return [source]
-    first, *rest = _fill(source, columns - len(INDENT), PHRASES)
+    first, *rest = _fill(source, columns - len(INDENT), (ITEM, WORD))
     return [first, *(INDENT + line for line in rest)]
 
 
 def _fill(source: str, columns: int, phrases: Sequence[re.Pattern[str]]) -> list[str]:
     """Break between the largest phrases that fit."""
     if not phrases:
-        return _cut(source, columns)
+        return cut_word(CHARACTER.findall(source), columns, "\\")
     lines: list[str] = []
     for phrase in phrases[0].findall(source):
         if lines and width(lines[-1]) + 1 + width(phrase) <= columns:
@@ -131,17 +131,6 @@ def _fill(source: str, columns: int, phrases: Sequence[re.Pattern[str]]) -> list
         else:
             lines += _fill(phrase, columns, phrases[1:])
     return lines
-
-
-def _cut(word: str, columns: int) -> list[str]:
-    """A word too long for a line, in pieces that end with a backslash."""
-    pieces = [""]
-    for character in CHARACTER.findall(word):
-        if pieces[-1] and width(pieces[-1] + character) >= columns:
-            pieces[-1] += "\\"
-            pieces.append("")
-        pieces[-1] += character
-    return pieces
 
 
 def _declarations(model: RuleList) -> Iterator[str]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from id3gen.emit.words import answer, listed, lookalikes, named, natural, percent, plural, quoted
-from id3gen.model import Column, RuleList
+from id3gen.model import Column, Estimate, RuleList
 from id3gen.model.ranking import Band, auc_and_ks
 from id3gen.model.text import visible
+from id3gen.model.tree import FROM_SKLEARN
 from id3gen.options import as_flag
 
 TILTS = ("class_weight", "cutoff")
@@ -27,7 +28,7 @@ def heading(model: RuleList, *, whole: bool = False) -> list[str]:
     if ranked := _auc_and_ks(model):
         score = f"{ranked}. "
     elif estimate and estimate.accuracy is not None:
-        score = f"{percent(estimate.accuracy)} right on unseen rows{_baseline(model)}. "
+        score = f"{percent(estimate.accuracy)} {accuracy_caption(estimate)}{_baseline(model)}. "
     return [f"{what}. {order}", f"{score}Fingerprint {model.fingerprint}.", *tilt(model)]
 
 
@@ -36,12 +37,11 @@ def summary(model: RuleList) -> tuple[tuple[str, tuple[str, ...]], ...]:
     training = model.training
     left_out = [f"{named(name)}: {visible(why)}" for name, why in training.left_out.items()]
     counted = plural(training.rows, "row") if model.has_evidence else "no table"
-    flags = visible(" ".join(_flags(training.options)))
     facts = {
         "Target": [_target(model)],
         "Learnt from" if model.nodes else "Counted on": [counted],
         "Fingerprint": [model.fingerprint],
-        "Options": [flags or "the defaults", *tilt(model)] if flags or model.nodes else [],
+        "Options": [*_options(model), *tilt(model)],
         "Ranking": ranking(model),
         "Accuracy": accuracy(model),
         "Columns used": _columns(model) or ["none"],
@@ -91,14 +91,24 @@ def ranking(model: RuleList) -> list[str]:
 
 
 def ranking_figures(model: RuleList) -> tuple[float, float, str] | None:
-    """AUC and KS, and the rows that they are for: unseen ones, if training estimated them."""
+    """AUC and KS, and the rows that they are for: unseen ones, if training measured them."""
     estimate = model.training.estimate
     if model.training.positive is None:
         return None
+    own_rows = "the training rows" if model.nodes else "the counted rows"
     if estimate and estimate.auc is not None and estimate.ks is not None:
-        return estimate.auc, estimate.ks, "unseen rows"
+        return estimate.auc, estimate.ks, "unseen rows" if _is_measured(estimate) else own_rows
     figures = auc_and_ks(bands(model))
-    return figures and (*figures, "the training rows" if model.nodes else "the counted rows")
+    return figures and (*figures, own_rows)
+
+
+def accuracy_caption(estimate: Estimate) -> str:
+    return "right on unseen rows" if _is_measured(estimate) else "expected accuracy"
+
+
+def _is_measured(estimate: Estimate) -> bool:
+    """Whether rows were held out. Otherwise the figures are worked out from the training rows."""
+    return not estimate.method.startswith("training rows")
 
 
 def _auc_and_ks(model: RuleList) -> str | None:
@@ -143,6 +153,18 @@ def _target(model: RuleList) -> str:
         shares = (percent(count / sum(model.counts)) for count in model.counts)
         labels = [f"{label} ({share})" for label, share in zip(labels, shares, strict=True)]
     return f"{name}: {', '.join(labels)}" if labels else name
+
+
+def _options(model: RuleList) -> Iterator[str]:
+    options = dict(model.training.options)
+    if options.get("rules") == FROM_SKLEARN:
+        del options["rules"]
+        weights = ", with weighted rows" if options.pop("weight", None) else ""
+        yield f"those of {FROM_SKLEARN}{weights}"
+    elif model.nodes and not options:
+        yield "the defaults"
+    if options:
+        yield visible(" ".join(_flags(options)))
 
 
 def _flags(options: Mapping[str, Any]) -> Iterator[str]:

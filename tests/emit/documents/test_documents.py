@@ -86,7 +86,7 @@ def test_markdown_text_starts_no_block(text):
 def test_the_decision_table():
     rows = list(csv.reader(io.StringIO(emit(tennis(), "csv"))))
     assert rows[0][:5] == ["\ufeffrule", "IF Outlook", "IF Humidity", "IF Wind", "THEN Play"]
-    assert rows[5][:7] == ["R5", "is Sunny", "> 77.5 or missing", "", "No", "3", "1"]
+    assert rows[5][:7] == ["R5", "is Sunny", "> 77.5*", "", "No", "3", "1"]
 
 
 @pytest.mark.parametrize("separator", ",;")

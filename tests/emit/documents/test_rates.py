@@ -1,6 +1,7 @@
 """Documents for a model whose point is the rate of a rare label, and choosing its cutoff."""
 
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -119,3 +120,32 @@ def test_an_auc_belongs_to_its_label(labels, is_kept):
     model = id3gen.train(rows, target="y", positive="a", estimate=True).rule_list
     estimate = model.with_positive("b").training.estimate
     assert (estimate.auc is not None, estimate.accuracy) == (is_kept, 1)
+
+
+def test_an_auc_of_the_training_rows_is_called_so():
+    estimate = Estimate(0.9, 0.9, "training rows, less an allowance for chance", 0.7, 0.4)
+    assert "KS 0.400 for bad on the training rows" in emit(loans(estimate=estimate), "text")
+
+
+def test_the_reports_tree_has_each_nodes_rate():
+    rates = re.findall(r'<b class="count rate">(.*?)</b>', emit(loans(), "html"))
+    assert rates == ["1.96%", "0.64%", "1.47%", "20.00%"]
+
+
+def test_markdown_has_the_warnings_of_the_run():
+    model = id3gen.Model(loans(), ("<b> may leak the label.",))
+    assert "\n> \\<b> may leak the label.\n" in model.emit("markdown")
+
+
+def test_long_figures_wrap_in_their_column():
+    model = replace(loans(options={"weight": "w"}), target=Target("y", ("written off", "good")))
+    text = emit(model, "text", flat=True)
+    lines = text.split("\n\n")[1].split("\n")
+    assert len({line.index("#") for line in lines}) == 1
+    assert lines[-2].endswith("200 of 1,000 weighted rows,") and lines[-1].strip() == "# lift 10.22"
+
+
+def test_a_cutoff_may_be_a_percentage(cli, tmp_path):
+    (tmp_path / "m.json").write_text(saved.dumps(loans()), "utf-8")
+    cli("compile", "m.json", "--cutoff", "1.47%", "-o", "cut.json")
+    assert saved.load(tmp_path / "cut.json") == with_cutoff(loans(), 0.0147)

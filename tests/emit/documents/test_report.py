@@ -287,3 +287,8 @@ def test_the_report_of_an_audit(browse, labelled):
     assert "雾<b>" in findings[0]
     assert groups[:2] == ["<script>alert(1)", "4"]
     assert figures[:2] == ["3\nwas 4", "75.0%\nwas 28.6%"]
+
+
+def test_the_groups_table_is_whole_at_every_width(browse, churn):
+    script = 'return atEachWidth(() => $("#groups").scrollWidth - $("#groups").clientWidth)'
+    assert browse(audit_page(churn, customers(), by="payment"), script) == [0, 0, 0]

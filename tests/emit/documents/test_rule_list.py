@@ -1,6 +1,7 @@
 """The rule list is the whole model: a reader who has only its text gets the model's answers."""
 
 import re
+import time
 from dataclasses import replace
 from itertools import compress, product
 
@@ -15,7 +16,8 @@ import id3gen
 from id3gen.emit import words, wrapping
 from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
-from id3gen.model import Column, Interval, NewValue, Node, Target, Training, Values
+from id3gen.model import Column, Estimate, Interval, NewValue, Node, Target, Training, Values
+from id3gen.model.notation import Notation
 
 
 def with_training(model, **changes):
@@ -212,3 +214,49 @@ def test_only_lookalikes_are_spelt_out():
 def test_a_share_is_never_rounded_to_all_or_none():
     shares = [words.percent(share, 0) for share in (0, 0.001, 0.5, 0.999, 1)]
     assert shares == ["0%", "<1%", "50%", ">99%", "100%"]
+
+
+@pytest.mark.parametrize("refused", ["Mgr", "Mgr or Office", "Mgr, Office or Self"])
+@pytest.mark.parametrize("above", ["", "if JOB is Sales and x > 1 then decline\n"])
+def test_is_not_prints_as_it_was_written(refused, above, tmp_path):
+    row = {"JOB": "Other", "x": 0} if above else {"JOB": "Other"}
+    (tmp_path / "a.rules").write_text(
+        f"target y\n{above}if JOB is not {refused} then refer\notherwise accept"
+    )
+    model = id3gen.load(tmp_path / "a.rules")
+    model.save(tmp_path / "a.json")
+    for each in (model, id3gen.load(tmp_path / "a.json")):
+        assert f"JOB is not {refused} " in each.emit()
+        assert f"JOB is not {refused}" in str(each.explain(row))
+        assert each.fingerprint == model.fingerprint
+
+
+def test_diff_words_the_rest_of_one_value_with_is_not():
+    text = "target y\nif JOB is not Mgr then {}\notherwise accept"
+    old, new = (id3gen.Model(read_back(text.format(answer))) for answer in ("refer", "decline"))
+    assert "JOB is not Mgr" in str(old.diff(new))
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_only_a_measured_accuracy_is_said_to_be_of_unseen_rows(format):
+    def document(method):
+        return emit(with_training(tennis(), estimate=Estimate(0.8, 0.6, method)), format)
+
+    assert "right on unseen rows" in document("a fifth of the rows held out")
+    worked_out = document("training rows, less an allowance for chance")
+    assert "expected accuracy" in worked_out and "unseen" not in worked_out
+
+
+def test_a_classic_decision_table_keeps_missing_values_to_one_cell():
+    text = emit(tennis(), "csv")
+    assert ",is Rain*," in text and " not " not in text and text.count("missing") == 1
+    assert len(text.splitlines()) == 1 + len(tennis().rules)
+
+
+@pytest.mark.parametrize("text", ["1" * 30_000 + "x", "1." + "0" * 30_000 + "x"], ids=["1", "1.0"])
+def test_a_long_run_of_digits_takes_no_quadratic_time(text):
+    start = time.process_time()
+    assert words.named(text) == words.answer(text) == text and words.natural(text)
+    assert Column("c", "category", (text,)).lookup.meanings[text] == text
+    assert not re.match(Notation().pattern("."), text)
+    assert time.process_time() - start < 1
