@@ -7,6 +7,7 @@ bans the splits that are cheapest to lose, tries other columns in their place, a
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from math import inf
 
 import numpy as np
@@ -15,7 +16,7 @@ from id3gen.counting.histograms import Flags, Floats, Ints
 from id3gen.learn import tuning
 from id3gen.learn.candidates import Candidate, Split
 from id3gen.learn.problem import Problem
-from id3gen.learn.prune import BitCosts, Costs, ErrorCosts
+from id3gen.learn.prune import BitCosts, Costs, ErrorCosts, chosen_cost
 from id3gen.model import Interval
 from id3gen.model.axes import Edge
 from id3gen.model.rules import SHARE_DIGITS
@@ -31,29 +32,34 @@ def make_monotone(
 ) -> None:
     """Mend the chosen tree. `choose` prunes by `costs`, and `grow` tries another column."""
     banned: set[Split] = set()
-    rounds = 0
-    while root.chosen:
+    least, best = inf, {}
+    for rounds in count():  # each bans a split, and only the first ones add any
         tree = _ChosenTree(root, problem, costs)
+        chosen = {node: node.chosen for node in tree.nodes}
+        # A later round can end worse, so each one's tree is also mended by undoing alone.
+        tree.undo_conflicts()
+        if (cost := chosen_cost(root, costs)) < least - tuning.TIE * root.rows:
+            least, best = cost, {node: node.chosen for node in tree.nodes}
+
         offenders = list(tree.lowest_offenders())
         if not offenders:
-            return
+            break
+        tops = [tree.nodes[top] for top in offenders]
         undone = [tree.nodes[i] for top in offenders for i in tree.cheapest_to_undo(top)]
-        banned.update(node.chosen for node in undone if node.chosen)
-        rounds += 1
-        if rounds <= tuning.MONOTONE_ROUNDS:
-            tops = [tree.nodes[top] for top in offenders]
+        banned.update(split for node in undone if (split := chosen[node]))
+        if rounds < tuning.MONOTONE_ROUNDS:
             # The nodes of one request must not overlap.
             for nodes in ([node for node in undone if node not in tops], tops):
                 grow([node for node in nodes if len(node.splits) <= tuning.MONOTONE_TRIES])
         choose(_CostsWithBans(costs, banned))
+    for node, split in best.items():
+        node.chosen = split
 
 
 def prune_to_monotone(root: Candidate, problem: Problem) -> None:
     """Only undo splits, for a table that is too small to grow another tree from."""
     costs = ErrorCosts(BitCosts(columns=1, labels=len(root.counts)), split_factor=0)
-    tree = _ChosenTree(root, problem, costs)
-    for i in tree.cheapest_to_undo(0):
-        tree.nodes[i].chosen = None
+    _ChosenTree(root, problem, costs).undo_conflicts()
 
 
 @dataclass(frozen=True)
@@ -88,6 +94,11 @@ class _ChosenTree:
         self.leaf_costs = np.array([costs.leaf(node) for node in self.nodes])
         self.split_costs = np.array([costs.split(n.chosen) if n.chosen else 0 for n in self.nodes])
         self.conflicts = _conflicts(self.nodes, problem)
+
+    def undo_conflicts(self) -> None:
+        """Make the nodes' tree monotone. These arrays go on describing it as it was."""
+        for i in self.cheapest_to_undo(0):
+            self.nodes[i].chosen = None
 
     def lowest_offenders(self) -> Iterator[int]:
         """The nodes with conflicting leaves below them, but none within any one branch."""
