@@ -60,9 +60,12 @@ def emit(model: RuleList, format: str, **keywords: Any) -> str:
         offer = f"Its options are: {', '.join(known)}." if known else "It takes no options."
         raise Id3genError(f"The {format} format has no option {refused[0]!r}. {offer}")
     facts = {name: given.pop(name) for name in RunFacts._fields if name in given}
+    entry = _entry(format)
+    module = importlib.import_module(f"id3gen.emit.{entry.module}")
+    emitter: Callable[..., str] = getattr(module, entry.function)
     if "notes" in known:
-        return _emitter(format)(model, EmitOptions(**given), RunFacts(**facts))
-    return _emitter(format)(model, EmitOptions(**given))
+        return emitter(model, EmitOptions(**given), RunFacts(**facts))
+    return emitter(model, EmitOptions(**given))
 
 
 def accepted(format: str) -> tuple[str, ...]:
@@ -92,10 +95,3 @@ def saved_model(model: RuleList, options: EmitOptions) -> str:
 
 def _entry(format: str) -> Format:
     return CUSTOM if format == "custom" else FORMATS[format_named(format)]
-
-
-def _emitter(format: str) -> Callable[..., str]:
-    entry = _entry(format)
-    module = importlib.import_module(f"id3gen.emit.{entry.module}")
-    emitter: Callable[..., str] = getattr(module, entry.function)
-    return emitter

@@ -111,6 +111,10 @@ def percent(share: float | None, digits: int = 1) -> str:
     return f">{100 - step:g}%" if float(text[:-1]) == 100 else text
 
 
+def fixed(number: float | None, digits: int) -> str:
+    return "-" if number is None else f"{number:.{digits}f}"
+
+
 def rate_digits(rates: Iterable[float | None]) -> int:
     """How many decimals `percent` needs to tell some rates apart.
 

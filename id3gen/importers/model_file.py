@@ -21,13 +21,7 @@ def is_rules(path: str | Path) -> bool:
     from id3gen.importers.rules_source import RulesSource, decode
     from id3gen.importers.rules_syntax import is_mostly_rules
 
-    try:
-        if not Path(path).is_file():  # a named pipe can be opened only once
-            return False
-        with open(path, "rb") as file:
-            start = decode(file.read(SNIFFED_BYTES), errors="replace")
-    except OSError:
-        return False
+    start = decode(saved.start_of(path, SNIFFED_BYTES), errors="replace")
     return bool(OPENING.match(start)) and is_mostly_rules(RulesSource(str(path), start))
 
 

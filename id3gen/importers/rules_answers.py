@@ -6,11 +6,12 @@ from contextlib import suppress
 from math import isfinite
 
 from id3gen.errors import Id3genError, unknown_name
-from id3gen.importers.rules_columns import NUMERAL, resembled
+from id3gen.importers.rules_columns import resembled
 from id3gen.importers.rules_source import Mistake, Span
 from id3gen.importers.rules_syntax import COMMA, declaration
 from id3gen.model import Label, Target
 from id3gen.model.cells import fold, tidy
+from id3gen.model.notation import PLAIN_NUMBER
 from id3gen.sources.column_names import match
 
 LEARN, NO_ANSWER = "learn", "no answer"
@@ -83,7 +84,7 @@ class AnswerScope:
         if not span.is_quoted and DOUBTFUL_ANSWER.search(text):
             message = "Expected only an answer. Give `otherwise` its own line, or use quotes."
             raise Mistake(span, message)
-        if not span.is_quoted and NUMERAL.fullmatch(tidy(text)):
+        if not span.is_quoted and PLAIN_NUMBER.fullmatch(tidy(text)):
             written = _bare(tidy(text))  # a word processor makes a dash of a minus
         return self._others.setdefault(fold(text), written)
 

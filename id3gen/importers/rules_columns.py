@@ -25,10 +25,10 @@ from id3gen.importers.rules_syntax import (
 )
 from id3gen.model import Column, Condition, Interval, Values
 from id3gen.model.cells import MARKS, fold, parse_number, tidy
+from id3gen.model.notation import PLAIN_NUMBER
 from id3gen.sources.column_names import match
 
 MOST_COLUMNS = 5_000
-NUMERAL = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?", re.IGNORECASE | re.ASCII)
 # Bare text that nothing declares, and that was more likely meant as syntax than as a value.
 DOUBTFUL_VALUES = {
     r"^(null|nan|empty|blank|\?|)$": "For a cell without a value, write `is missing`.",
@@ -87,7 +87,7 @@ class ColumnScope:
     def in_order(self, tested: Collection[str]) -> tuple[Column, ...]:
         """The model's columns. A declaration that outlived its rules asks nothing of the data."""
         found = {column.name: column for column in self.columns.values()}
-        declared = {self._in_table(name) or name: c for name, c in self.declared.items()}
+        declared = {match(name, self.table or ()) or name: c for name, c in self.declared.items()}
         return tuple(
             column
             for name, column in (declared | found).items()
@@ -118,13 +118,10 @@ class ColumnScope:
             self.required.add(column.name)
         self.declared[column.name] = column
 
-    def _in_table(self, name: str) -> str | None:
-        return match(name, self.table or ())
-
     def _known(self, name: str, span: Span) -> Column | None:
         declared = match(name, self.declared)
         if self.table is not None:
-            if (found := self._in_table(declared or name)) is None:
+            if (found := match(declared or name, self.table)) is None:
                 raise Mistake(span, unknown_name("column", name, self.table))
             column = self.table[found]
             if declared is None:
@@ -182,7 +179,7 @@ def _equals_a_number(use: Membership) -> bool:
     if use.negated or use.new or len(use.values) > 1:
         return False
     code = use.values[0].code  # a leading zero, or more digits than a double holds, is a code's
-    return bool(NUMERAL.fullmatch(code)) and not re.match(r"0\d|\d{16}", code)
+    return bool(PLAIN_NUMBER.fullmatch(code)) and not re.match(r"0\d|\d{16}", code)
 
 
 def _refuse_if_doubtful(span: Span) -> None:
@@ -241,7 +238,7 @@ def _number(span: Span, column: Column) -> float:
     readings: set[float]
     if not spells_number(span) or re.search(r"[()]|-$", text):  # (5) is not meant as -5 here
         readings = set()
-    elif NUMERAL.fullmatch(text):
+    elif PLAIN_NUMBER.fullmatch(text):
         readings = {float(text)}
     else:
         readings = {x for mark in MARKS if (x := parse_number(text, mark)) is not None}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 
 from id3gen.errors import Id3genError
@@ -11,7 +11,7 @@ from id3gen.importers.rules_answers import LEARN, NO_ANSWER, AnswerScope, of_one
 from id3gen.importers.rules_columns import ColumnScope
 from id3gen.importers.rules_reach import checked
 from id3gen.importers.rules_source import Mistake, RulesSource, Span
-from id3gen.importers.rules_syntax import Statements, WrittenRule, parse
+from id3gen.importers.rules_syntax import WrittenRule, parse
 from id3gen.model import Clause, Column, Condition, Region, Rule, RuleList, Target, Training, narrow
 from id3gen.model.rules import ABSTAIN
 
@@ -54,7 +54,7 @@ def compile_rules(source: RulesSource, table: Table | None = None) -> Draft:
         with source.noting():
             answer = answers.answer(rule.answer)
             clauses.append(Clause(conditions, Rule(rule_id, answer, conditions)))
-    _check_order(statements, source)
+    _check_order(rules, source)
     source.stop_if_mistaken()
 
     tested = {test.column for clause in clauses for test in clause.conditions}
@@ -124,8 +124,8 @@ def _conditions(
     return tuple(region.values())
 
 
-def _check_order(statements: Statements, source: RulesSource) -> None:
-    for rule, following in zip(statements.rules, statements.rules[1:], strict=False):
+def _check_order(rules: Sequence[WrittenRule], source: RulesSource) -> None:
+    for rule, following in pairwise(rules):
         if not rule.conditions:
             line = source.line_of(rule.span)
             message = f"No row gets past the `otherwise` on line {line}, which must come last."

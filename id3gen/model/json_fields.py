@@ -1,11 +1,13 @@
 """The parts of a model as JSON, and back. Whatever is malformed raises a ValueError."""
 
+import dataclasses
 import math
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Mapping
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
 from id3gen.model.columns import Column, Target
-from id3gen.model.conditions import Condition, Interval, Values, anything
+from id3gen.model.conditions import Condition, Interval, Values
 from id3gen.model.notation import GROUPS, PLAIN_NUMBER, Notation
 from id3gen.model.record import Distribution, Estimate, Training
 from id3gen.model.tree import Node, Tree
@@ -56,7 +58,7 @@ def load_target(saved: Fields) -> Target:
 
 
 def dump_column(column: Column) -> Fields:
-    saved = asdict(column)
+    saved = dataclasses.asdict(column)
     if column.notation == Notation():
         del saved["notation"]
     return saved
@@ -86,12 +88,7 @@ def load_training(saved: Fields, target: Target) -> Training:
         name: Distribution(**_with_tuples(each)) for name, each in saved["distributions"].items()
     }
     training = Training(**fields)
-    mappings = (training.options, training.left_out, training.missing)
-    if not (
-        isinstance(training.rows, int)
-        and training.positive in (None, *range(len(target.labels)))
-        and all(isinstance(each, dict) for each in mappings)
-    ):
+    if training.positive not in (None, *range(len(target.labels))):
         raise ValueError("its training record is malformed")
     return training
 
@@ -101,8 +98,11 @@ def _with_tuples(saved: Fields) -> Fields:
 
 
 def check_condition(test: Condition, column: Column, place: str) -> None:
-    whole = anything(column)
-    if type(test) is not type(whole) or test & whole != test:
+    if isinstance(test, Values):
+        fits = column.kind == "category" and test.values <= column.spellings.keys()
+    else:
+        fits = column.kind == "number" and (test.has_numbers or test.low == math.inf)
+    if not fits or {test.missing, test.new} - {False, True}:
         raise ValueError(f"{place} does not fit its column")
 
 
@@ -120,3 +120,29 @@ def check_tree(tree: Tree) -> None:
         check_counts(node.counts, tree.target, f"node {index}")
         if node.condition is not None:
             check_condition(node.condition, tree.column[node.condition.column], f"node {index}")
+
+
+def check_fields(record: Any) -> None:
+    """Raise a ValueError that names the first field, at any depth, of the wrong type."""
+    for field in dataclasses.fields(record):
+        if not _is_a(getattr(record, field.name), field.type):
+            raise ValueError(f"its {field.name!r} is of the wrong type")
+
+
+def _is_a(value: Any, kind: Any) -> bool:
+    if kind is Any or type(value) is kind or (kind is float and type(value) is int):
+        if dataclasses.is_dataclass(value):
+            check_fields(value)
+        return True
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return any(_is_a(value, part) for part in parts)
+    if origin is Literal:
+        return value in parts
+    if origin is Mapping and isinstance(value, dict):
+        return all(_is_a(item, parts[1]) for item in value.values())
+    if origin not in (tuple, frozenset) or not isinstance(value, origin):
+        return False
+    if origin is tuple and parts[-1] is not ...:
+        return len(value) == len(parts) and all(map(_is_a, value, parts))
+    return all(_is_a(item, parts[0]) for item in value)

@@ -1,13 +1,13 @@
 """The saved model: JSON with a format version, and one column, rule or node to a line."""
 
 import json
-from dataclasses import asdict, replace
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from id3gen.errors import Id3genError
 from id3gen.model import format1, json_fields
-from id3gen.model.field_types import check_fields
 from id3gen.model.json_fields import Fields
 from id3gen.model.rule_list import RuleList, short_hash
 from id3gen.model.rules import ABSTAIN, Clause, Rule
@@ -57,15 +57,18 @@ def _dump_clause(clause: Clause) -> Fields:
     }
 
 
+def start_of(path: str | Path, size: int) -> bytes:
+    """A file's first bytes, to tell its kind by. A pipe gives none: it can be read only once."""
+    with suppress(OSError):
+        if Path(path).is_file():
+            with open(path, "rb") as file:
+                return file.read(size)
+    return b""
+
+
 def is_model(path: str | Path) -> bool:
     """Whether a file is, or was before it was damaged, a saved model and not a table."""
-    try:
-        if not Path(path).is_file():  # a named pipe can be opened only once
-            return False
-        with open(path, "rb") as file:
-            return MARK.encode() in file.read(4096).replace(b"\0", b"")
-    except OSError:
-        return False
+    return MARK.encode() in start_of(path, 4096).replace(b"\0", b"")
 
 
 def load(path: str | Path) -> RuleList:
@@ -75,7 +78,7 @@ def load(path: str | Path) -> RuleList:
         if version <= FORMAT:
             model = format1.migrate(saved) if version == 1 else _load_model(saved)
             for record in (model.target, model.training, *model.columns):
-                check_fields(record)
+                json_fields.check_fields(record)
             return model
     except OSError as error:
         raise Id3genError(f"Cannot read {path}: {error.strerror}.") from error
@@ -127,13 +130,12 @@ def _load_clause(saved: Fields, tree: Tree) -> Clause:
         json_fields.check_condition(condition, tree.column[condition.column], saved["id"])
     if saved["id"] == ABSTAIN.id:
         return Clause(conditions, ABSTAIN)
-    rule = Rule(saved["id"], saved["then"], conditions, missing=tuple(saved["missing"].items()))
-    counts = tuple(saved["counts"])
-    fallback: tuple[float, ...] = ()
+    rule_id, counts = saved["id"], tuple(saved["counts"])
     if counts:
-        json_fields.check_counts(counts, tree.target, rule.id)
+        json_fields.check_counts(counts, tree.target, rule_id)
+    whole, fallback = conditions, counts
     if tree.nodes:
-        leaf = tree.leaf_of[rule.id]
-        rule = replace(rule, conditions=tuple(tree.regions[leaf].values()))
-        fallback = tree.nearest_counts(leaf)
+        leaf = tree.leaf_of[rule_id]
+        whole, fallback = tuple(tree.regions[leaf].values()), tree.nearest_counts(leaf)
+    rule = Rule(rule_id, saved["then"], whole, missing=tuple(saved["missing"].items()))
     return Clause(conditions, rule.with_evidence(tree.target, counts, fallback))

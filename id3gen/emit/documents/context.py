@@ -1,6 +1,6 @@
 """What a template sees. The documents and users' templates share it: see docs/templates.md."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -17,7 +17,7 @@ ASIDES = (", missing or new", " or missing", " or new", words.STAR)
 OFTEN_MISSING = 0.1  # from this share of a rule's rows, its missing values are worth a remark
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # each condition has one view, and caches hash it often
 class ConditionView:
     column: str
     position: int
@@ -90,9 +90,8 @@ def context(model: RuleList, sort: str | None = None, *, starred: bool = False) 
     `starred` is for a document that shows the `star_note`.
     """
     _check_order(model, sort)
-    view = condition_views(model, starred=starred and _is_textbook(model))
+    view = condition_views(model, starred=starred)
     label_twins = words.lookalikes(model.answers)
-    answers = tuple(words.answer(label, label_twins) for label in model.target.labels)
     gain_lines = tuple(gains(bands(model)))
     digits = words.rate_digits(gain.rate for gain in gain_lines)
     clauses = tuple(
@@ -102,10 +101,16 @@ def context(model: RuleList, sort: str | None = None, *, starred: bool = False) 
         for clause in model.clauses
     )
     rules = {clause.rule.id: clause.rule for clause in clauses}
+    if model.nodes:
+        ordered = sorted((rules[rule.id] for rule in model.answering), key=ORDERS[sort or "id"])
+        if model.abstains:
+            ordered.append(rules[ABSTAIN.id])
+    else:  # rules that overlap stay in place
+        ordered = [replace(clause.rule, conditions=clause.conditions) for clause in clauses]
     return {
         "target": model.target.name,
         "labels": model.target.labels,
-        "answers": answers,
+        "answers": tuple(words.answer(label, label_twins) for label in model.target.labels),
         "fingerprint": model.fingerprint,
         "rows": model.training.rows,
         "abstains": model.abstains,
@@ -115,7 +120,7 @@ def context(model: RuleList, sort: str | None = None, *, starred: bool = False) 
         "summary": summary(model),
         "columns": model.columns,
         "clauses": clauses,
-        "rules": _in_order(model, clauses, sort),
+        "rules": tuple(ordered),
         "nodes": _nodes(model, rules, view) if model.nodes else (),
         "positive": model.training.positive,
         "rate_digits": digits,
@@ -137,17 +142,6 @@ def star_note(tests: Iterable[ConditionView | None]) -> list[str]:
     return [words.STAR_NOTE] if any(test and test.aside == words.STAR for test in tests) else []
 
 
-def _in_order(
-    model: RuleList, clauses: Sequence[ClauseView], sort: str | None
-) -> tuple[RuleView, ...]:
-    """Whole rules in any order, and then R0 for what is left. Rules that overlap stay in place."""
-    if not model.nodes:
-        return tuple(replace(clause.rule, conditions=clause.conditions) for clause in clauses)
-    rules = {clause.rule.id: clause.rule for clause in clauses}
-    ordered = sorted((rules[rule.id] for rule in model.answering), key=ORDERS[sort or "id"])
-    return (*ordered, rules[ABSTAIN.id]) if model.abstains else tuple(ordered)
-
-
 def _check_order(model: RuleList, sort: str | None) -> None:
     if sort is not None and sort not in ORDERS:
         raise unknown_name("--sort called", sort, ORDERS)
@@ -160,13 +154,10 @@ def _check_order(model: RuleList, sort: str | None) -> None:
         )
 
 
-def _is_textbook(model: RuleList) -> bool:
-    complete = not any(column.has_missing for column in model.columns)
-    return complete and bool(model.training.options.get("classic"))
-
-
 def condition_views(model: RuleList, *, starred: bool) -> Callable[[Condition], ConditionView]:
     """A function that words each condition once, however many rules hold it."""
+    is_complete = not any(column.has_missing for column in model.columns)
+    starred = starred and is_complete and bool(model.training.options.get("classic"))
     twin_names = words.lookalikes(model.column)
     twins = {column.name: words.lookalikes(column.values) | twin_names for column in model.columns}
     positions = {name: position for position, name in enumerate(model.column)}
@@ -218,7 +209,13 @@ def _rule(
     digits: int,
 ) -> RuleView:
     rule, positive = clause.rule, model.training.positive
-    positives = rule.counts[positive] if positive is not None and rule.rows else 0.0
+    rows, lift = rule.rows, _lift(model, rule)
+    positives = rule.counts[positive] if positive is not None and rows else 0.0
+    # A rare label's lift is often far below 1, and needs a further digit.
+    lift_text = words.fixed(lift, 1 if positive is None else 2)
+    evidence = _evidence(model, rule, label_twins, digits)
+    if positive is not None and rows:
+        evidence += f", lift {lift_text}"
     return RuleView(
         id=rule.id,
         label=rule.label,
@@ -226,34 +223,33 @@ def _rule(
         counts=rule.counts,
         probabilities=rule.probabilities,
         confidence=rule.confidence,
-        rows=rule.rows,
-        share=rule.rows / sum(model.counts) if rule.rows else 0.0,
-        lift=_lift(model, rule),
+        rows=rows,
+        share=rows / sum(model.counts) if rows else 0.0,
+        lift=lift,
         answer=words.answer(rule.label, label_twins),
-        evidence=_evidence(model, rule, label_twins, digits),
+        evidence=evidence,
         positives=positives,
-        rate=positives / rule.rows if positive is not None and rule.rows else None,
-        lift_text=_lift_text(model, rule),
+        rate=positives / rows if positive is not None and rows else None,
+        lift_text=lift_text,
         remarks=tuple(_remarks(clause)),
     )
 
 
 def _evidence(model: RuleList, rule: Rule, label_twins: frozenset[str], digits: int) -> str:
     """A rule's figures in words. If no table was counted, the heading says so for all."""
-    if rule.label is None and not rule.rows:
+    rows, weighted = rule.rows, model.training.weighted
+    if rule.label is None and not rows:
         return "needs review"
-    if not rule.rows:
+    if not rows:
         return "no training rows" if model.has_evidence else ""
     index = _label_in_view(model, rule)
     if index is None:
         index = rule.counts.index(max(rule.counts))
-    count, weighted = rule.counts[index], model.training.weighted
-    label = words.answer(model.target.labels[index], label_twins)
+    count, label = rule.counts[index], words.answer(model.target.labels[index], label_twins)
     if model.training.positive is not None:
-        rate = words.percent(count / rule.rows, digits)
-        counted = words.evidence(words.amount(count), rule.rows, weighted=weighted)
-        return f"{rate} are {label}: {counted}, lift {_lift_text(model, rule)}"
-    share = words.evidence(words.percent(count / rule.rows, 0), rule.rows, weighted=weighted)
+        counted = words.evidence(words.amount(count), rows, weighted=weighted)
+        return f"{words.percent(count / rows, digits)} are {label}: {counted}"
+    share = words.evidence(words.percent(count / rows, 0), rows, weighted=weighted)
     return share if rule.label in model.target.labels else f"{share} are {label}"
 
 
@@ -269,14 +265,6 @@ def _lift(model: RuleList, rule: Rule) -> float | None:
     if index is None or not rule.rows or not model.counts[index]:
         return None
     return rule.counts[index] / (rule.rows / sum(model.counts)) / model.counts[index]
-
-
-def _lift_text(model: RuleList, rule: Rule) -> str:
-    """A rare label's lift is often far below 1, and needs a further digit."""
-    lift = _lift(model, rule)
-    if lift is None:
-        return "-"
-    return f"{lift:.1f}" if model.training.positive is None else f"{lift:.2f}"
 
 
 def _remarks(clause: Clause) -> Iterator[str]:

@@ -1,12 +1,18 @@
-"""The columns of figures beside a table of rules: those of training, and those of an audit."""
+"""The figures of training and of an audit: beside each rule, and on the cards atop the report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from id3gen.emit.documents.context import RuleView
-from id3gen.emit.documents.summary import answers_are_labels
-from id3gen.emit.words import amount, percent, rate_digits
+from id3gen.emit.documents.summary import (
+    accuracy_caption,
+    answers_are_labels,
+    positive_label,
+    ranking_figures,
+    tilt,
+)
+from id3gen.emit.words import amount, answer, fixed, percent, rate_digits
 from id3gen.model import RuleList
 
 
@@ -18,6 +24,7 @@ class Figure:
 
 
 Figures = dict[str, Figure]  # by heading; all the rules of a table have the same headings
+Card = tuple[str, str]  # a figure and its caption
 
 
 def training_figures(model: RuleList, rules: Sequence[RuleView]) -> dict[str, Figures]:
@@ -88,5 +95,43 @@ def span(interval: Sequence[float] | None, digits: int) -> str:
     return " to ".join(percent(round(end, 12), digits) for end in interval or ())
 
 
-def fixed(number: float | None, digits: int) -> str:
-    return "-" if number is None else f"{number:.{digits}f}"
+def training_cards(model: RuleList) -> Iterator[Card]:
+    positive, estimate = model.training.positive, model.training.estimate
+    if ranked := ranking_figures(model):
+        auc, ks, rows = ranked
+        yield f"{auc:.3f}", f"AUC on {rows}"
+        yield f"{ks:.3f}", f"KS on {rows}"
+    if positive is not None and model.has_evidence:
+        rate = model.counts[positive] / sum(model.counts)
+        yield percent(rate, rate_digits([rate])), f"of all rows are {positive_label(model)}"
+    elif estimate and estimate.accuracy is not None:
+        yield percent(estimate.accuracy), accuracy_caption(estimate)
+        if not tilt(model):
+            yield percent(estimate.baseline), "for the commonest label"
+
+
+def audit_cards(model: RuleList, audit: Mapping[str, Any]) -> Iterator[Card]:
+    if audit["ranking"]:
+        yield from _ranking_cards(audit["ranking"], answer(audit["positive"]))
+    if audit["interval"]:
+        yield percent(audit["accuracy"]), f"right, likely {span(audit['interval'], 0)}"
+        if not audit["ranking"] and not tilt(model):
+            label = answer(audit["baseline_label"])
+            yield percent(audit["baseline"]), f"by always answering {label}"
+    if audit["psi"] is not None:
+        yield f"{audit['psi']:.3f}", "PSI; under 0.1 is stable"
+    if audit["abstained"]:
+        scored = ", counted as wrong" if audit["interval"] else ""
+        yield amount(audit["abstained"]), f"with no answer{scored}"
+
+
+def _ranking_cards(ranking: Mapping[str, Any], label: str) -> Iterator[Card]:
+    for name in ("auc", "ks"):
+        now, expected = ranking[name], ranking[f"expected_{name}"]
+        if now is not None:
+            remark = "" if expected is None else f"; {expected:.3f} expected"
+            yield f"{now:.3f}", name.upper() + remark
+    rate, was = ranking["rate"], ranking["training_rate"]
+    digits = rate_digits([rate, was])
+    remark = "" if was is None else f"; was {percent(was, digits)}"
+    yield percent(rate, digits), f"are {label}{remark}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from id3gen.emit.documents.context import NodeView, RuleView, condition_views, context, star_note
 from id3gen.emit.templates import render
@@ -28,26 +27,23 @@ class Box:
 
 
 def outline(model: RuleList, options: EmitOptions) -> str:
-    """The indented tree."""
-    variables = context(model, starred=True)
-    notes = star_note(node.condition for node in variables["nodes"])
-    return render("tree.txt.j2", **variables, boxes=_boxes(model, variables), notes=notes)
+    return _drawn("tree.txt.j2", model, starred=True)
 
 
 def dot(model: RuleList, options: EmitOptions) -> str:
-    variables = context(model)
-    return render("tree.dot.j2", **variables, boxes=_boxes(model, variables))
+    return _drawn("tree.dot.j2", model)
 
 
 def mermaid(model: RuleList, options: EmitOptions) -> str:
-    variables = context(model)
-    return render("tree.mmd.j2", **variables, boxes=_boxes(model, variables))
+    return _drawn("tree.mmd.j2", model)
 
 
-def _boxes(model: RuleList, variables: dict[str, Any]) -> list[Box]:
-    if model.nodes:
-        return [_of_node(node) for node in variables["nodes"]]
-    return list(_of_chain(model, {rule.id: rule for rule in variables["rules"]}))
+def _drawn(template: str, model: RuleList, *, starred: bool = False) -> str:
+    variables = context(model, starred=starred)
+    nodes, rules = variables["nodes"], {rule.id: rule for rule in variables["rules"]}
+    boxes = map(_of_node, nodes) if nodes else _of_chain(model, rules)
+    notes = star_note(node.condition for node in nodes)
+    return render(template, **variables, boxes=boxes, notes=notes)
 
 
 def _of_node(node: NodeView) -> Box:

@@ -8,9 +8,13 @@ from math import log2
 from pathlib import PureWindowsPath
 from typing import Any
 
-from id3gen.emit.documents.cards import audit_cards, training_cards
 from id3gen.emit.documents.context import NodeView, context, listing
-from id3gen.emit.documents.figures import audited_figures, training_figures
+from id3gen.emit.documents.figures import (
+    audit_cards,
+    audited_figures,
+    training_cards,
+    training_figures,
+)
 from id3gen.emit.documents.summary import NO_EVIDENCE, answers_are_labels, legend, tilt
 from id3gen.emit.formats import RunFacts
 from id3gen.emit.templates import render

@@ -25,8 +25,8 @@ def heading(model: RuleList, *, whole: bool = False) -> list[str]:
     if whole:
         order = "Every row matches exactly one rule."
     score = "" if model.has_evidence else f"{NO_EVIDENCE} "
-    if ranked := _auc_and_ks(model):
-        score = f"{ranked}. "
+    if ranked := ranking(model):
+        score = f"{ranked[0]}. "
     elif estimate and estimate.accuracy is not None:
         score = f"{percent(estimate.accuracy)} {accuracy_caption(estimate)}{_baseline(model)}. "
     return [f"{what}. {order}", f"{score}Fingerprint {model.fingerprint}.", *tilt(model)]
@@ -54,9 +54,8 @@ def summary(model: RuleList) -> tuple[tuple[str, tuple[str, ...]], ...]:
 
 def legend(model: RuleList) -> str:
     """What the figures beside the rules mean, where their headings do not tell."""
-    positive = model.training.positive
-    if model.has_evidence and positive is not None:
-        label = answer(model.target.labels[positive], lookalikes(model.target.labels))
+    if model.has_evidence and model.training.positive is not None:
+        label = positive_label(model)
         return (
             f"Positives are a rule's rows with the label {label}, and the rate is their share of "
             "its rows. Lift is that rate divided by the rate of all rows."
@@ -86,8 +85,10 @@ def bands(model: RuleList) -> list[Band]:
 
 
 def ranking(model: RuleList) -> list[str]:
-    ranked = _auc_and_ks(model)
-    return [ranked] if ranked else []
+    if not (figures := ranking_figures(model)):
+        return []
+    auc, ks, rows = figures
+    return [f"AUC {auc:.3f} and KS {ks:.3f} for {positive_label(model)} on {rows}"]
 
 
 def ranking_figures(model: RuleList) -> tuple[float, float, str] | None:
@@ -111,13 +112,9 @@ def _is_measured(estimate: Estimate) -> bool:
     return not estimate.method.startswith("training rows")
 
 
-def _auc_and_ks(model: RuleList) -> str | None:
-    figures = ranking_figures(model)
-    if figures is None or model.training.positive is None:
-        return None
-    auc, ks, rows = figures
-    label = answer(model.target.labels[model.training.positive], lookalikes(model.target.labels))
-    return f"AUC {auc:.3f} and KS {ks:.3f} for {label} on {rows}"
+def positive_label(model: RuleList) -> str:
+    assert model.training.positive is not None
+    return answer(model.target.labels[model.training.positive], lookalikes(model.target.labels))
 
 
 def accuracy(model: RuleList) -> list[str]:
