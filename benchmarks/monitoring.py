@@ -38,6 +38,7 @@ SETTINGS = {
     "weights": Setting("smooth", WEIGHTED, "skewed", "skewed"),
     "sampled": Setting("rare", WEIGHTED, "sampled", "sampled"),
     "production": Setting("rare", WEIGHTED, "sampled", "plain"),
+    # No fresh sample: in a rule that straddles the cut, the labelled rows really are the safer.
     "declined": Setting("smooth", {"positive": "bad"}, "plain", "declined"),
 }
 

@@ -1,12 +1,13 @@
 """The terminal text of an audit. Without a limit, no rule or mistake is left out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from id3gen.audit.drift import NEVER_FIRES, RATE_FLAGS, RuleAudit
 from id3gen.audit.metrics import ClassScore, Confusion
 from id3gen.audit.printing import show
 from id3gen.audit.separation import Separation
+from id3gen.emit.documents.figures import fixed
 from id3gen.emit.words import amount, answer, named, percent, plural, rate_digits
 from id3gen.emit.wrapping import hang, table
 from id3gen.model import Label
@@ -58,7 +59,7 @@ def _ranking_figures(audit: "Audit") -> Iterator[str]:
             ("KS", ranking.ks, ranking.expected_ks),
         ):
             remark = "" if expected is None else f"training expected {expected:.3f}"
-            yield (_lead(name, _fixed(now, 3)) + remark).rstrip()
+            yield (_lead(name, fixed(now, 3)) + remark).rstrip()
     digits = rate_digits([ranking.rate, ranking.training_rate])
     remark = f"{answer(audit.positive)} in {plural(ranking.positives, 'row')}"
     if ranking.training_rate is not None:
@@ -79,7 +80,7 @@ def _figures(audit: "Audit") -> Iterator[str]:
             yield hang(remark, _lead("Baseline", percent(audit.baseline)))
     if audit.psi is not None:
         remark = "population stability index, over the rules; under 0.1 is stable"
-        yield _lead("PSI", _fixed(audit.psi, 3)) + remark
+        yield _lead("PSI", fixed(audit.psi, 3)) + remark
     if 0 < audit.labelled < audit.rows:
         scores = "rates" if audit.ranking or audit.answers else "accuracy"
         rows = plural(audit.rows - audit.labelled, "row")
@@ -98,8 +99,9 @@ def _lead(name: str, figure: str) -> str:
     return f"{name:<10} {figure:>6}  "
 
 
-def _fixed(number: float | None, digits: int) -> str:
-    return "-" if number is None else f"{number:.{digits}f}"
+def _table(header: list[str], rows: Iterable[Sequence[str]], names: int = 1) -> str:
+    """Some columns of names, and then figures."""
+    return table(header, rows, align=("<" * names).ljust(len(header), ">"))
 
 
 def _matrix(confusion: Confusion) -> str:
@@ -108,7 +110,7 @@ def _matrix(confusion: Confusion) -> str:
         [f"truly {answer(label)}", *map(amount, counts)]
         for label, counts in zip(confusion.actual, confusion.counts, strict=True)
     ]
-    return table(["", *said], rows, align="<" + ">" * len(said))
+    return _table(["", *said], rows)
 
 
 def _mistakes(confusion: Confusion, limit: int | None) -> str | None:
@@ -124,7 +126,7 @@ def _mistakes(confusion: Confusion, limit: int | None) -> str | None:
     if limit:
         mistakes = mistakes[:MOST_MISTAKES]
     rows = [[answer(truly), answer(said), amount(count)] for truly, said, count in mistakes]
-    return table(["Truly", "Said", "Rows"], rows, align="<<>")
+    return _table(["Truly", "Said", "Rows"], rows, names=2)
 
 
 def _label_table(scores: Sequence[ClassScore]) -> str:
@@ -132,7 +134,7 @@ def _label_table(scores: Sequence[ClassScore]) -> str:
     for score in scores:
         rates = (score.precision, score.recall, score.f1)
         rows.append([answer(score.label), amount(score.rows), *map(percent, rates)])
-    return table(["Label", "Rows", "Precision", "Recall", "F1"], rows, align="<>>>>")
+    return _table(["Label", "Rows", "Precision", "Recall", "F1"], rows)
 
 
 def _rules_to_show(rules: Sequence[RuleAudit], limit: int | None) -> list[RuleAudit]:
@@ -153,7 +155,7 @@ def _rule_table(audit: "Audit", rules: Sequence[RuleAudit], *, has_accuracy: boo
     rows = []
     for rule in rules:
         row = [rule.id, answer(rule.label), amount(rule.rows), amount(rule.training_rows)]
-        row += [percent(rule.share), percent(rule.training_share), _fixed(rule.psi, 3)]
+        row += [percent(rule.share), percent(rule.training_share), fixed(rule.psi, 3)]
         if has_accuracy:
             row += [percent(rule.accuracy, 0), percent(rule.training_accuracy, 0)]
             row.append(_span(rule.interval, 0))
@@ -180,7 +182,7 @@ def _rate_table(audit: "Audit", rules: Sequence[RuleAudit]) -> str:
         assert now and was
         row = [rule.id, amount(now.rows), amount(now.positives), amount(was.positives)]
         row += [percent(now.rate, digits), percent(was.rate, digits), _span(now.interval, digits)]
-        row += [_fixed(now.lift, 2), _fixed(was.lift, 2)]
+        row += [fixed(now.lift, 2), fixed(was.lift, 2)]
         rows.append([*row, ", ".join(flag for flag in rule.flags if flag in RATE_FLAGS)])
     figures = ["Rows", "Positives", "was", "Rate", "was", "95% interval", "Lift", "was"]
     return _comparison(audit, ["Rule", *figures, ""], rows, names=1)
@@ -196,7 +198,7 @@ def _answer_table(audit: "Audit") -> str:
         for row, one in zip(rows, audit.answers, strict=True):
             assert one.positive
             row += [amount(one.positive.positives), percent(one.positive.rate, digits)]
-            row += [_span(one.positive.interval, digits), _fixed(one.positive.lift, 2)]
+            row += [_span(one.positive.interval, digits), fixed(one.positive.lift, 2)]
     elif audit.labelled:
         by_label = list(zip(*(one.labels for one in audit.answers), strict=True))
         by_label.sort(key=lambda shares: -sum(share.rows for share in shares))
@@ -204,7 +206,7 @@ def _answer_table(audit: "Audit") -> str:
             header.append(f"Truly {answer(shares[0].label)}")
             for row, share in zip(rows, shares, strict=True):
                 row.append(percent(share.share))
-    return table(header, rows, align="<".ljust(len(header), ">"))
+    return _table(header, rows)
 
 
 def _digits(rules: Sequence[RuleAudit]) -> int:
@@ -222,7 +224,7 @@ def _gains_table(ranking: Separation, rules: Sequence[RuleAudit]) -> str | None:
             totals = [percent(line.cumulative_share), percent(line.cumulative_rate, digits)]
             rows.append([line.rule, percent(line.rate, digits), *totals, percent(line.caught)])
     header = ["Rule", "Rate", "Rows so far", "Rate so far", "Positives caught"]
-    return table(header, rows, align="<>>>>") if rows else None
+    return _table(header, rows) if rows else None
 
 
 def _column_table(audit: "Audit") -> str:
@@ -230,7 +232,7 @@ def _column_table(audit: "Audit") -> str:
     for column in audit.columns:
         shares = map(percent, (column.gap_share, column.training_gap_share, column.new_share))
         flag = "shifted" if column.shifted else ""
-        rows.append([named(column.column), _fixed(column.psi, 3), *shares, flag])
+        rows.append([named(column.column), fixed(column.psi, 3), *shares, flag])
     return _comparison(audit, ["Column", "PSI", "Missing", "was", "New", ""], rows, names=1)
 
 
@@ -260,5 +262,4 @@ def _group_table(audit: "Audit", *, is_binary: bool) -> str:
     if any(stated):
         digits = rate_digits(stated)
         columns["Stated rate"] = [percent(rate, digits) for rate in stated]
-    rows = map(list, zip(*columns.values(), strict=True))
-    return table(list(columns), rows, align="<".ljust(len(columns), ">"))
+    return _table(list(columns), zip(*columns.values(), strict=True))

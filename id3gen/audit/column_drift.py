@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from id3gen.audit.labels import count_values
-from id3gen.audit.metrics import Array
+from id3gen.audit.metrics import Array, ranges_of
 from id3gen.audit.sample import Sample, Totals
 from id3gen.audit.shares import COVERAGE, Share, Shift, shift
 from id3gen.audit.stability import has_shifted, psi, psi_term
@@ -112,7 +112,7 @@ def _bins(column: Column, cells: Cells, distribution: Distribution | None) -> tu
     if column.kind == "category":
         return cells, len(column.values) + 2
     cuts = distribution.cuts if distribution else ()
-    return np.where(np.isnan(cells), len(cuts) + 1, np.searchsorted(cuts, cells)), len(cuts) + 3
+    return ranges_of(cells, cuts), len(cuts) + 3
 
 
 def _most_moved(column: Column, distribution: Distribution, totals: Totals) -> MovedBin:

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from id3gen.audit.overlay import untyped
-from id3gen.audit.printing import from_to, gives_labels, show, some
+from id3gen.audit.printing import from_to, show, some
+from id3gen.emit.documents.summary import answers_are_labels
 from id3gen.emit.words import amount, answer, percent, plural, rate_digits
 from id3gen.emit.wrapping import WIDTH, hang, width
 from id3gen.model import Label
@@ -33,7 +34,7 @@ def diff_text(diff: "Diff", limit: int | None) -> str:
         region_count=len(diff.regions) + diff.unlisted,
         rate_region_count=len(diff.rate_regions) + diff.unlisted_rate_regions,
         main_moves=moves,
-        result="label" if gives_labels(diff.old) and gives_labels(diff.new) else "answer",
+        result="label" if all(map(answers_are_labels, (diff.old, diff.new))) else "answer",
         other_move_rows=sum(move["rows"] for move in facts["moves"][MOST_MOVES:]),
         answer_list=_listing(diff, diff.regions, facts["regions"], limit),
         rate_list=_listing(diff, diff.rate_regions, facts["rate_regions"], rate_limit),

@@ -14,12 +14,11 @@ from id3gen.audit.findings import Finding, findings
 from id3gen.audit.groups import Group, audit_groups
 from id3gen.audit.labels import new_labels, true_labels, with_labels
 from id3gen.audit.metrics import Array, ClassScore, Confusion, Crosstab, answer_codes
-from id3gen.audit.printing import gives_labels
 from id3gen.audit.sample import Sample, read_weights
 from id3gen.audit.separation import Separation, separation
 from id3gen.audit.shares import OVERALL, Shift, shift
 from id3gen.audit.stability import has_shifted, psi
-from id3gen.emit.documents.summary import tilt
+from id3gen.emit.documents.summary import answers_are_labels, tilt
 from id3gen.emit.words import plural
 from id3gen.errors import Id3genError
 from id3gen.model import Label, RuleList
@@ -107,7 +106,7 @@ def evaluate(model: RuleList, data: Any, reading: ReadOptions, *, by: str | None
     fingerprint, model = model.fingerprint, with_labels(model, sheet, reading)
     weights, weight_notes = read_weights(model, sheet)
     table = Sample(len(model.target.labels), true_labels(model.target, sheet, reading), weights)
-    positive, has_accuracy = _positive_label(model, table), gives_labels(model)
+    positive, has_accuracy = _positive_label(model, table), answers_are_labels(model)
     if not has_accuracy and table.labels == 2:
         model = replace(model, training=replace(model.training, positive=positive))
     cells = conform(sheet, model.columns)
@@ -197,11 +196,11 @@ def _accuracy_fields(
     model: RuleList, sample: Sample, rules_met: Array, *, selective: bool
 ) -> dict[str, Any]:
     """The fields of an `Audit` that set the answers against the true labels, if any can be."""
-    if not gives_labels(model) or not sample.labelled.weights.any():
+    if not answers_are_labels(model) or not sample.labelled.weights.any():
         return {}
     given, estimate = answer_codes(model)[rules_met], model.training.estimate
     table = Crosstab.of(model.target.labels, sample.actual, given, sample.weights)
-    accuracy = sample.labelled.totals(sample.actual != given, 2).share(0)
+    accuracy = sample.accuracy(given)
     scores = table.scores()
     commonest = max(scores, key=lambda score: score.rows)
     expected = estimate.accuracy if estimate and not selective else None
@@ -238,7 +237,7 @@ def _label_fields(
 
 def _commonest_answers(model: RuleList, rules: Sequence[RuleAudit]) -> tuple[Label, ...]:
     given = {rule.label for rule in rules}
-    rows = {label: 0.0 for label in model.answers if gives_labels(model) or label in given}
+    rows = {label: 0.0 for label in model.answers if answers_are_labels(model) or label in given}
     for rule in rules:
         if rule.label is not None:
             rows[rule.label] += rule.rows

@@ -7,10 +7,10 @@ from math import inf
 
 import numpy as np
 
-from id3gen.audit.metrics import Array, ClassScore, Crosstab, answer_codes
-from id3gen.audit.printing import gives_labels
+from id3gen.audit.metrics import Array, ClassScore, Crosstab, answer_codes, ranges_of
 from id3gen.audit.sample import Sample
 from id3gen.audit.shares import Share
+from id3gen.emit.documents.summary import answers_are_labels
 from id3gen.emit.words import describe, natural
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Interval, RuleList
@@ -56,7 +56,7 @@ def audit_groups(
         table = Crosstab.of(model.answers, actual[rows], given[rows], weights)
         labelled, scores = table.labelled.sum().item(), table.scores()
         error_rate = Share(labelled - table.right, labelled).value
-        if not gives_labels(model):  # then only how often each answer is given, and each label true
+        if not answers_are_labels(model):  # so that none is right or wrong
             error_rate = None
             scores = tuple(ClassScore(s.label, s.rows, s.predicted, s.actual) for s in scores)
         mean = _mean(stated[rows], weights)
@@ -97,5 +97,4 @@ def _quarters(sheet: Sheet, column: Column) -> tuple[list[str | None], Cells]:
     bands = (
         Interval(column.name, *ends, low_closed=False) for ends in pairwise([-inf, *cuts, inf])
     )
-    codes = np.where(np.isnan(numbers), len(cuts) + 1, np.searchsorted(cuts, numbers))
-    return [*(describe(band, column) for band in bands), None], codes
+    return [*(describe(band, column) for band in bands), None], ranges_of(numbers, cuts)

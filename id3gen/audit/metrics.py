@@ -1,5 +1,6 @@
 """Answers against true labels: the confusion matrix, and the rates that follow from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -40,6 +41,11 @@ def answer_codes(model: RuleList) -> Array:
     """Each rule's answer: its place among the model's, which begin with the labels, or none."""
     code: dict[Label | None, int] = {label: at for at, label in enumerate(model.answers)}
     return np.array([code.get(rule.label, len(code)) for rule in model.rules])
+
+
+def ranges_of(numbers: Array, cuts: Sequence[float]) -> Array:
+    """The range that each number falls in, a cut in the one below it. Missing ones come last."""
+    return np.where(np.isnan(numbers), len(cuts) + 1, np.searchsorted(cuts, numbers))
 
 
 def total_by(bins: Array, weights: Array, size: int) -> Array:

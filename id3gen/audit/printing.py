@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from id3gen.emit.words import answer, percent, rate_digits
-from id3gen.model import RuleList
 
 
 def show(name: str, facts: Mapping[str, Any], **more: Any) -> str:
@@ -24,11 +23,6 @@ def as_json(facts: Mapping[str, Any]) -> str:
         return json.dumps(value, allow_nan=False)
 
     return "{\n" + ",\n".join(f'  "{key}": {dump(value)}' for key, value in facts.items()) + "\n}"
-
-
-def gives_labels(model: RuleList) -> bool:
-    """Whether every answer is a label. Otherwise an answer is neither right nor wrong."""
-    return len(model.answers) == len(model.target.labels)
 
 
 def from_to(was: float, now: float) -> str:

@@ -41,16 +41,15 @@ class Totals:
         return float((self.rows * self.typical).sum())
 
     @property
-    def rows_per_unit(self) -> float:
-        return self.whole / self.squares if self.squares else 1
+    def typical_weight(self) -> float:
+        return self.squares / self.whole if self.squares else 1
 
     def share(self, index: int) -> Share:
-        """One bin among all. The weights of the rarer side do most to make a share uncertain."""
+        """One bin among all."""
         part, whole, inside = self.rows.item(index), self.whole, self.typical.item(index)
-        if part == whole:
-            return Share(part, whole, 1 / self.typical.max().item())
-        outside = max(self.squares - part * inside, 0) / (whole - part)
-        return Share(part, whole, whole / (inside * (whole - part) + outside * part))
+        rest, squares = whole - part, self.squares - part * inside
+        outside = squares / rest if rest > 0 and squares > 0 else self.typical.max().item()
+        return Share(part, whole, inside, outside)
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,14 @@ class Sample:
 
     def totals(self, bins: Array, size: int) -> Totals:
         """From each line's bin, below `size`."""
-        return self._totals(bins, if_empty=np.full(size, self._typical_by_label.max()))
+        # A bin may hold only light rows by chance, so none is trusted more than the whole table.
+        own = self._totals(bins, if_empty=np.zeros(size))
+        return Totals(own.rows, np.maximum(own.typical, own.typical_weight))
+
+    def accuracy(self, given: Array) -> Share:
+        """From each line's answer, coded as its label is."""
+        if_empty = np.full(2, self._typical_by_label.max())
+        return self.labelled._totals(self.actual != given, if_empty).share(0)
 
     def outcomes(self, parts: Array, size: int) -> list[Totals]:
         """The labelled rows of each part, such as a rule, with a bin for each code of `actual`."""
@@ -84,10 +90,10 @@ class Sample:
         return [totals[start : start + width] for start in range(0, size * width, width)]
 
     def _totals(self, bins: Array, if_empty: Array) -> Totals:
+        """A bin's typical weight is at least that of its rows' labels in the whole table."""
         rows = total_by(bins, self.weights, len(if_empty))
         if not self.is_weighted:
-            return Totals(rows, if_empty)
-        # A bin may hold only light rows by chance, so none is trusted more than its labels are.
+            return Totals(rows, np.ones(len(rows)))
         own = np.bincount(bins, self.weights**2, len(rows))
         usual = np.bincount(bins, self.weights * self._typical_by_label[self.actual], len(rows))
         return Totals(rows, np.divide(np.maximum(own, usual), rows, out=if_empty, where=rows > 0))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import sqrt
 
 from id3gen.audit.drift import RuleAudit, training_part
-from id3gen.audit.shares import OVERALL, TRAINING_WORTH, Share, Shift, critical_z, shift
+from id3gen.audit.shares import OVERALL, Share, Shift, critical_z, shift
 from id3gen.model import RuleList
 from id3gen.model.ranking import Band, Gain, auc_and_ks, gains, stated_rate
 
@@ -44,7 +44,7 @@ def separation(
     if not selective:
         rate_shift = shift(was.value, was.whole, rate, OVERALL, tests=1)
         if auc is not None and expected_auc is not None:
-            trained = Share(was.part, was.whole, rate.rows_per_unit * TRAINING_WORTH)
+            trained = rate.in_training(was.value or 0, was.whole)
             error = sqrt(_auc_variance(expected_auc, trained) + _auc_variance(expected_auc, rate))
             if expected_auc - auc > critical_z(tests=1) * error:
                 auc_shift = Shift(expected_auc, auc, expected_auc - auc >= LARGE_AUC_FALL)
@@ -64,5 +64,4 @@ def separation(
 
 def _auc_variance(auc: float, rate: Share) -> float:
     """An upper bound for any scores (Birnbaum and Klose), set by the rarer kind of row."""
-    rarer = min(rate.part, rate.whole - rate.part) * rate.rows_per_unit
-    return auc * (1 - auc) / max(rarer, 1)
+    return auc * (1 - auc) / max(min(rate.evidence()), 1)

@@ -14,27 +14,40 @@ TRAINING_WORTH = 0.5
 
 @dataclass(frozen=True)
 class Share:
-    """A part of some rows, or of their weight."""
+    """A part of some rows, or of their weight.
+
+    Tests and intervals work on the plain rows that would hold as much evidence. A sample of every
+    bad row at weight 1, and a tenth of the good at weight 10, is thus tested on the rows drawn.
+    """
 
     part: float
     whole: float
-    rows_per_unit: float = 1  # how many rows of evidence a unit of weight stands for
+    inside: float = 1  # the typical weight of a row in the part
+    outside: float = 1  # and of one in the rest
 
     @property
     def value(self) -> float | None:
         return self.part / self.whole if self.whole else None
 
-    @property
-    def evidence(self) -> float:
-        return self.whole * self.rows_per_unit
+    def evidence(self) -> tuple[float, float]:
+        """As plain rows: those in the part, and those in the rest."""
+        return self.part / self.inside, (self.whole - self.part) / self.outside
+
+    def in_training(self, was: float, trained: float) -> "Share":
+        """The same share of the training rows, taken to have been weighted as these are."""
+        whole = trained * TRAINING_WORTH
+        return Share(was * whole, whole, self.inside, self.outside)
 
     def interval(self) -> tuple[float, float]:
         """Wilson's score interval, of a share of some rows."""
-        p, n, z = self.part / self.whole, self.evidence, INTERVAL_Z
-        middle = n * p + z * z / 2
-        reach = z * sqrt(n * p * (1 - p) + z * z / 4)
-        low, high = (middle - reach) / (n + z * z), (middle + reach) / (n + z * z)
-        return low if p > 0 else 0, high if p < 1 else 1  # rounding would miss these ends
+        (part, rest), z = self.evidence(), INTERVAL_Z
+        reach = z * sqrt(part * rest / (part + rest) + z * z / 4)
+
+        def end(move: float) -> float:
+            inside = (part + z * z / 2 + move) * self.inside
+            return inside / (inside + (rest + z * z / 2 - move) * self.outside)
+
+        return end(-reach) if part else 0, end(reach) if rest else 1
 
 
 @dataclass(frozen=True)
@@ -82,12 +95,8 @@ def shift(
     """
     if was is None or now.value is None or not trained:
         return None
-    before = trained * now.rows_per_unit * TRAINING_WORTH
-    pooled = (was * before + now.value * now.evidence) / (before + now.evidence)
-    if not 0 < pooled < 1:
-        return None
-    g = 2 * (before * _divergence(was, pooled) + now.evidence * _divergence(now.value, pooled))
-    if g < critical_z(2 * tests) ** 2:
+    before = now.in_training(was, trained)
+    if _g_statistic(before.evidence(), now.evidence()) < critical_z(2 * tests) ** 2:
         return None
     return Shift(was, now.value, limit.is_passed(was, now.value))
 
@@ -98,6 +107,11 @@ def critical_z(tests: int) -> float:
     return -NormalDist().inv_cdf(ALARM_RISK / tests)
 
 
-def _divergence(share: float, expected: float) -> float:
-    pairs = ((share, expected), (1 - share, 1 - expected))
-    return sum(p * log(p / q) for p, q in pairs if p > 0)
+def _g_statistic(*table: tuple[float, float]) -> float:
+    totals = [sum(column) for column in zip(*table, strict=True)]
+    return 2 * sum(
+        count * log(count * sum(totals) / (sum(row) * total))
+        for row in table
+        for count, total in zip(row, totals, strict=True)
+        if count > 0
+    )

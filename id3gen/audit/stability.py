@@ -28,8 +28,8 @@ def psi(was: Sequence[float], now: Sequence[float]) -> float:
 
 def has_shifted(trained: Sequence[float], totals: Totals, tests: int) -> bool:
     """Whether the index is large, and larger than chance makes it in one of so many tests."""
-    before = sum(trained) * totals.rows_per_unit * TRAINING_WORTH
-    after = totals.whole * totals.rows_per_unit
+    before = sum(trained) * TRAINING_WORTH / totals.typical_weight
+    after = totals.whole / totals.typical_weight
     if not before or not after:
         return False
     least = LEAST_ROWS_IN_BIN / min(before, after)

@@ -18,6 +18,11 @@ from id3gen.options import SourceOptions
 if TYPE_CHECKING:
     from id3gen.audit.evaluate import Audit
 
+TrueLabels = Annotated[
+    str | None,
+    flag("The true labels, if not named as in training.", "--target", "-t", metavar="COLUMN"),
+]
+
 
 @with_flags(SourceOptions)
 def command(
@@ -37,10 +42,7 @@ def command(
     ] = None,
     everything: Annotated[bool, flag("List every rule, however many.", "--all")] = False,
     json: Json = False,
-    target: Annotated[
-        str | None,
-        flag("The true labels, if not named as in training.", "--target", "-t", metavar="COLUMN"),
-    ] = None,
+    target: TrueLabels = None,
     **options: Any,
 ) -> None:
     """Test a model on new rows: its accuracy, and what changed in each rule and column."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from id3gen import api
+from id3gen.cli.audit import TrueLabels
 from id3gen.cli.flags import Json, flag, with_flags
 from id3gen.emit.words import percent, plural
 from id3gen.errors import Id3genError
@@ -30,10 +31,7 @@ def command(
     ] = None,
     everything: Annotated[bool, flag("List every region, however many.", "--all")] = False,
     json: Json = False,
-    target: Annotated[
-        str | None,
-        flag("The true labels, if not named as in training.", "--target", "-t", metavar="COLUMN"),
-    ] = None,
+    target: TrueLabels = None,
     **options: Any,
 ) -> None:
     """Show exactly where two models differ in label or, by much, in rate. Status 1 if they do."""

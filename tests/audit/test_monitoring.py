@@ -181,6 +181,13 @@ def test_weights_that_follow_the_label_give_the_intervals_of_a_bootstrap(sampled
     assert sampled_model.audit(with_a_tenth_of_the_good(rare(1, factor=1.8))).needs_attention
 
 
+def test_a_few_light_rows_are_not_much_evidence(sampled_model):
+    """A rule that holds one bad row and no good one, of six, has not lost its rows."""
+    new = pd.DataFrame({"plan": ["a"] * 5 + ["b"], "outcome": ["good"] * 5 + ["bad"]})
+    audit = sampled_model.audit(new.assign(w=[10] * 5 + [1]))
+    assert not any("fewer rows" in rule.flags for rule in audit.rules)
+
+
 def test_a_table_without_the_weights_is_tested_as_the_population(sampled_model):
     audit = sampled_model.audit(rare(1))
     assert not audit.needs_attention and "each with weight 1" in audit.notes[0]
