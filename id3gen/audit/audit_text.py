@@ -7,8 +7,7 @@ from id3gen.audit.drift import NEVER_FIRES, RATE_FLAGS, RuleAudit
 from id3gen.audit.metrics import ClassScore, Confusion
 from id3gen.audit.printing import show
 from id3gen.audit.separation import Separation
-from id3gen.emit.documents.figures import fixed
-from id3gen.emit.words import amount, answer, named, percent, plural, rate_digits
+from id3gen.emit.words import amount, answer, fixed, named, percent, plural, rate_digits
 from id3gen.emit.wrapping import hang, table
 from id3gen.model import Label
 
