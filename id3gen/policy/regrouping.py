@@ -55,7 +55,8 @@ def _branches(model: RuleList, region: Region, chain: Chain) -> list[tuple[Condi
             left = replace(left, values=left.values - taken.values, new=left.new and not taken.new)
         if left & taken:  # a range in the middle leaves two
             return []
-    branches.append((left, chain[len(arms) :]))
+    # Intersecting writes a range without numbers in its one usual form.
+    branches.append((left & left, chain[len(arms) :]))
     # A tree leaves missing and new values to R0 by having no branch for them.
     return [(test, below) for test, below in branches if not _refuses_missing(test, below)]
 

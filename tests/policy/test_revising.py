@@ -223,6 +223,16 @@ def test_a_cut_along_an_order_moves_along_it():
     assert len(new.rules) == 2
 
 
+def test_a_new_rule_for_missing_values_survives_saving(tmp_path):
+    old = id3gen.train(loans(0))
+    frame = loans(0, seed=1)
+    frame.loc[::3, ["score", "y"]] = None, "bad"
+    new = revise(frame, old)
+    assert list(new.predict([{"job": "a", "score": x} for x in (None, 500)])) == ["bad", "good"]
+    new.save(tmp_path / "new.json")
+    assert id3gen.load(tmp_path / "new.json").rules == new.rules
+
+
 def test_one_heavy_row_changes_nothing_but_many_counted_rows_do(policy):
     frame = loans(rows=300).assign(w=1)
     frame.loc[300] = [800, "a", 30, "bad", 5000]
