@@ -54,7 +54,7 @@ def audit_columns(
     for column, source in zip(model.columns, locate(sheet, list(model.column)), strict=True):
         distribution = model.training.distributions.get(column.name)
         bins, size = _bins(column, cells[column.name], distribution)
-        new_values = count_values(sheet, source, np.where(bins == size + NEW_BIN, sample.rows, 0))
+        new_values = count_values(sheet, source, sample, chosen=bins == size + NEW_BIN)
         totals = sample.totals(bins, size)
         missing, new = totals.share(MISSING_BIN), totals.share(NEW_BIN)
         training_missing = _training_missing(model, column)

@@ -226,7 +226,7 @@ def _label_fields(
     model: RuleList, sample: Sample, rules: Sequence[RuleAudit], *, selective: bool
 ) -> dict[str, Any]:
     """The fields of an `Audit` that follow from the true labels, whatever the answers."""
-    positive, (totals,) = model.training.positive, sample.outcomes(np.zeros_like(sample.actual), 1)
+    positive, (totals,) = model.training.positive, sample.outcomes(parts=0, size=1)
     ranking = None
     if positive is not None and totals.whole:
         ranking = separation(model, rules, totals.share(positive), selective=selective)

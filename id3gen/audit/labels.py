@@ -62,15 +62,15 @@ def new_labels(
     source = _source(target, sheet, reading)
     if source is None:
         return {}
-    return count_values(sheet, source, np.where(sample.actual > sample.labels, sample.rows, 0))
+    return count_values(sheet, source, sample, chosen=sample.actual > sample.labels)
 
 
-def count_values(sheet: Sheet, name: str, rows: Array) -> dict[str, int]:
-    """A column's values with their rows, commonest first. `rows` says how many each line is."""
-    if not rows.any():
+def count_values(sheet: Sheet, name: str, sample: Sample, chosen: Array) -> dict[str, int]:
+    """The values in the chosen lines of a column, with their rows, commonest first."""
+    if not chosen.any():
         return {}
     texts, codes = encode(sheet.cells[name])
-    rows_by_code = total_by(codes, rows, len(texts)).tolist()
+    rows_by_code = total_by(codes[chosen], sample.rows[chosen], len(texts)).tolist()
     counts = {text: count for text, count in zip(texts, rows_by_code, strict=True) if count}
     totals = {
         value: sum(counts[text] for text in spellings)

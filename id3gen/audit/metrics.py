@@ -50,7 +50,9 @@ def ranges_of(numbers: Array, cuts: Sequence[float]) -> Array:
 
 def total_by(bins: Array, weights: Array, size: int) -> Array:
     """The weight in each bin. Counts of rows stay whole numbers."""
-    return np.bincount(bins, weights, size).astype(weights.dtype)
+    totals = np.zeros(size, weights.dtype)
+    np.add.at(totals, bins.astype(np.intp, copy=False), weights)
+    return totals
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,10 @@ class Sample:
 
     @cached_property
     def labelled(self) -> "Sample":
-        return replace(self, weights=np.where(self.actual == self.labels, 0, self.weights))
+        is_missing = self.actual == self.labels
+        if not is_missing.any():
+            return self
+        return replace(self, weights=np.where(is_missing, 0, self.weights))
 
     def totals(self, bins: Array, size: int) -> Totals:
         """From each line's bin, below `size`."""
@@ -82,7 +85,7 @@ class Sample:
         if_empty = np.full(2, self._typical_by_label.max())
         return self.labelled._totals(self.actual != given, if_empty).share(0)
 
-    def outcomes(self, parts: Array, size: int) -> list[Totals]:
+    def outcomes(self, parts: Array | int, size: int) -> list[Totals]:
         """The labelled rows of each part, such as a rule, with a bin for each code of `actual`."""
         width = self.labels + 2
         if_empty = np.tile(self._typical_by_label, size)
