@@ -9,7 +9,6 @@ from id3gen.sources.load import load
 WORDS = [
     ("cp1250", "Płeć mężczyzna kobieta"),
     ("cp1250", "Vzdělání základní střední"),
-    ("iso8859-2", "Wykształcenie wyższe średnie"),
     ("cp1251", "Кредит да нет"),
     ("koi8-r", "Доход низкий высокий"),
     ("cp866", "Доход низкий высокий"),
@@ -29,6 +28,9 @@ WORDS = [
     ("cp1252", "price £5 £0–£10"),
     ("cp1252", "°F 20°C m³"),
     ("cp1252", "who José £7"),
+    ("cp1252", "view naïve voilà"),
+    ("cp850", "Stadt München Köln"),
+    ("mac-roman", "Stadt München Köln"),
     ("utf-8", "price £5 是"),
 ]
 
@@ -50,11 +52,16 @@ def test_a_code_page_is_told_from_three_words(tmp_path, encoding, words, rows):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "words"), [("cp1254", "Eğitim ilköğretim üniversite"), ("big5", "學歷 大學 碩士")]
+    ("encoding", "words"),
+    [
+        ("cp1254", "Eğitim ilköğretim üniversite"),
+        ("big5", "學歷 大學 碩士"),
+        ("iso8859-2", "Wykształcenie wyższe średnie"),
+    ],
 )
 def test_two_likely_readings_are_shown_and_not_guessed_between(tmp_path, encoding, words):
     path, name = saved(tmp_path, words, encoding), words.split()[0]
-    with pytest.raises(Id3genError, match=rf"'{name}' in {encoding}.*--encoding"):
+    with pytest.raises(Id3genError, match=rf"'{words}' in {encoding}.*--encoding"):
         load(path, ReadOptions())
     assert load(path, ReadOptions(encoding=encoding)).header == ("id", name)
 
@@ -64,3 +71,9 @@ def test_one_stray_byte_does_not_garble_a_utf8_file(tmp_path):
     path.write_bytes(path.read_bytes() + b"\r\n9,caf\xe9")
     with pytest.raises(Id3genError, match="Line 6 is not utf-8"):
         load(path, ReadOptions())
+
+
+@pytest.mark.parametrize("words", ["drink tea milk", "drink café thé"])
+def test_a_byte_order_mark_is_remembered_for_writing_back(tmp_path, words):
+    sheet = load(saved(tmp_path, words, "utf-8-sig"), ReadOptions())
+    assert (sheet.encoding, sheet.header) == ("utf-8-sig", ("id", "drink"))
