@@ -77,10 +77,14 @@ class Adapter:
         while rows := cursor.fetchmany(size):
             yield list(zip(*rows, strict=True))
 
+    def field(self, name: str, code: Any) -> str:
+        """SQL for a column's cells, given its quoted name and the driver's code for its type."""
+        return name
+
     def column_types(
         self, rows: str, fields: Sequence[str], description: Description
     ) -> list[pa.DataType]:
-        """The Arrow type in which to read each of the `fields` of `SELECT * FROM rows`."""
+        """The Arrow type in which to read each of `SELECT fields FROM rows`."""
         raise NotImplementedError
 
     def select_from(self, selected: str, columns: Sequence[SentColumn]) -> Any:

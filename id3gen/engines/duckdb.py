@@ -63,7 +63,8 @@ class DuckdbAdapter(Adapter):
     ) -> list[pa.DataType]:
         import pyarrow as pa
 
-        types = self.driver.sql(f"SELECT * FROM {rows} LIMIT 0").to_arrow_table().schema.types
+        head = f"SELECT {', '.join(fields)} FROM {rows} LIMIT 0"
+        types = self.driver.sql(head).to_arrow_table().schema.types
         return [kind if _is_read_as_typed(kind) else pa.string() for kind in types]
 
     def select_from(self, selected: str, columns: Sequence[SentColumn]) -> Any:

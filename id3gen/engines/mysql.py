@@ -20,7 +20,7 @@ from id3gen.engines.syntax import NUMBER, Dialect
 if TYPE_CHECKING:
     import pyarrow as pa
 
-BIGINT = 8  # a type code
+BIGINT, BIT = 8, 16  # type codes
 UNSIGNED, ZEROFILL = 32, 64  # flags of a column
 SENT_TYPES = {str: "TEXT CHARACTER SET utf8mb4", float: "DOUBLE", int: "BIGINT", bool: "BOOLEAN"}
 
@@ -37,6 +37,7 @@ class MysqlAdapter(ServerAdapter):
     arrow_types: ClassVar[Mapping[int, str]] = {
         **dict.fromkeys((1, 2, 3, 8, 9, 13), "int64"),
         **dict.fromkeys((4, 5), "double"),
+        BIT: "uint64",
     }
     decimal_code = 246
     casts: ClassVar[Mapping[str, str]] = {
@@ -54,6 +55,9 @@ class MysqlAdapter(ServerAdapter):
             return self.driver.cursor(importlib.import_module("pymysql.cursors").SSCursor)
         return self.driver.cursor()
 
+    def field(self, name: str, code: Any) -> str:
+        return f"CAST({name} AS UNSIGNED)" if code == BIT else name
+
     def column_types(
         self, rows: str, fields: Sequence[str], description: Description
     ) -> list[pa.DataType]:
@@ -62,7 +66,7 @@ class MysqlAdapter(ServerAdapter):
         from id3gen.engines.zero_filled import ZeroFilled
 
         # The DB-API's description leaves out the flags.
-        declared = self.execute(f"SELECT * FROM {rows} LIMIT 0")._result.fields
+        declared = self.execute(f"SELECT {', '.join(fields)} FROM {rows} LIMIT 0")._result.fields
         types = []
         for field, kind in zip(
             declared, super().column_types(rows, fields, description), strict=True
@@ -100,7 +104,8 @@ MYSQL = EngineSpec(
         lowers_to_ascii="INSTR(CAST(CONCAT_WS('', {texts}) AS BINARY), X'{utf8}')",
         matches="({text}\nREGEXP {pattern})",
         number="IF({key} IN {missing}, NULL, CAST({c} AS DOUBLE))",
-        not_a_number="{text} NOT REGEXP " + NUMBER,
+        # A BIT is a number, though its text is a byte.
+        not_a_number="CHARSET({c}) <> 'binary' AND {text} NOT REGEXP " + NUMBER,
         is_text="CHARSET({c}) <> 'binary'",
         size=16 * 2**20,
     ),

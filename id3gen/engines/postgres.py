@@ -8,6 +8,7 @@ from id3gen.engines.adapter import SentColumn, ServerAdapter, escape_percent
 from id3gen.engines.spec import EngineSpec, Grammar
 from id3gen.engines.syntax import Dialect
 
+MONEY = 790  # a type code
 SENT_TYPES = {str: "text", float: "float8", int: "bigint", bool: "boolean"}
 
 
@@ -36,6 +37,7 @@ class PostgresAdapter(ServerAdapter):
         16: "bool",
         **dict.fromkeys((20, 21, 23), "int64"),
         **dict.fromkeys((700, 701), "double"),
+        MONEY: "large_string",  # as $1,200.00, since no cast makes a double of it
         1082: "date32",
         1114: "timestamp[us]",
     }
@@ -51,6 +53,9 @@ class PostgresAdapter(ServerAdapter):
 
     def cursor(self, stream: bool = False) -> Any:
         return self.driver.cursor("id3gen") if stream else self.driver.cursor()
+
+    def field(self, name: str, code: Any) -> str:
+        return f"CAST({name} AS text)" if code == MONEY else name
 
     def select_from(self, selected: str, columns: Sequence[SentColumn]) -> Any:
         arrays = ", ".join(f"%s::{SENT_TYPES[column.kind]}[]" for column in columns)
@@ -75,7 +80,7 @@ POSTGRES = EngineSpec(
         matches="{text}\n~ {pattern}",
         double="{c}::float8",
         number="NULLIF({filled}::float8, 'NaN')",
-        is_text="pg_typeof({c}) IN ('text', 'varchar', 'bpchar')",
+        is_text="pg_typeof({c}) IN ('text', 'varchar', 'bpchar', 'money')",
         nan=("{c} = 'NaN'::float8", "{c} <> 'NaN'::float8"),
     ),
     aliases=("postgresql",),

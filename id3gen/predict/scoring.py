@@ -13,7 +13,7 @@ from id3gen.model import RuleList
 from id3gen.model.columns import added_name
 from id3gen.options import ReadOptions
 from id3gen.predict.routing import Arrival, Index, arrivals, route
-from id3gen.schema.conform import conform_with_notes
+from id3gen.schema.conform import conform, conform_with_notes
 from id3gen.schema.table import Cells
 from id3gen.sources.arrow import column_of, strings, to_arrow
 from id3gen.sources.load import batches
@@ -44,7 +44,7 @@ def decide(
 
     scorer = Scorer(model, probabilities=probabilities)
     table = pa.concat_tables(
-        scorer.added_columns(read_cells(model, sheet, reading)[0], sheet.cells.num_rows)
+        scorer.added_columns(conform(sheet, model.columns), sheet.cells.num_rows)
         for sheet in batches(data, reading, only=list(model.column))
     )
     frame: pd.DataFrame = table.to_pandas(integer_object_nulls=True).fillna({"note": ""})
@@ -57,20 +57,13 @@ def scored(
     """A table in batches, its cells unchanged, with the columns of `decide` added last."""
     scorer = Scorer(model, probabilities=probabilities)
     for sheet in batches(data, reading):
-        values, notes = read_cells(model, sheet, reading)
+        values, notes = conform_with_notes(sheet, model.columns)
         added = scorer.added_columns(values, sheet.cells.num_rows)
         own = sheet.cells.column_names
         names = [*own, *(added_name(name, own) for name in added.column_names)]
         cells = pa.table([*sheet.cells.columns, *added.columns], names=names)
         header = (*sheet.header, *names[len(sheet.header) :])
         yield replace(sheet, cells=cells, header=header, notes=(*sheet.notes, *notes))
-
-
-def read_cells(
-    model: RuleList, sheet: Sheet, reading: ReadOptions
-) -> tuple[dict[str, Cells], list[str]]:
-    """The cells that a model tests, and notes on those that generated code may not read."""
-    return conform_with_notes(sheet, model.columns, mark_is_guessed=reading.decimal is None)
 
 
 class Scorer:
@@ -118,9 +111,7 @@ class Scorer:
 
 def _rules_met(model: RuleList, data: Any, reading: ReadOptions) -> Index:
     sheets = batches(data, reading, only=list(model.column))
-    parts = [
-        route(model, read_cells(model, sheet, reading)[0], sheet.cells.num_rows) for sheet in sheets
-    ]
+    parts = [route(model, conform(sheet, model.columns), sheet.cells.num_rows) for sheet in sheets]
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 

@@ -20,7 +20,7 @@ from id3gen.model.cells import (
     settle_mark,
     text_of,
 )
-from id3gen.model.notation import Mark, Notation
+from id3gen.model.notation import Notation
 from id3gen.schema.codes import codes_of
 from id3gen.schema.kinds import stray_error
 from id3gen.schema.missing import spellings_for
@@ -38,7 +38,7 @@ def conform(sheet: Sheet, columns: Sequence[Column]) -> dict[str, Cells]:
 
 
 def conform_with_notes(
-    sheet: Sheet, columns: Sequence[Column], *, mark_is_guessed: bool | None = None
+    sheet: Sheet, columns: Sequence[Column]
 ) -> tuple[dict[str, Cells], list[str]]:
     """The same, and a note on each column with cells that generated code does not read so."""
 
@@ -89,11 +89,13 @@ def _numbers(sheet: Sheet, trained: Column, source: str) -> tuple[Cells, bool]:
     cells, read_as_code = sheet.cells[source], code_reader(trained)
     column = replace(trained, missing=(*trained.missing, *spellings_for(source, sheet)))
     # The file's habit settles a cell such as 1.200 only where training had the same habit.
-    mark = sheet.decimal or (column.decimal if column.decimal == usual_mark(sheet) else None)
+    habit = "," if sheet.separator == ";" else "."
+    mark = sheet.decimal or (column.decimal if column.decimal == habit else None)
     words = [text for text in column.missing if not is_number(text)]
     numbers = read_numbers(cells, mark, [*words, *map(repr, column.missing_numbers)])
     # Arrow knows no notation, so it is trusted only where the marks are the column's own.
-    if numbers and not (contains_any(cells, "." if column.decimal == "," else ",")):
+    has_other_mark = contains_any(cells, "." if column.decimal == "," else ",")
+    if numbers and not has_other_mark:
         missing = map(read_as_code, numbers.missing_spellings)
         return numbers.values, any(value is not None for value in missing)
     texts, codes = encode(cells)
@@ -119,11 +121,6 @@ def _two_readings(name: str, text: str, number: float) -> Id3genError:
         f"In column {name!r}, the model reads {text!r} as {number:.15g}, but this table seems to "
         "have another decimal mark. Say which mark is the decimal one: --decimal . or --decimal ,"
     )
-
-
-def usual_mark(sheet: Sheet) -> Mark:
-    """Spreadsheets separate cells with semicolons where the comma is the decimal mark."""
-    return "," if sheet.separator == ";" else "."
 
 
 def cells_of(column: Column, texts: Sequence[str], codes: NDArray[Any], offset: int = 0) -> Cells:

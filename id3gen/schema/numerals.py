@@ -10,6 +10,7 @@ from id3gen.schema.profile import ColumnSpec, TextCounts
 from id3gen.schema.spellings import FEWEST_ROWS, differ, version_pairs
 
 FEW_NUMBERS = 20  # up to this many, numbers can be a scale that also has words
+SCALE_STEPS = 7  # numbers for each word on such a scale, at most: 1 to 7 and "never"
 RARE = 0.05  # of the rows
 CODES = "the numbers look like codes (--numeric reads them as numbers)"
 DECLARED = "the source declares categories (--numeric reads them as numbers)"
@@ -51,6 +52,8 @@ def _are_strays(words: Mapping[str, int], numbers: Mapping[str, int], name: str)
         return len(words) <= 10 or word_rows <= RARE * rows
     if all(_BAND.fullmatch(word.strip()) for word in words):
         return False
+    if len(numbers) > SCALE_STEPS * len(words):
+        return True
     return word_rows <= RARE * rows or (word_rows < FEWEST_ROWS and word_rows * 10 <= rows)
 
 
@@ -59,21 +62,24 @@ def _are_codes(numbers: Mapping[str, int], name: str) -> bool:
     if not all(text.strip().isdecimal() for text in numbers):
         return False
     coded = [text for text in numbers if _CODE.fullmatch(text.strip())]
-    if not coded or _are_padded_amounts(numbers):
+    if not coded:
         return False
+    if names_a_code(name):
+        return True
     one_width = len({len(text.strip()) for text in numbers}) == 1
     coded_rows = sum(numbers[text] for text in coded)
     is_habit = coded_rows * 4 >= sum(numbers.values()) or (one_width and len(coded) > 1)
-    return is_habit or names_a_code(name)
+    return is_habit and not _are_padded_amounts(numbers)
 
 
 def _are_padded_amounts(numbers: Mapping[str, int]) -> bool:
-    """Counts and amounts pile up at zero, which codes do not."""
+    """Ages and hours are padded to two digits, and amounts pile up at zero, which codes do not."""
     distinct = len({text.strip().lstrip("0") for text in numbers})
-    if not FEW_NUMBERS < distinct == len(numbers) or max(map(len, numbers)) >= 16:
+    width = max(len(text.strip()) for text in numbers)
+    if not FEW_NUMBERS < distinct == len(numbers) or width >= 16:
         return False
     commonest, second = sorted(numbers, key=lambda text: -numbers[text])[:2]
-    return not commonest.strip(" 0") and numbers[commonest] > 3 * numbers[second]
+    return width == 2 or (not commonest.strip(" 0") and numbers[commonest] > 3 * numbers[second])
 
 
 def fallback_mark(texts: Sequence[str], spec: ColumnSpec) -> Mark | None:
@@ -84,11 +90,14 @@ def fallback_mark(texts: Sequence[str], spec: ColumnSpec) -> Mark | None:
     """
     if spec.decimal:
         return spec.decimal
-    if spec.usual_decimal == ",":
+    if spec.separator == ";":
         return None
     pointed = [text for text in texts if "." in text]
     if not pointed:
         return "."
+    # Tabs are used where the comma is the decimal mark, and prices seldom have three decimals.
+    if spec.separator == "\t" or any(re.search(r"[^-+\d.%()\s]", text) for text in pointed):
+        return None
     bare = [re.sub(r"\D", "", text).lstrip("0") for text in texts if "." not in text]
     longest = max(map(len, bare), default=0)
     # What writes 1.2 as 1.200 would write 5 as 5.000. And 950 is far from 1.234, but near 1,234.

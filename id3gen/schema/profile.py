@@ -33,7 +33,7 @@ class ColumnSpec:
     is_weight: bool = False
     missing: tuple[str, ...] = ()  # the user's own spellings of a missing value
     decimal: Mark | None = None  # where the user or the other columns settle it
-    usual_decimal: Mark = "."  # in files of this format
+    separator: str | None = None  # of a CSV file's cells
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from typing import Literal
 
 from id3gen.errors import Id3genError
 from id3gen.options import ReadOptions, TreeOptions
-from id3gen.schema.conform import usual_mark
 from id3gen.schema.missing import spellings_by_column
 from id3gen.schema.orders import declared_orders, given_orders
 from id3gen.schema.profile import ColumnSpec
@@ -66,7 +65,7 @@ def assign_roles(sheet: Sheet, options: ReadOptions, blank_share: Callable[[str]
             is_weight=name == weight,
             missing=missing[name],
             decimal=sheet.decimal,
-            usual_decimal=usual_mark(sheet),
+            separator=sheet.separator,
         )
 
     features = [name for name in spare if name != target and (name in only or not only)]

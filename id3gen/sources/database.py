@@ -22,7 +22,7 @@ from id3gen.sources.sheet import Sheet
 BATCH_CELLS = 1 << 19
 LISTED_TABLES = 12  # in a message
 TEXT, DOUBLE = pa.string(), pa.float64()
-MIXED = pa.large_string()  # a column that holds both numbers and text
+MIXED = pa.large_string()  # text that may hold numbers, and is read as in a CSV file
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,14 @@ class Relation:
     """Rows that SQL can reach."""
 
     sql: str  # what follows FROM
-    fields: Sequence[str]  # each column, as SQL names it
+    fields: Sequence[str]  # SQL for each column
     head: Sheet  # the columns' names and types, with no rows
+
+    def with_dates_as_text(self) -> "Relation":
+        """For fetching through Python's dates, which cannot hold infinity or the year 12024."""
+        schema = self.head.cells.schema
+        fields = [f.with_type(TEXT) if pa.types.is_temporal(f.type) else f for f in schema]
+        return replace(self, head=replace(self.head, cells=self.head.cells.cast(pa.schema(fields))))
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,18 @@ class OpenTable:
 
     db: Connection
     rows: Relation
+
+    @property
+    def select_list(self) -> str:
+        """SQL for the cells, in the types that `sheet_of` takes."""
+        fields = zip(self.rows.fields, self.rows.head.cells.schema.types, strict=True)
+        casts = self.db.adapter.casts
+        return ", ".join(casts.get(str(kind), "{}").format(field) for field, kind in fields)
+
+    def sheet_of(self, columns: Sequence[Sequence[Any]]) -> Sheet:
+        schema = self.rows.head.cells.schema
+        cells = pa.table(list(map(_column, columns, schema.types)), names=schema.names)
+        return replace(self.rows.head, cells=cells.cast(schema))
 
     def has_fewer_cells(self, limit: float) -> bool:
         most = int(limit / len(self.rows.fields))
@@ -79,9 +97,14 @@ def relation(db: Connection, reading: ReadOptions) -> Relation:
         sql = f"(\n{reading.query.strip().rstrip(';')}\n) AS given"
     else:
         sql = ".".join(map(DIALECTS[db.dialect].quoted, _table_name(db, reading.table)))
-    description = db.execute(f"SELECT * FROM {sql} LIMIT 0").description
-    names = [column[0] for column in description]
-    fields = [DIALECTS[db.dialect].quoted(name) for name in names]
+    return described(db, sql)
+
+
+def described(db: Connection, sql: str, only: Sequence[str] = ()) -> Relation:
+    """The rows of `FROM sql`, with all their columns, or `only` some that are given as SQL."""
+    description = db.execute(f"SELECT {', '.join(only) or '*'} FROM {sql} LIMIT 0").description
+    names, codes = [column[0] for column in description], [column[1] for column in description]
+    fields = list(map(db.adapter.field, only or map(DIALECTS[db.dialect].quoted, names), codes))
     types = db.wait(lambda: db.adapter.column_types(sql, fields, description))
     empty = pa.table([pa.nulls(0, kind) for kind in types], names=names)
     return Relation(sql, fields, typed_head(empty, db.dialect))
@@ -99,21 +122,12 @@ def typed_head(empty: pa.Table, dialect: str) -> Sheet:
 def fetch(table: OpenTable) -> Iterator[Sheet]:
     """The rows, a batch at a time. They stay on the server until they are asked for."""
     db, rows = table.db, table.rows
-    schema = rows.head.cells.schema
-    selected = ", ".join(
-        db.adapter.casts.get(str(kind), "{}").format(field)
-        for field, kind in zip(rows.fields, schema.types, strict=True)
-    )
-    size = max(BATCH_CELLS // len(schema), 1)
-    batches = db.adapter.batches(f"SELECT {selected} FROM {rows.sql}", size)
-
-    def next_batch() -> list[pa.Array]:
-        return list(map(_column, next(batches, ()), schema.types))
-
-    columns = db.wait(next_batch) or rows.head.cells.columns  # no rows still give one batch
+    size = max(BATCH_CELLS // len(rows.fields), 1)
+    batches = db.adapter.batches(f"SELECT {table.select_list} FROM {rows.sql}", size)
+    columns = db.wait(lambda: next(batches, None)) or [()] * len(rows.fields)  # even if empty
     while columns:
-        yield replace(rows.head, cells=pa.table(columns, names=schema.names).cast(schema))
-        columns = db.wait(next_batch)
+        yield table.sheet_of(columns)
+        columns = db.wait(lambda: next(batches, ()))
 
 
 def _table_name(db: Connection, name: str | None) -> Sequence[str]:

@@ -15,6 +15,8 @@ from id3gen.engines.adapter import SentColumn
 from id3gen.engines.connection import Connection, connect, dialect_of
 from id3gen.engines.dialects import ADAPTERS, DIALECTS, dialect_named
 from id3gen.errors import Id3genError
+from id3gen.sources.database import OpenTable, described
+from id3gen.sources.sheet import Sheet
 from id3gen.verify import sql_text
 from id3gen.verify.probes import Cell, Row
 from id3gen.verify.runner import NOT_A_NUMBER, Answer, Job, Runner
@@ -93,10 +95,17 @@ class SqlRunner(Runner):
             raise Id3genError("It does not give one answer for each row.")
         return [found[number,] for number in range(len(rows))]
 
-    def run_on_table(self, table: str) -> Iterator[tuple[list[Row], list[Answer]]]:
+    def run_on_table(self, table: str) -> Iterator[tuple[Sheet, list[Answer]]]:
+        """The cells are fetched as the reader does it: a driver spells some otherwise."""
+        source, model = self.table_sql(table), self.job.model
+        names = self.names or ["1"]  # a sheet with no columns has no rows
+        fetched = OpenTable(self.db, described(self.db, source, names).with_dates_as_text())
         selected, _ = self._select_list
-        sql = f"SELECT {', '.join([*self.names, selected])} FROM {self.table_sql(table)}"
-        return self._fetch(self.db.execute(sql, stream=True), inputs=len(self.names))
+        sql = f"SELECT {fetched.select_list}, {selected} FROM {source}"
+        cursor = self.db.execute(sql, stream=True)
+        for rows, answers in self._fetch(cursor, inputs=len(names)):
+            cells = fetched.sheet_of(list(zip(*rows, strict=True))).cells
+            yield Sheet(cells.rename_columns(list(model.column) or [ROW_NUMBER])), answers
 
     def table_sql(self, name: str) -> str:
         return qualified(DIALECTS[self.engine], name, self.header.quote_names)
@@ -124,7 +133,7 @@ class SqlRunner(Runner):
             return Answer(tuple(values), tuple(arms[at] for at in cells[count:] if at in arms))
 
         while rows := self.db.wait(lambda: cursor.fetchmany(FETCHED_ROWS)):
-            yield [tuple(map(_plain, r[:inputs])) for r in rows], [answer(r[inputs:]) for r in rows]
+            yield [row[:inputs] for row in rows], [answer(row[inputs:]) for row in rows]
 
 
 def _sent_column(name: str, cells: Sequence[Cell], usual: type) -> SentColumn:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from id3gen.model import RuleList
+from id3gen.sources.sheet import Sheet
 from id3gen.verify.probes import Row
 
 NOT_A_NUMBER = "12 kg"
@@ -58,7 +59,7 @@ class Runner(Protocol):
     def run(self, rows: Sequence[Row]) -> list[Answer]:
         """One answer for each row. Raises Id3genError if the file cannot run at all."""
 
-    def run_on_table(self, table: str) -> Iterator[tuple[list[Row], list[Answer]]]:
+    def run_on_table(self, table: str) -> Iterator[tuple[Sheet, list[Answer]]]:
         """A database table's rows in batches, beside the answers that the file gives them there.
 
         A language that cannot run in a database refuses such a job when it is opened.

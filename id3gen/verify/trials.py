@@ -9,8 +9,8 @@ from id3gen.model import Rule
 from id3gen.model.cells import text_of
 from id3gen.options import ReadOptions
 from id3gen.predict.routing import route
-from id3gen.predict.scoring import read_cells
-from id3gen.schema.conform import locate
+from id3gen.schema.conform import conform, conform_with_notes, locate
+from id3gen.sources.arrow import python_values
 from id3gen.sources.load import batches
 from id3gen.sources.sheet import Sheet
 from id3gen.verify.comparison import AnswerComparison, Result
@@ -52,8 +52,8 @@ def try_derived_rows(runner: Runner, comparison: AnswerComparison) -> None:
 def try_data(runner: Runner, comparison: AnswerComparison, data: Any, reading: ReadOptions) -> None:
     """Try a user's rows, given to the file as they are."""
     for sheet in batches(data, reading):
-        rules = _predicted(runner, sheet, reading)
-        comparison.add("your data", _results(runner, _raw_rows(runner, sheet, reading), rules))
+        rules = _predicted(runner, sheet)
+        comparison.add("your data", _results(runner, _raw_rows(runner, sheet), rules))
 
 
 def try_table(
@@ -102,12 +102,12 @@ def _results(runner: Runner, rows: Sequence[Row], rules: Sequence[Rule | None]) 
     return zip(rows, rules, (answer for part in parts for answer in part), strict=True)
 
 
-def _raw_rows(runner: Runner, sheet: Sheet, reading: ReadOptions) -> list[Row]:
+def _raw_rows(runner: Runner, sheet: Sheet) -> list[Row]:
     model = runner.job.model
-    values = read_cells(model, sheet, reading)[0] if runner.typed else {}
+    values = conform(sheet, model.columns) if runner.typed else {}
     columns = []
     for column, name in zip(model.columns, locate(sheet, list(model.column)), strict=True):
-        cells = sheet.cells[name].to_pylist()
+        cells = python_values(sheet.cells[name])
         if runner.typed and column.kind == "number":  # such SQL is not meant for text
             cells = values[column.name].tolist()
         columns.append([c if isinstance(c, int | float | None) else text_of(c) for c in cells])
@@ -115,17 +115,14 @@ def _raw_rows(runner: Runner, sheet: Sheet, reading: ReadOptions) -> list[Row]:
 
 
 def _table_results(runner: Runner, table: str, reading: ReadOptions) -> Iterator[Result]:
-    for rows, answers in runner.run_on_table(table):
-        columns = dict(
-            zip(runner.job.model.column, map(list, zip(*rows, strict=True)), strict=True)
-        )
-        sheet = next(batches(columns or {"none": [0] * len(rows)}, reading))
-        yield from zip(rows, _predicted(runner, sheet, reading), answers, strict=True)
+    for fetched, answers in runner.run_on_table(table):
+        [sheet] = batches(fetched, reading)
+        yield from zip(_raw_rows(runner, sheet), _predicted(runner, sheet), answers, strict=True)
 
 
-def _predicted(runner: Runner, sheet: Sheet, reading: ReadOptions) -> list[Rule]:
+def _predicted(runner: Runner, sheet: Sheet) -> list[Rule]:
     """The rules that `predict` gives a user's rows."""
     model = runner.job.model
-    cells, notes = read_cells(model, sheet, reading)
+    cells, notes = conform_with_notes(sheet, model.columns)
     runner.notes += notes
     return [model.rules[at] for at in route(model, cells, sheet.cells.num_rows)]

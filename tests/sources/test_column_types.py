@@ -17,6 +17,8 @@ ON_SERVER = [
     ("mysql", "DECIMAL(6, 2) ZEROFILL", ["1", "4.2", "50", "123.45"]),
     ("mysql", "BIGINT UNSIGNED", UNSIGNED),
     ("mysql", "DATE", ["'2024-01-31'", "'0000-00-00'", "'9999-12-31'", "'2024-02-00'"]),
+    ("mysql", "TIME", ["'01:00'", "'02:30'", "'-12:00'", "'100:00'"]),
+    ("postgres", "bytea", ["'gold'", "'ab'", "'cd'", "'ef'"]),
     ("postgres", "date", DAYS),
     ("postgres", "timestamp", DAYS),
     ("postgres", "timestamptz", DAYS),
@@ -53,6 +55,31 @@ def test_a_column_of_any_type_is_read_as_its_engine_spells_it(dialect, kind, val
         assert list(model.predict(db.url)) == [label for label, _ in answers]
         assert id3gen.train(db.url) == id3gen.train(db.url, in_database=True)
         assert len(id3gen.train(db.url, ignore=["x"]).rules) == 1
+        assert is_verified(model, db, tmp_path)
+
+
+@pytest.mark.server
+@pytest.mark.parametrize(
+    ("dialect", "kind", "values"),
+    [("postgres", "money", ["-5", "0.25", "1200.5", "3000000"]), ("mysql", "BIT(1)", "0011")],
+)
+def test_money_and_bits_are_numbers(dialect, kind, values, tmp_path):
+    rows = [f"({value}, {i % 2}, {at // 2})" for at, value in enumerate(values) for i in range(20)]
+    with databases.database(dialect, tmp_path) as db:
+        db.run(
+            f"CREATE TABLE t (x {kind}, other INTEGER, y INTEGER)",
+            f"INSERT INTO t VALUES {', '.join(rows)}",
+        )
+        model = id3gen.train(db.url)
+        assert [(c.kind, c.has_missing) for c in model.tree.columns] == [("number", False)]
+        assert model == id3gen.train(db.url, in_database=True)
+        assert all(y == answer for y, answer in db.run(f"SELECT y, {model.emit('sql')}\nFROM t"))
+        assert is_verified(model, db, tmp_path)
+
+
+def is_verified(model, db, folder):
+    (path := folder / "rules.sql").write_text(model.emit("sql"), encoding="utf-8")
+    return model.verify(path, db=db.url, table="t").passed
 
 
 @pytest.mark.parametrize(
