@@ -18,8 +18,9 @@ from id3gen.model.columns import TRUTH_SPELLINGS
 from id3gen.model.notation import Notation
 from id3gen.schema import left_out
 from id3gen.schema.left_out import Reason
-from id3gen.schema.missing import missing_spellings, presence
+from id3gen.schema.missing import Presence, missing_spellings, presence
 from id3gen.schema.numerals import CODES, FEW_NUMBERS, fallback_mark, why_categories
+from id3gen.schema.people import may_be_people
 from id3gen.schema.profile import ColumnSpec, NumberSummary, PlainNumbers, TextCounts
 from id3gen.schema.spellings import differ, group_spellings
 from id3gen.sources import limits
@@ -97,12 +98,12 @@ def _decide_kind(texts: TextCounts[Any], spec: ColumnSpec) -> Decision:
     present = presence(distinct, spec.missing)
     words = [text for text in present.certain if not is_number(text)]
     cause = why_categories(texts, present.certain, words, spec)
-    may_be_people = bool(words or cause) and not spec.requested
+    is_text = bool(words or cause) and not spec.requested
     # This comes before the numbers are read, so that no error quotes anyone either.
-    if may_be_people and (reason := left_out.among_texts(spec.name, present.certain)):
+    if is_text and (reason := left_out.among_texts(spec.name, present.certain)):
         return Decision(None, reason)
     if cause is None:
-        if decision := _number_column(texts, present.certain, spec):
+        if decision := _number_column(texts, present, spec):
             return decision
         cause = CODES
     decision = _category_column(texts, present.as_categories(), spec)
@@ -115,25 +116,23 @@ def _decide_kind(texts: TextCounts[Any], spec: ColumnSpec) -> Decision:
     return replace(decision, reason=reason, why_not_numbers=cause)
 
 
-def _number_column(
-    texts: TextCounts[Any], present: Sequence[str], spec: ColumnSpec
-) -> Decision | None:
-    mark = settle_mark(spec.name, present, fallback_mark(present, spec))
-    numbers = {text: parse_number(text, mark) for text in present}
+def _number_column(texts: TextCounts[Any], found: Presence, spec: ColumnSpec) -> Decision | None:
+    mark = settle_mark(spec.name, found.certain, fallback_mark(found.certain, spec))
+    numbers = {text: parse_number(text, mark) for text in found.certain}
     if strays := [text for text, number in numbers.items() if number is None]:
         row = texts.first_row(strays)
         raise stray_error(spec.name, strays, row, may_be_codes=not spec.is_weight)
+    notation = notation_of(found.certain, mark)
     # Where 30 stands for a missing value, so does 030.
     sentinels = {parse_number(text, mark) for text in spec.missing}
     numbers = {text: number for text, number in numbers.items() if number not in sentinels}
-    notation, present = notation_of(present, mark), list(numbers)
-    rows = sum(texts.counts[text] for text in present)
+    rows = sum(texts.counts[text] for text in numbers)
     summary = NumberSummary.of(np.array(list(numbers.values()), float))
     summary = replace(summary, rows=rows, missing=sum(texts.counts.values()) - rows)
     decision = _decide_by_summary(summary, spec)
     if decision is None:
         return None
-    return _with_notation(decision, texts.counts.keys() - present, mark, notation)
+    return _with_notation(decision, texts.counts.keys() - numbers, mark, notation)
 
 
 def _decide_by_summary(summary: NumberSummary, spec: ColumnSpec) -> Decision | None:
@@ -187,6 +186,8 @@ def _category_column(texts: TextCounts[Any], present: Sequence[str], spec: Colum
         if reason and reason.doubtful:
             reason = replace(reason, text=advice)
         note = f"Column {column.name!r} is read as categories: {advice}."
+    elif may_be_people(spec.name, column.values):
+        note = f"Column {column.name!r} may identify people in the rules (--ignore leaves it out)."
     return Decision(column, reason, note, missing_cells=missing)
 
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from id3gen.model.cells import fold
-from id3gen.schema.people import personal_data
+from id3gen.schema.people import NAMES, personal_data
 from id3gen.schema.profile import NumberSummary
 from id3gen.schema.titles import Subject, is_about
 from id3gen.sources.limits import LIMITS
 
 MANY_VALUES = 20
+HANDFUL = 10
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     r"((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -150,7 +151,29 @@ def among_categories(
         return AN_ID
     if distinct > MANY_VALUES and sum(value.count(" ") for value in values) > 8 * distinct:
         return FREE_TEXT
-    if scattered and (rows > 10 or is_about(name, Subject.PERSON)):
-        text = f"it has {distinct:,} values in {rows:,} rows, like an ID or free text"
-        return Reason(text, doubtful=True)
+    size = f"it has {distinct:,} values in {rows:,} rows"
+    if scattered and (rows > HANDFUL or is_about(name, Subject.PERSON)):
+        return Reason(f"{size}, like an ID or free text", doubtful=True)
+    # A branch may have as few rows as a customer, so the name must agree.
+    if distinct > HANDFUL and rows <= HANDFUL * distinct and is_about(name, Subject.PERSON):
+        return Reason(f"{size}, and seems to identify people", doubtful=True)
     return None
+
+
+def as_target(name: str, values: Sequence[str], rows: int) -> Reason | None:
+    """The reason why nobody would want to predict a column, if there is one."""
+    distinct = len(values)
+    if distinct == 1:
+        return CONSTANT
+    if are_dates(values):
+        return DATES
+    if distinct > HANDFUL and names_a_code(name):
+        return AN_ID
+    if are_scattered(distinct, rows):
+        # A small table may give each row its own label, as one of animals does.
+        numbered = distinct > HANDFUL and all(re.search(r"\d", value) for value in values)
+        if distinct > MANY_VALUES or numbered or is_about(name, Subject.ID):
+            return Reason(f"it has {distinct:,} values in {rows:,} rows, like an ID or free text")
+    if distinct <= MANY_VALUES and personal_data(name, values) == NAMES:
+        return None  # a team, among which work is shared out
+    return among_texts(name, values)

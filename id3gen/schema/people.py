@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from id3gen.model.cells import fold
 from id3gen.schema.titles import Subject, is_about
 
+NAMES = "people's names"
 EXAMINED = 500  # values, evenly spread
-FEW_KINDS = 5  # up to this many values under "customer" are more likely kinds of customer
+FEW_KINDS = 5  # up to this many values under "customer" are kinds of customer
+CROWD = 20  # up to this many values may be cities or shops that are named after people
 _EMAIL = re.compile(r"[\w+-]@[\w-]+\.[^\W\d]")
 _PHONE = re.compile(
     r"(\+\d{1,3} ?[ (-][\d ()-]{7,17}"  # +44 20 7946 0958
@@ -17,7 +19,9 @@ _PHONE = re.compile(
 )
 _DIALLED = re.compile(r"\+?([ ()./-]*\d){7,15}( ?x\d+)?")
 _WORD = re.compile(r"[^\W\d_]+")
-_EAST_ASIAN_NAME = re.compile(r"[ぁ-ヿ一-鿿가-힣]{1,2}\s?[ぁ-ヿ一-鿿가-힣]{1,3}")
+_FULL_NAME = re.compile(r"[^\W\da-z]\S*( \S+){0,3} [^\W\da-z]\S*")
+_INITIALLED = re.compile(r"([A-Z]\. ?)+[A-Z]\w+")
+_EAST_ASIAN_NAME = re.compile(r"[一-鿿]\s?[一-鿿]{1,2}|[가-힣]\s?[가-힣]{2}")
 _EAST_ASIAN_SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁任沈姚卢"
     "姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱尹薛钱張劉陳楊黃趙吳孫김이박최정강조윤장임한오서신권황안송"
@@ -54,54 +58,49 @@ _COMMON_NAMES = frozenset(
 
 
 def personal_data(name: str, texts: Sequence[str]) -> str | None:
-    """What identifies people among a column's distinct texts, in words, if anything does.
-
-    >>> personal_data("who", ["Ann Lee", "Omar Haddad", "Rossi, Pia"])
-    "people's names"
-    >>> personal_data("plan_name", ["Family Plus", "Solo", "Team Annual"])
-    """
+    """What plainly identifies people among a column's distinct texts, in words, if anything."""
     values = [text.strip() for text in sorted(texts)[:: len(texts) // EXAMINED + 1]]
-    if not values:
-        return None
     addresses = _share(values, _EMAIL.search)
     if addresses >= 1 / 2 or (addresses >= 1 / 10 and addresses * len(values) > 1):
         return "e-mail addresses"
     phone = _DIALLED if is_about(name, Subject.PHONE) else _PHONE
     if _share(values, phone.fullmatch) >= 1 / 2:
         return "phone numbers"
-    return "people's names" if _are_names(name, values) else None
+    return NAMES if _are_names(name, values) else None
+
+
+def may_be_people(name: str, values: Sequence[str]) -> bool:
+    """Whether there is any sign of people in a column, though too little to leave it out."""
+    if len(values) > FEW_KINDS and is_about(name, Subject.PERSON):
+        return True
+    examined = values[:: len(values) // EXAMINED + 1]
+    names = [value for value in examined if _common_name(value) or _INITIALLED.match(value)]
+    return len(names) >= max(3, len(examined) / 4)
 
 
 def _are_names(name: str, values: Sequence[str]) -> bool:
-    """The less that a column's name says, the more its values must show."""
     if is_about(name, Subject.PERSONAL_NAME):
         return _share(values, _WORD.search) >= 1 / 2
     common = [word for word in map(_common_name, values) if word]
-    share, are_varied = len(common) / len(values), len(set(common)) >= 3
-    are_full = len(values) > FEW_KINDS and _share(values, _is_full_name) >= 2 / 3
+    share, is_crowd = len(common) / max(len(values), 1), len(values) > CROWD
+    are_full = is_crowd and _share(values, _FULL_NAME.fullmatch) >= 2 / 3
     if is_about(name, Subject.PERSON):
-        return are_full or are_varied or share >= 1 / 10
-    if is_about(name, Subject.NAMESAKE):
+        return are_full or share >= 1 / 4
+    if len(set(common)) < 3 or is_about(name, Subject.NAMESAKE):
         return False
-    if all(len(word) == 1 for word in common):  # many places begin as a surname does
-        return are_varied and share >= 2 / 3
-    return are_varied and share >= (1 / 20 if are_full else 1 / 4)
+    if not is_crowd or all(len(word) == 1 for word in common):  # places begin as surnames do
+        return share >= (2 / 3 if is_crowd else 9 / 10)
+    return share >= (1 / 20 if are_full else 1 / 4)
 
 
 def _common_name(text: str) -> str | None:
-    """The given name or surname in a short text, if it has a common one."""
     if _EAST_ASIAN_NAME.fullmatch(text):
         return text[0] if text[0] in _EAST_ASIAN_SURNAMES else None
     words = _WORD.findall(fold(text))
-    if len(words) > 5:
+    if not 0 < len(words) <= 5 or words[0] in ("st", "saint", "san", "santa", "são"):
         return None
     return next((word for word in words if word in _COMMON_NAMES), None)
 
 
-def _is_full_name(text: str) -> bool:
-    capitalised = sum(word[0].isupper() for word in text.split())
-    return 2 <= capitalised <= 5 or bool(_EAST_ASIAN_NAME.fullmatch(text))
-
-
 def _share(values: Sequence[str], passes: Callable[[str], object]) -> float:
-    return sum(1 for value in values if passes(value)) / len(values)
+    return sum(1 for value in values if passes(value)) / max(len(values), 1)

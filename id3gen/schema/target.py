@@ -52,14 +52,9 @@ def check_classes(name: str, counts: Mapping[str, int], categorical: bool) -> No
 def check_assumed(name: str, counts: Mapping[str, int]) -> None:
     """Refuse to take the last column for the target if nobody would want to predict it."""
     values = list(group_spellings(counts, lambda one, other: False))
-    rows = sum(counts.values())
-    reason = left_out.among_texts(name, values) or left_out.among_categories(
-        name, values, rows, has_missing=False
-    )
-    # Labels that differ only in case may yet be told apart, and a label may be a long sentence.
+    reason = left_out.as_target(name, values, sum(counts.values()))
+    # Labels that differ only in case may yet be told apart.
     if reason is left_out.CONSTANT and len(set(map(tidy, counts))) > 1:
-        return
-    if reason is left_out.FREE_TEXT and not left_out.are_scattered(len(values), rows):
         return
     if reason:
         raise Id3genError(

@@ -9,7 +9,7 @@ _NUMBER = "(no|nr|num|number)"
 _ROLE = (
     "(customer|client|applicant|borrower|patient|student|employee|person|user|member|contact|owner"
     "|manager|agent|rep|salesperson|officer|doctor|teacher|driver|author|holder|passenger|guest"
-    "|assignee|kunde|mitarbeiter|cliente|klient|клиент|客户)"
+    "|assignee|kunde|mitarbeiter|cliente|klient|клиент|客户|担当者)"
 )
 # What follows one of these only qualifies the subject: sales to date, date of birth.
 _QUALIFIER = re.compile(r" (to|on|per|by|of|in|at|for|from|since|until|with|without)( .*)?$")
@@ -33,7 +33,9 @@ class Subject(Enum):
         r"|apellidos?|prénom|prenom|cognome|sobrenome|achternaam|voornaam|nazwisko|imię|soyad[ıi]?"
         r"|фамилия|фио|имя|이름|성명)|.*(姓名|名字|氏名)"
     )
-    PERSON = rf"(.* )?{_ROLE}|name|nom|nombre|nome|naam|namn|navn|名前"  # or perhaps a thing
+    PERSON = (  # or perhaps a thing
+        rf"(.* )?({_ROLE}|account)( ?id| {_NUMBER}| code)?|name|nom|nombre|nome|naam|namn|navn|名前"
+    )
     NAMESAKE = (  # things that are often named after people
         r"(.* )?(branch|store|shop|street|station|city|town|county|school|hospital|company|employer"
         r"|supplier|vendor|merchant|brand|product|model|plan)( name)?"

@@ -113,6 +113,49 @@ def test_three_decimals_are_no_cause_to_ask(read, cells):
     assert read({"v": cells}).cells[0].tolist() == list(map(float, cells))
 
 
+@pytest.mark.parametrize(("separator", "unit"), [(",", " €"), ("\t", ""), (";", "")])
+def test_three_digits_after_every_point_are_asked_about_on_any_sign(read, separator, unit):
+    columns = {"v": [f"8.186{unit}", f"2.057{unit}"]}
+    with pytest.raises(Id3genError, match="--decimal"):
+        read(columns, separator)
+    assert read(columns, separator, decimal=",").cells[0].tolist() == [8186, 2057]
+    assert read({"v": [f"8.186{unit}", f"0.057{unit}"]}, separator).cells[0][0] == 8.186
+
+
+def test_a_common_word_among_more_numbers_than_a_scale_has_is_an_error(read):
+    with pytest.raises(Id3genError, match="also 'tbc'"):
+        read({"v": [*range(1, 13), "tbc"] * 20})
+    assert read({"v": [*range(1, 8), "never"] * 20}).schema.columns[0].kind == "category"
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("animal", [f"{letter}at" for letter in "bcefghkmprtv"]),
+        ("assignee", ["John Smith", "Mary Jones", "Peter Brown"] * 9),
+        ("queue_id", ["Q1", "Q2", "Q3"] * 9),
+    ],
+)
+def test_a_last_column_of_few_labels_is_assumed(read_data, name, labels):
+    schema = read_data({"v": [n % 3 for n in range(len(labels))], name: labels}).schema
+    assert schema.target.labels == tuple(sorted(set(labels)))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("customer_id", [f"C{n}" for n in range(50)] * 4),
+        ("created", ["2024-02-23", "2024-03-10"] * 9),
+        ("row", list(range(18))),
+    ],
+)
+def test_a_last_column_of_ids_or_dates_is_not_assumed(read_data, name, cells):
+    columns = {"v": [n % 3 for n in range(len(cells))], name: cells}
+    with pytest.raises(Id3genError, match=r"unlikely to be the one to predict.*--target"):
+        read_data(columns)
+    assert read_data(columns, target=name).schema.target.name == name
+
+
 def test_zeros_and_ones_are_numbers(read):
     table = read({"v": ["0", "1.0", "1", "NA"]})
     assert table.schema.columns[0].kind == "number"
@@ -284,6 +327,9 @@ def test_useless_columns_are_left_out_with_a_note(read, name, cells, reason):
         ("logins_per_id", [*range(2, 9)] * 9, "number"),
         ("has_id", [0, 1] * 9, "number"),
         ("salary", range(42_100, 49_000, 97), "number"),
+        ("age", [f"{n:02}" for n in range(1, 91)] * 3, "number"),
+        ("age", [f"{n:02}" for n in range(1, 25)] * 3, "number"),
+        ("region_id", [f"{n:02}" for n in range(1, 91)] * 3, "category"),
         ("store", [f"{n % 30:03}" for n in range(90)], "category"),
         ("balance", ["00000"] * 9 + [f"{n * 17:05}" for n in range(30)], "number"),
     ],

@@ -3,6 +3,7 @@
 import pytest
 
 RARE_NAMES = ["Oda Brekke", "Tuva Lie", "Ugo Neri", "Ife Okoro", "Noor Aziz", "Pia Wirth"]
+CROWD = [f"{a.split()[0]} {b.split()[1]}" for a in RARE_NAMES for b in RARE_NAMES]
 
 
 @pytest.mark.parametrize(
@@ -13,19 +14,16 @@ RARE_NAMES = ["Oda Brekke", "Tuva Lie", "Ugo Neri", "Ife Okoro", "Noor Aziz", "P
         ("Telefon", ["030 123456", "0171/2345678"], "phone"),
         ("mobile_no", ["07700900123", "07700900456"], "phone"),
         ("phone", ["5551234", "25551234"], "phone"),
-        ("name", RARE_NAMES, "names"),
+        ("name", CROWD, "names"),
         ("name", ["Client 1 Jones", "Client 2 Jones"], "names"),
-        ("account manager", RARE_NAMES, "names"),
+        ("account manager", CROWD, "names"),
         ("CustomerName", RARE_NAMES[:2], "names"),
         ("Nachname", ["Brekke", "Wirth"], "names"),
         ("ФИО", ["Орлов П. С.", "Зуева А. И."], "names"),
-        (
-            "名前",
-            ["佐藤 太郎", "鈴木 花子", "高橋 健", "田中 さくら", "伊藤 翔", "渡辺 愛"],
-            "names",
-        ),
+        ("名前", [f"{a} {b}" for a in ("佐藤", "鈴木", "高橋") for b in "健翔愛舞葵蓮陸"], "names"),
         ("姓名", ["欧阳明", "司马青"], "names"),
-        ("v", ["mary okoro", "LIE, PETER", "Ugo Rossi", *RARE_NAMES], "names"),
+        ("v", ["mary okoro", "LIE, PETER", "Ugo Rossi", *CROWD], "names"),
+        ("v", ["mary okoro", "LIE, PETER", "Ugo Rossi"], "names"),
         ("v", ["王小明", "李华", "张伟", "陈静"], "names"),
     ],
 )
@@ -64,3 +62,41 @@ def test_a_phone_number_written_differently_is_not_quoted_as_a_stray_word(read):
 )
 def test_real_categories_stay(read, name, values):
     assert read({name: values * 5}).schema.columns[0].values == tuple(sorted(values))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("destination", ["San Jose", "St Paul", "Santa Maria", "Austin", "Las Vegas"]),
+        ("holiday", ["St Andrew", "St David", "St George", "Martin Luther King"]),
+        ("상태", ["신규", "이상", "이탈", "임시", "정상", "조회"]),
+    ],
+)
+def test_places_and_words_are_no_sign_of_people(read, name, values):
+    assert read({name: values * 30}).schema.notes == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("name", RARE_NAMES),
+        ("name", ["Caesar Salad", "Fish Pie", "Beef Stew", "Apple Tart", "Pea Soup", "Egg Roll"]),
+        ("agent", [name.split()[1] for name in RARE_NAMES]),
+        ("approved_by", ["J. Okoro", "K. Brekke", "P. Wirth"]),
+        ("retailer", ["David Jones", "John Lewis", "Thomas Cook", "Aldi", "Lidl"]),
+    ],
+)
+def test_a_handful_that_may_be_people_stays_with_a_note(read, name, values):
+    schema = read({name: values * 30}).schema
+    assert schema.columns[0].values == tuple(sorted(values))
+    assert ["--ignore" in note for note in schema.notes] == [True]
+
+
+@pytest.mark.parametrize("name", ["borrower", "account", "customer_id"])
+@pytest.mark.parametrize(
+    "values", [[f"{c}son" for c in "ABCDEFGHIJKLM"], [f"C{n}" for n in range(99)]]
+)
+def test_many_values_with_few_rows_each_are_people_if_the_name_agrees(read, name, values):
+    [note] = read({name: values * 6}).schema.notes
+    assert note.endswith("seems to identify people (--categorical keeps it).")
+    assert read({"branch": values * 6}).schema.notes == ()
