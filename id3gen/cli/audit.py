@@ -84,17 +84,15 @@ def command(
 
 def _is_stable(audit: "Audit") -> bool:
     serious = sum(finding.matters for finding in audit.findings)
+    if not serious and not audit.tested:  # a gate that cannot fail must not pass
+        cause = "these rules were not counted on a table. Count them with compile DATA --rules FILE"
+        if audit.has_evidence:
+            cause = "no rule reads a column and no row has a label"
+        raise Id3genError(f"--strict has nothing to test, as {cause}.")
     if serious:
-        verdict = f"Failed: {plural(serious, 'finding')} to attend to."
-    elif audit.tested:
-        verdict = "Passed: no finding needs attention."
-    elif audit.has_evidence:
-        verdict = (
-            "No verdict: nothing was tested, as no rule reads a column and no row has a label."
-        )
+        print(f"Failed: {plural(serious, 'finding')} to attend to.", file=sys.stderr)
     else:
-        verdict = "No verdict: nothing was tested, as these rules were not counted on a table."
-    print(verdict, file=sys.stderr)
+        print("Passed: no finding needs attention.", file=sys.stderr)
     return not serious
 
 

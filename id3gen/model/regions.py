@@ -169,7 +169,7 @@ class Reach:
         conditions may have any cuts. Give a clause's own to get rows that it answers.
         """
         given = region_of(conditions)
-        found = self.space.outside(self.space.region(given.values()), self._above(position))
+        found = self.space.outside(self.space.region(given.values()), self.regions_above(position))
         if found is None:
             return None
         needed = [
@@ -180,7 +180,7 @@ class Reach:
         return region_of([*given.values(), *needed])
 
     def can_fire(self, position: int) -> bool:
-        return self.space.outside(self.regions[position], self._above(position)) is not None
+        return self.space.outside(self.regions[position], self.regions_above(position)) is not None
 
     def hiding(self, position: int) -> list[int]:
         """The positions of clauses that between them take every row of one that cannot fire."""
@@ -190,7 +190,7 @@ class Reach:
         alone = [each for each in above if not region & ~each]
         return [above.index(each) for each in alone[:1] or self.space.cover(region, above)]
 
-    def _above(self, position: int) -> list[Atoms]:
+    def regions_above(self, position: int) -> list[Atoms]:
         """A few regions that hold just the rows of the clauses above a position."""
         regions = []
         while position:

@@ -177,7 +177,9 @@ class _ListRows(Reach):
         conditions = region_of(clause.rule.conditions or clause.conditions)
         region = space.region(conditions.values())
         shared = len(self.axes) - 1
-        above = [x for x in self._above(position) if space.count_columns(x & region) >= shared]
+        above = [
+            x for x in self.regions_above(position) if space.count_columns(x & region) >= shared
+        ]
         witness = self._reaching(position, region, above) or space.outside(region, above) or region
         return _Subject(position, conditions, region, above, witness, self._row(witness))
 

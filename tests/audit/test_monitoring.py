@@ -200,8 +200,8 @@ def test_strict_does_not_say_passed_if_nothing_was_tested(cli, tmp_path):
     loans(1).drop(columns="outcome").to_csv(tmp_path / "new.csv", index=False)
     (tmp_path / "bare.rules").write_text("target outcome\nif score < 560 then bad\notherwise good")
     for name in ("one.json", "bare.rules"):
-        done = cli("audit", name, "new.csv", "--strict")
-        assert done.stderr.startswith("No verdict") and "Nothing is flagged" not in done.stdout
+        done = cli("audit", name, "new.csv", "--strict", status=2)
+        assert "nothing to test" in done.stderr and "Nothing is flagged" not in done.stdout
 
 
 def test_groups_without_labels_have_their_mean_stated_rate(model):

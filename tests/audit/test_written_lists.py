@@ -147,9 +147,9 @@ def test_an_audit_takes_the_labels_from_the_table(cli, loans, tmp_path):
 
 
 def test_an_audit_compares_with_nothing_that_it_lacks(cli, loans):
-    done = cli("audit", "policy.rules", "loans.csv", "--strict", "--by", "JOB")
+    done = cli("audit", "policy.rules", "loans.csv", "--strict", "--by", "JOB", status=2)
     assert "was" not in done.stdout and "PSI" not in done.stdout
-    assert "nothing was tested" in done.stderr
+    assert "nothing to test" in done.stderr
     refusal = cli("audit", "policy.rules", "loans.csv", "--fail-under", "0.5", status=2).stderr
     assert "not every answer is a label" in refusal
 
