@@ -46,11 +46,8 @@ def decide_by_numbers(numbers: PlainNumbers[Any], spec: ColumnSpec) -> Decision 
     may_be_long_codes = summary.high >= 1e15 and not numbers.is_floating and spec.kind != "number"
     if not summary.rows or may_be_long_codes:
         return None
-    decision = _decide_by_summary(summary, spec)
-    if decision is None:
-        return None
     missing = (*numbers.missing, *summary.sentinels)
-    return _with_notation(decision, missing, "," if numbers.comma else ".", Notation())
+    return _decide_by_summary(summary, spec, missing, numbers.mark, Notation())
 
 
 def decide_by_texts(texts: TextCounts[Any] | None, spec: ColumnSpec) -> Decision:
@@ -68,7 +65,7 @@ def decide_by_texts(texts: TextCounts[Any] | None, spec: ColumnSpec) -> Decision
 
 def confirm_sample(decision: Decision, summary: NumberSummary, spec: ColumnSpec) -> Decision:
     """Complete a decision that was made from examples, given a summary of all the numbers."""
-    whole_column = _decide_by_summary(summary, spec)
+    whole_column = _decide_by_summary(summary, spec, (), ".", Notation())
     if whole_column is None:
         return _too_many(spec)
     missing = (*decision.missing_cells, *summary.sentinels)
@@ -129,34 +126,34 @@ def _number_column(texts: TextCounts[Any], found: Presence, spec: ColumnSpec) ->
     rows = sum(texts.counts[text] for text in numbers)
     summary = NumberSummary.of(np.array(list(numbers.values()), float))
     summary = replace(summary, rows=rows, missing=sum(texts.counts.values()) - rows)
-    decision = _decide_by_summary(summary, spec)
-    if decision is None:
-        return None
-    return _with_notation(decision, texts.counts.keys() - numbers, mark, notation)
+    return _decide_by_summary(summary, spec, texts.counts.keys() - numbers, mark, notation)
 
 
-def _decide_by_summary(summary: NumberSummary, spec: ColumnSpec) -> Decision | None:
+def _decide_by_summary(
+    summary: NumberSummary,
+    spec: ColumnSpec,
+    missing: Collection[str],
+    mark: Mark,
+    notation: Notation,
+) -> Decision | None:
     """Decide on a column of numbers, or give None if they are codes."""
-    column = Column(spec.name, "number", missing=spec.missing, has_missing=summary.missing > 0)
-    if spec.kind == "number":
-        return Decision(column)
     if spec.kind == "category":
         return None
-    reason = None if spec.requested else left_out.among_numbers(spec.name, summary, spec.is_first)
-    if reason is None and left_out.are_codes(spec.name, summary):
-        return None
-    return Decision(column, reason)
-
-
-def _with_notation(
-    decision: Decision, missing: Collection[str], mark: Mark, notation: Notation
-) -> Decision:
-    """Record how numbers were written, so that every output reads them so."""
-    column = decision.column
-    assert column is not None
-    spellings = missing_spellings(missing, column.missing)
-    column = replace(column, missing=spellings, decimal=mark, notation=notation)
-    return Decision(column, decision.reason, missing_cells=missing)
+    reason = None
+    if spec.kind is None:
+        if not spec.requested:
+            reason = left_out.among_numbers(spec.name, summary, spec.is_first)
+        if reason is None and left_out.are_codes(spec.name, summary):
+            return None
+    column = Column(
+        spec.name,
+        "number",
+        missing=missing_spellings(missing, spec.missing),
+        has_missing=summary.missing > 0,
+        decimal=mark,
+        notation=notation,
+    )
+    return Decision(column, reason, missing_cells=missing)
 
 
 def _category_column(texts: TextCounts[Any], present: Sequence[str], spec: ColumnSpec) -> Decision:

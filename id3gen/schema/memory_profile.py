@@ -179,7 +179,7 @@ class MemoryProfile:
         elif _has_leading_zeros(column) if summary.whole else _may_hold_versions(column):
             return None
         is_floating = pa.types.is_floating(column.type)
-        return PlainNumbers(stored, summary, is_floating, numbers.missing_spellings, numbers.comma)
+        return PlainNumbers(stored, summary, is_floating, numbers.missing_spellings, numbers.mark)
 
     def _count(self, name: str, labels: Labels[MemoryColumn] | None) -> TextCounts[MemoryColumn]:
         column = MemoryColumn.encoded(self.sheet.cells[name])

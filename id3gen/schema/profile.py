@@ -67,7 +67,7 @@ class PlainNumbers(Generic[Stored]):
     summary: NumberSummary
     is_floating: bool  # whether the source holds doubles, and so has no more digits than they do
     missing: tuple[str, ...] = ()  # the spellings of its missing values
-    comma: str | None = None  # the least cell that has a decimal comma
+    mark: Mark = "."
 
 
 @dataclass(frozen=True)

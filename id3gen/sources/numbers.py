@@ -37,7 +37,7 @@ _MISSING = frozenset(
 class Numbers:
     values: NDArray[np.float64]
     missing_spellings: tuple[str, ...] = ()  # besides empty text
-    comma: str | None = None  # the first cell in sorted order that has a decimal comma
+    mark: Mark = "."
 
 
 def read_numbers(
@@ -62,22 +62,21 @@ def _from_text(
     head = {text for text in column.slice(0, SAMPLE).to_pylist() if text} - {*_MISSING, *missing}
     if not all(is_number(text) or text.strip() in _MISSING for text in head):
         return None
-    mark, texts, comma = mark_shown(head) or mark, column, None
+    mark = mark_shown(head) or mark
     if mark != "." and contains_any(column, "."):
         return None
-    if mark == "," and contains_any(column, ","):
-        texts = pc.replace_substring(column, ",", ".")
+    has_commas = mark == "," and contains_any(column, ",")
+    texts = pc.replace_substring(column, ",", ".") if has_commas else column
     if (values := doubles(texts)) is None:
         bare, spellings = (pc.ascii_trim(t, " ") for t in (texts, strings([*_MISSING, *missing])))
         values = doubles(pc.if_else(pc.is_in(bare, spellings), pa.nulls(1, bare.type)[0], bare))
     if values is None or np.isinf(values).any():
         return None
-    if texts is not column:
-        comma = pc.min(column.filter(pc.match_substring(column, ","))).as_py()
     values = _without(values, missing)
     blank = np.flatnonzero(np.isnan(values))
     written = column.take(to_arrow(blank)).unique() if len(blank) > column.null_count else ()
-    return Numbers(values, tuple(filter(None, (text.as_py() for text in written))), comma)
+    missing_spellings = tuple(filter(None, (text.as_py() for text in written)))
+    return Numbers(values, missing_spellings, "," if has_commas else ".")
 
 
 def _without(values: NDArray[np.float64], missing: Sequence[str]) -> NDArray[np.float64]:
