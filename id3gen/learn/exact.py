@@ -5,6 +5,7 @@ noise, and that every row belongs in a leaf of its own label. The view that desc
 in fewer bits wins.
 """
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 from math import inf, prod
 
@@ -13,6 +14,7 @@ from id3gen.learn import tuning
 from id3gen.learn.candidates import Candidate, Split
 from id3gen.learn.grow import Grower
 from id3gen.learn.prune import BitCosts, chosen_cost
+from id3gen.schema.weights import WEIGHT_STEP
 
 
 def fit_exactly(root: Candidate, grower: Grower, bits: BitCosts, noise_bits: float) -> bool:
@@ -21,14 +23,19 @@ def fit_exactly(root: Candidate, grower: Grower, bits: BitCosts, noise_bits: flo
     Otherwise the chosen tree stays. The attempt starts with one node at a time and widens as
     leaves come out pure, so a noisy table ends it early.
     """
-    tree = _ExactTree(bits, grower.problem.source.layout)
+    source = grower.problem.source
+    rows = round(source.schema.rows * root.rows / source.totals.sum())  # whatever they weigh
+    tree = _ExactTree(bits, source.layout)
     tree.extend([root])
-    if not tree.may_hide_grid(root.rows) and any(node.no_split_found for node in tree.mixed):
+    if not tree.may_hide_grid(rows) and any(node.no_split_found for node in tree.mixed):
         return False
-    grower = replace(grower, needs_evidence=not tree.may_hide_grid(root.rows))
-    most_bits = noise_bits
-    if not tree.is_full_grid(root.rows):
-        most_bits = min(most_bits, chosen_cost(root, bits))
+    grower = replace(_for_light_rows(grower), needs_evidence=not tree.may_hide_grid(rows))
+    if not tree.is_full_grid(rows):
+        most_bits = min(noise_bits, chosen_cost(root, bits))
+    elif 2 * (root.parameters + 1) > rows:
+        most_bits = inf  # most cells have a label of their own, so none says anything of another
+    else:
+        most_bits = noise_bits
     while tree.fewest_bits() < most_bits:
         if not tree.mixed:
             for node, split in tree.splits.items():
@@ -39,6 +46,14 @@ def fit_exactly(root: Candidate, grower: Grower, bits: BitCosts, noise_bits: flo
             return False
         tree.extend(nodes)
     return False
+
+
+def _for_light_rows(grower: Grower) -> Grower:
+    """Unless the user set a limit, a leaf may be one row, however little that weighs."""
+    options = copy(grower.problem.options)
+    if options.min_leaf == 1:
+        options.min_leaf = WEIGHT_STEP  # type: ignore[assignment]
+    return replace(grower, problem=replace(grower.problem, options=options))
 
 
 @dataclass

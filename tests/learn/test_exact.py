@@ -38,6 +38,18 @@ def test_a_lookup_has_one_rule_for_each_label(values, labels, copies):
     assert (len(model.rules), wrong) == (labels, 0)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_that_weigh_little_are_fitted_too(seed):
+    weights = np.random.default_rng(seed).lognormal(0, 2, 160)
+    model, wrong = train(lookup(40, 40, 4).assign(w=weights), weight="w")
+    assert (len(model.rules), wrong) == (40, 0)
+
+
+def test_a_full_grid_of_noise_gives_one_rule():
+    card = rate_card(12, 12, 1, lambda *_: np.random.default_rng(0).choice(5, 144))
+    assert len(train(card)[0].rules) == 1
+
+
 def test_a_few_wrong_rows_do_not_spoil_a_lookup():
     right = lookup(200, 200, 5)
     noisy = right.copy()
@@ -48,6 +60,7 @@ def test_a_few_wrong_rows_do_not_spoil_a_lookup():
 
 PRICES = {
     "one for each cell": (10, 10, 2, lambda zone, weight: zone * 100 + weight),
+    "one for each cell, once": (6, 5, 1, lambda zone, weight: zone * 100 + weight),
     "five, anywhere": (12, 12, 2, lambda *at: np.random.default_rng(0).choice(5, (12, 12))[at]),
     "a staircase": (8, 30, 1, lambda zone, weight: (zone + weight) // 5),
     "bands in each zone": (6, 10, 1, lambda zone, weight: zone * 100 + weight // 2),
