@@ -82,6 +82,20 @@ class Repeats(NamedTuple):
     groups: float
     pairs: float  # of rows that share a group
 
+    @property
+    def repeated_share(self) -> float:
+        return 1 - self.groups / self.rows
+
+    @property
+    def chance_of_pair(self) -> float:
+        """That two rows share a group."""
+        return 2 * self.pairs / (self.rows * (self.rows - 1))
+
+    @property
+    def rows_alike(self) -> float:
+        """How many rows are like the average row, itself included."""
+        return 1 + 2 * self.pairs / self.rows
+
 
 class HistogramSource(Protocol):
     """Rows, wherever they are. The subsets of one request never overlap, and lie in one tree."""
@@ -104,9 +118,12 @@ class HistogramSource(Protocol):
         """A subset's rows, grouped by their exact values in some columns."""
 
     def folds(
-        self, folds: int, together: bool
+        self, folds: int, together: bool, by: Sequence[int] | None = None
     ) -> Iterator[tuple["HistogramSource", "HistogramSource"]]:
-        """For each fold, the other rows and its own. Identical rows may be kept `together`."""
+        """For each fold, the other rows and its own.
+
+        Rows may be kept `together` if they agree in the columns `by`, or else in all.
+        """
 
 
 def side_by_side(histograms: Sequence[Histogram], width: int) -> Histogram:

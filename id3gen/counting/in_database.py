@@ -81,12 +81,14 @@ class SqlSource:
         )
         self.label_weights, self.unit = np.ones(self.classes), 1.0
         self.sum, weight = ("SUM(w)", table.weight.number) if table.weight else ("COUNT(*)", "1")
-        if table.weight and not self.schema.counted:
-            as_given = _typed_rows(engine, table, weight, groupings=[])
-            scale = WeightsByLabel.in_sql(engine, as_given, self.classes).scale(classic)
-            weight = scale.steps_in_sql(engine, weight, label_sql(engine, table.labels))
-            self.label_weights, self.unit = scale.label_weights, WEIGHT_STEP
         self.rows = _typed_rows(engine, table, weight, self.groupings)
+        if table.weight and not self.schema.counted:
+            scale = WeightsByLabel.in_sql(engine, self.rows, self.classes).scale(classic)
+            # Over the typed rows, since a label's SQL would be repeated for every other label.
+            steps = scale.steps_in_sql(engine, "w", "y")
+            kept = ", ".join(["y", f"{steps} AS w", *(g.name for g in self.groupings)])
+            self.rows = f"(SELECT {kept} FROM {self.rows}) AS typed"
+            self.label_weights, self.unit = scale.label_weights, WEIGHT_STEP
         if table.weight:
             labels, sums = engine.run(f"SELECT y, SUM(w) FROM {self.rows} GROUP BY y")
         else:
@@ -150,11 +152,13 @@ class SqlSource:
         groups = f"(SELECT {size} AS n FROM {rows} GROUP BY {', '.join(alike)}) AS alike"
         return Repeats(*one_row(self.engine, "SUM(n), COUNT(*), SUM(n * (n - 1)) / 2", groups))
 
-    def folds(self, folds: int, together: bool) -> Iterator[tuple["SqlSource", "SqlSource"]]:
+    def folds(
+        self, folds: int, together: bool, by: Sequence[int] | None = None
+    ) -> Iterator[tuple["SqlSource", "SqlSource"]]:
         rows = self.rows
         if self.schema.counted and not together:
             rows = expanded(self.engine, rows, [grouping.name for grouping in self.groupings])
-        cells = [self._exact(column) for column in range(len(self.groupings))]
+        cells = [self._exact(column) for column in by or range(len(self.groupings))]
         dealt = with_folds(self.engine, rows, cells, folds, together)
         for k in range(folds):
             yield self._among(f"{dealt} WHERE f <> {k}"), self._among(f"{dealt} WHERE f = {k}")
@@ -208,16 +212,15 @@ class SqlSource:
 
     def _routed(self, layers: Sequence[Sequence[NumberedPath]]) -> str:
         """The rows that lie on some path, with the path's number in each layer as p0, p1, …."""
-        dialect = self.engine.dialect
         conditions = (test for paths in layers for path in paths for test in path.conditions)
-        lookups = lookups_for(conditions, self.groupings, dialect)
+        lookups = lookups_for(conditions, self.groupings, self.engine.grammar)
 
         def sql_of(condition: Condition) -> str:
             if isinstance(condition, Values) and condition.column in lookups:
                 return lookups[condition.column].test(condition)
             return self.predicates.condition(condition)
 
-        joins = "".join(lookup.join(dialect) for lookup in lookups.values())
+        joins = "".join(lookup.join(self.engine) for lookup in lookups.values())
         routes = (route(paths, sql_of, self.engine.grammar.depth) for paths in layers)
         added = ", ".join(f"{sql} AS p{n}" for n, sql in enumerate(routes))
         reached = " OR ".join(f"p{n} IS NOT NULL" for n in range(len(layers)))

@@ -20,7 +20,7 @@ from id3gen.counting.histograms import (
     sorted_histogram,
     sum_by_key,
 )
-from id3gen.counting.memory_folds import held_out, row_hashes
+from id3gen.counting.memory_folds import held_out, held_out_together, row_hashes
 from id3gen.counting.memory_keys import CHUNK, RowKeys
 from id3gen.schema.membership import meets
 from id3gen.schema.table import Cells, Table
@@ -64,16 +64,24 @@ class MemorySource:
         source.totals = self.class_counts(rows)
         return source
 
-    def folds(self, folds: int, together: bool) -> Iterator[tuple["MemorySource", "MemorySource"]]:
-        table, weights = self.table, None if self.schema.counted else self.weights
+    def folds(
+        self, folds: int, together: bool, by: Sequence[int] | None = None
+    ) -> Iterator[tuple["MemorySource", "MemorySource"]]:
+        table = self.table
         columns = [*table.cells, table.labels]
-        if weights is not None and not together:
-            columns.append(weights)
+        if self.weights is not None and not (together or self.schema.counted):
+            columns.append(self.weights)
         hashes = row_hashes(columns, len(table.labels))
         _, lines, group = np.unique(hashes, return_index=True, return_inverse=True)
         sizes = np.bincount(group, self._line_rows).astype(float)
         sums = np.bincount(group, self.weights)
-        for taken in held_out(sizes, table.labels[lines], folds, together):
+        if together:
+            alike = table.cells if by is None else [table.cells[column] for column in by]
+            cases = row_hashes((cells[lines] for cells in alike), len(lines))
+            dealt = held_out_together(sizes, table.labels[lines], cases, folds)
+        else:
+            dealt = held_out(sizes, table.labels[lines], folds)
+        for taken in dealt:
             others, own = (
                 self._of_lines(lines, rows, sums * rows / sizes) for rows in (sizes - taken, taken)
             )

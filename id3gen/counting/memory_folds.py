@@ -25,14 +25,14 @@ def row_hashes(columns: Iterable[Cells], rows: int) -> NDArray[np.uint64]:
     return hashes
 
 
-def held_out(sizes: Floats, labels: Ints, folds: int, together: bool) -> Iterator[Floats]:
+def held_out(sizes: Floats, labels: Ints, folds: int) -> Iterator[Floats]:
     """For each fold, how many rows it takes from each group of identical rows.
 
-    Groups are dealt in turn, label by label. Unless it must stay `together`, a group of several
-    rows is scattered at random: an even deal would make each fold mirror the others' noise.
+    Groups are dealt in turn, label by label. A group of several rows is scattered at random: an
+    even deal would make each fold mirror the others' noise.
     """
     turn = np.empty(len(sizes), np.intp)
-    scattered = np.zeros(len(sizes), bool) if together else sizes > 1
+    scattered = sizes > 1
     turn[np.lexsort((labels, scattered))] = np.arange(len(sizes)) % folds
     random = np.random.RandomState(0)  # unlike a Generator's, its stream is frozen
     left = sizes[scattered].astype(np.int64)
@@ -42,3 +42,12 @@ def held_out(sizes: Floats, labels: Ints, folds: int, together: bool) -> Iterato
         taken[scattered] = drawn
         left -= drawn
         yield taken
+
+
+def held_out_together(
+    sizes: Floats, labels: Ints, cases: NDArray[np.uint64], folds: int
+) -> Iterator[Floats]:
+    """The same, where all the groups of one case must go to one fold."""
+    _, first, case = np.unique(cases, return_index=True, return_inverse=True)
+    for taken in held_out(np.ones(len(first)), labels[first], folds):
+        yield sizes * taken[case]

@@ -14,11 +14,10 @@ MOST_PIECES = 256  # of a counted line; SQLite allows 500 terms in a UNION
 
 
 def with_folds(engine: Engine, rows: str, cells: Sequence[str], folds: int, together: bool) -> str:
-    """The rows, each with its fold `f`. Identical ones may be kept `together`."""
-    order = ", ".join([*cells, "y"])
-    place = f"ROW_NUMBER() OVER (ORDER BY {order}, w)"
+    """The rows, each with its fold `f`. Those that agree in `cells` may be kept `together`."""
+    place = f"ROW_NUMBER() OVER (ORDER BY {', '.join([*cells, 'y', 'w'])})"
     if together:
-        place = f"DENSE_RANK() OVER (ORDER BY {order})"
+        place = f"DENSE_RANK() OVER (ORDER BY {', '.join(cells)})"
     spread = f"{engine.grammar.long.format(place)} * {SHUFFLE_FACTOR} % {SHUFFLE_PRIME}"
     placed = f"(SELECT typed.*, {spread} AS h FROM {rows}) AS placed"
     fold = f"h * h % {SHUFFLE_PRIME} % {folds}"  # squaring breaks the even spacing

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from id3gen.counting.sql_cells import Grouping
-from id3gen.engines.syntax import Dialect
+from id3gen.engines.scans import Engine
+from id3gen.engines.spec import Grammar
 from id3gen.model import Condition, Values
 
 LISTED_VALUES = 1000  # a column with more is looked up
-PAIRS = {"duckdb": "SELECT UNNEST([{texts}]) AS cell, UNNEST([{numbers}]) AS number"}
 MISSING = 0  # the number of a cell that the lookup lacks
 
 
@@ -37,14 +37,15 @@ class SqlLookup:
     def alias(self) -> str:
         return f"lookup_{self.grouping.name}"
 
-    def join(self, dialect: Dialect) -> str:
+    def join(self, engine: Engine) -> str:
+        assert engine.grammar.pairs
         grouping, values = self.grouping, self.grouping.column.values
         present = {
-            dialect.string(text): str(self.numbers[values[code]])
+            engine.dialect.string(text): str(self.numbers[values[code]])
             for text, code in grouping.codes.items()
             if code != grouping.missing_cell
         }
-        pairs = PAIRS[dialect.name].format(
+        pairs = engine.grammar.pairs.format(
             texts=", ".join(present), numbers=", ".join(present.values())
         )
         return f" LEFT JOIN ({pairs}) AS {self.alias} ON {grouping.sql} = {self.alias}.cell"
@@ -62,11 +63,11 @@ class SqlLookup:
 
 
 def lookups_for(
-    conditions: Iterable[Condition], groupings: Sequence[Grouping], dialect: Dialect
+    conditions: Iterable[Condition], groupings: Sequence[Grouping], grammar: Grammar
 ) -> dict[str, SqlLookup]:
     """By name, a lookup for each column of very many values that the conditions test."""
     wide = {g.column.name: g for g in groupings if len(g.column.values) > LISTED_VALUES}
-    if not wide or dialect.name not in PAIRS:
+    if not wide or not grammar.pairs:
         return {}
     by_column = defaultdict(list)
     for condition in dict.fromkeys(conditions):

@@ -109,6 +109,7 @@ DUCKDB = EngineSpec(
         without_nan="NULLIF({}, 'NaN')",
         matches="regexp_matches({c}, {pattern})",
         element="CAST('[{items}]' AS {type}[])[1 + CAST({index} AS INTEGER)]",
+        pairs="SELECT UNNEST([{texts}]) AS cell, UNNEST([{numbers}]) AS number",
     ),
     adapter=DuckdbAdapter,
 )

@@ -17,6 +17,7 @@ class Grammar:
     without_nan: str = "{}"
     matches: str = "{c} REGEXP {pattern}"
     element: str | None = None  # of a constant array, counted from 0
+    pairs: str | None = None  # a table of each text as `cell` and its `number`
     depth: int = 24  # of nested CASE
 
 

@@ -1,10 +1,13 @@
-"""Telling copied rows from rows that repeat by chance.
+"""Finding repeated cases that the rules may have learnt by heart, and whether they are copies.
 
-A copy is no further evidence, and a model that is tested on copies of its own rows seems perfect.
-Rows that repeat by chance, as in a table of few categories, will come again in new data too.
+A case is a combination of values in the columns that the rules test. Rules that have learnt cases
+by heart are right on those cases only. That is enough if the cases will come again, as in a lookup
+table or a log of decisions. It is worthless if the repeats are copies. The data cannot always say
+which, so the estimate measures both, and this module only says which is likelier.
 """
 
-from math import inf
+from dataclasses import dataclass
+from math import inf, prod
 
 import numpy as np
 
@@ -12,41 +15,94 @@ from id3gen.counting.histograms import Floats, Histogram, HistogramSource, Repea
 from id3gen.model import Interval, RuleList, Values
 
 SLICE_ROWS = 50_000  # of a larger table, about so many rows are examined
-LEAST_COPIED_SHARE = 0.02  # of the rows; fewer copies cannot move an estimate far
-TIMES_CHANCE = 3  # copies make at least so many times the pairs that chance would
-DISAGREEING_SHARE = 0.1  # of the pairs with the same cells; more differ in label only by chance
-COMMON_CASE_SHARE = 0.05  # of the rows: one group that is as large as this,
-COMMON_CASE_TIMES = 25  # and so many times the usual group, is a common case such as all zeros
+LEAST_REPEATED_SHARE = 0.02  # of the rows; fewer repeats cannot move an estimate far
+AGREEING_SHARE = 0.7  # of the pairs within a case; with fewer, the rows were labelled apart
+CASES_PER_CHOICE = 100  # with more for each rule and listed value, few can be learnt by heart
+LEAST_CASES = 10  # fewer are a table that its reader sees whole, and too few to hold any out
+FEW_CASES = 50  # up to so many, if each comes often, they are likely all that there are
+OFTEN = 10  # rows for each case
+CASES_PER_LABEL = 4  # with fewer, the labels are names that are looked up
+TIMES_CHANCE = 2  # copies make at least so many times the pairs that chance would,
+TIMES_CHANCE_IN_PART = 100  # or this many, if the rows differ in columns that are not tested
 
 
-def find_copies(model: RuleList, source: HistogramSource, root: Histogram) -> Repeats | None:
-    """How the rows of the table, or of a slice of it, repeat, if that is by copying."""
-    columns = range(len(source.schema.columns))
-    subset = _slice(source, root)
-    alike = source.repeats(subset, columns, by_label=True)
-    if copied_share(alike) < LEAST_COPIED_SHARE or _has_common_case(alike):
+@dataclass(frozen=True)
+class Cases:
+    """How the rows repeat in the columns that the rules test."""
+
+    columns: list[int]
+    repeats: Repeats  # in a slice, if the table is large
+    are_copies: bool  # or else they are likelier to come again
+
+
+def find_cases(model: RuleList, source: HistogramSource, root: Histogram) -> Cases | None:
+    """The repeated cases, if the rules may have learnt them by heart."""
+    every = range(len(source.schema.columns))
+    tested = [i for i in every if source.schema.columns[i].name in model.column]
+    if not tested:
         return None
-    same_cells = source.repeats(subset, columns, by_label=False)
-    if alike.pairs < (1 - DISAGREEING_SHARE) * same_cells.pairs:
+    subset = _slice(source, root, tested)
+    repeats = source.repeats(subset, tested, by_label=False)
+    cases = source.schema.rows * repeats.groups / repeats.rows
+    if repeats.repeated_share < LEAST_REPEATED_SHARE:
         return None
-    free = _free_columns(model, source, subset, same_cells)
-    chance = _pairs_by_chance(source, subset, free, same_cells)
-    return alike if alike.pairs >= TIMES_CHANCE * chance else None
+    if not LEAST_CASES <= cases <= CASES_PER_CHOICE * _choices(model):
+        return None
+    if source.repeats(subset, tested, by_label=True).pairs < AGREEING_SHARE * repeats.pairs:
+        return None
+
+    are_whole_rows = 2 * source.repeats(subset, every, by_label=False).pairs >= repeats.pairs
+    if cases < FEW_CASES and not are_whole_rows:
+        return None
+    come_often = repeats.rows >= OFTEN * repeats.groups and (cases < FEW_CASES or len(tested) == 1)
+    is_lookup = cases < CASES_PER_LABEL * len(source.totals) or _has_key(source, subset, tested)
+    if come_often or is_lookup:
+        return Cases(tested, repeats, are_copies=False)
+    times = TIMES_CHANCE if are_whole_rows else TIMES_CHANCE_IN_PART
+    are_copies = repeats.chance_of_pair >= times * _chance_of_pair(source, subset, tested)
+    return Cases(tested, repeats, are_copies) if are_copies or are_whole_rows else None
 
 
-def copied_share(copies: Repeats) -> float:
-    return 1 - copies.groups / copies.rows
+def find_copies(model: RuleList, source: HistogramSource, root: Histogram) -> Cases | None:
+    """The same, but only if the repeats are likelier to be copies."""
+    cases = find_cases(model, source, root)
+    return cases if cases and cases.are_copies else None
 
 
-def rows_per_original(copies: Repeats) -> float:
-    """How many rows are like the average row, itself included."""
-    return 1 + 2 * copies.pairs / copies.rows
+def _choices(model: RuleList) -> int:
+    """The rules, and the categories that they list: each can be fitted to a case."""
+    listed = {
+        (condition.column, value)
+        for clause in model.clauses
+        for condition in clause.conditions
+        if isinstance(condition, Values)
+        for value in condition.values
+    }
+    return len(model.rules) + len(listed)
 
 
-def _has_common_case(alike: Repeats) -> bool:
-    size = rows_per_original(alike)
-    is_large = size > COMMON_CASE_SHARE**2 * alike.rows
-    return is_large and size > COMMON_CASE_TIMES * alike.rows / alike.groups
+def _has_key(source: HistogramSource, subset: Subset, tested: list[int]) -> bool:
+    """Whether one category names the cases, so that the tested columns follow from it."""
+
+    def groups(*columns: int) -> float:
+        return source.repeats(subset, sorted(set(columns)), by_label=False).groups
+
+    cases = groups(*tested)
+    return any(
+        groups(i) == groups(i, *tested)
+        for i, column in enumerate(source.schema.columns)
+        if len(column.values) + column.has_missing >= cases
+    )
+
+
+def _chance_of_pair(source: HistogramSource, subset: Subset, tested: list[int]) -> float:
+    """How likely two rows would be to agree in the tested columns, if none were copies."""
+    bins = source.layout.bins[tested[0]]
+    if len(tested) == 1 and bins:
+        # A lone number has no other column to coincide with, but could take any step of its range.
+        steps = np.diff(bins.edges[np.isfinite(bins.edges)])
+        return float(steps.min() / steps.sum()) if len(steps) else 1.0
+    return prod(source.repeats(subset, [i], by_label=False).chance_of_pair for i in tested)
 
 
 def _rows_by_cell(source: HistogramSource, root: Histogram, column: int) -> Floats:
@@ -56,14 +112,14 @@ def _rows_by_cell(source: HistogramSource, root: Histogram, column: int) -> Floa
     return rows
 
 
-def _slice(source: HistogramSource, root: Histogram) -> Subset:
+def _slice(source: HistogramSource, root: Histogram, tested: list[int]) -> Subset:
     """All the rows, or those with the first few values of the column that divides most finely.
 
-    Unlike a sample, a slice holds every copy of each of its rows.
+    Unlike a sample, a slice holds every row of each of its cases.
     """
     everything, share = Subset(source.totals), SLICE_ROWS / source.schema.rows
-    cells = [_rows_by_cell(source, root, column) for column in range(len(source.schema.columns))]
-    finest = min(range(len(cells)), key=lambda column: cells[column].max())
+    cells = {column: _rows_by_cell(source, root, column) for column in tested}
+    finest = min(cells, key=lambda column: cells[column].max())
     rows, column = cells[finest], source.schema.columns[finest]
     last = int(rows.cumsum().searchsorted(share * rows.sum()))
     if last >= len(rows) - 1:
@@ -75,43 +131,3 @@ def _slice(source: HistogramSource, root: Histogram) -> Subset:
     return Subset(
         source.totals, everything, Values(column.name, frozenset(column.values[: last + 1]))
     )
-
-
-def _free_columns(
-    model: RuleList, source: HistogramSource, subset: Subset, same_cells: Repeats
-) -> list[int]:
-    """All the columns; or in a lookup table, the tested categories, from which the rest follow."""
-    columns = source.schema.columns
-    tested = [i for i, column in enumerate(columns) if column.name in model.column]
-    are_keys = 0 < len(tested) < len(columns) and all(columns[i].kind == "category" for i in tested)
-    if are_keys and source.repeats(subset, tested, by_label=False).groups == same_cells.groups:
-        return tested
-    return list(range(len(columns)))
-
-
-def _pairs_by_chance(
-    source: HistogramSource, subset: Subset, columns: list[int], same_cells: Repeats
-) -> float:
-    """How many identical pairs of rows the nearly identical ones foretell.
-
-    Copies make no near pairs, but columns that go together do. The columns are taken in thirds.
-    Among the pairs that agree on one third, the other two are taken to agree independently.
-    """
-    if len(columns) == 1:
-        return inf  # each value then simply has its label
-
-    def near_pairs(*thirds: int) -> float:
-        """The pairs that agree on some thirds, and are not identical."""
-        chosen = [column for i, column in enumerate(columns) if i % 3 in thirds]
-        if not chosen:
-            return same_cells.rows * (same_cells.rows - 1) / 2 - same_cells.pairs
-        return source.repeats(subset, chosen, by_label=False).pairs - same_cells.pairs
-
-    differ_in = [near_pairs(1, 2), near_pairs(0, 2), near_pairs(0, 1)]
-    foretold = [0.0]
-    for third in range(3):
-        one, other = differ_in[third - 1], differ_in[third - 2]
-        if one and other:
-            both = near_pairs(third) - one - other
-            foretold.append(one * other / max(both, 1))
-    return max(foretold)

@@ -7,11 +7,11 @@ from math import sqrt
 
 import numpy as np
 
-from id3gen.counting.histograms import Floats, Histogram, HistogramSource, Repeats
+from id3gen.counting.histograms import Floats, Histogram, HistogramSource
 from id3gen.counting.in_memory import MemorySource
 from id3gen.errors import Id3genError
 from id3gen.learn import tuning
-from id3gen.learn.copies import copied_share, find_copies, rows_per_original
+from id3gen.learn.copies import Cases, find_cases
 from id3gen.learn.describe import rule_subsets
 from id3gen.learn.learner import learn
 from id3gen.learn.weighted import reweighted, tilted
@@ -20,7 +20,9 @@ from id3gen.model.ranking import Band, auc_and_ks
 from id3gen.model.rules import SHARE_DIGITS
 from id3gen.options import LearnOptions
 
-NOTED_COPIES = 0.05  # of the rows; fewer are allowed for, but are not worth a line of the summary
+NOTED_DIFFERENCE = 0.03  # of accuracy, between cases that training saw and new ones,
+NOTED_ERRORS = 2  # and it must be so many standard errors too
+SETTLED_ROWS = (50_000, 50)  # in so large a table, cases with so many rows are all that there are
 SMALL_ALLOWANCE = 0.01  # of accuracy: in a pruned tree, one so small is right to about a third
 RARE_ROWS_PER_RULE = 250  # with fewer of the rarer kind, a model's own rows flatter its ranking
 RANKED_FOLDS_ROWS = 50_000  # up to here all folds rank, since one has too few of a rare label
@@ -49,18 +51,41 @@ def estimate(
     options: LearnOptions,
     cv: int | None,
 ) -> tuple[Estimate | None, list[str]]:
-    """The estimate and remarks on it. `root` is the histogram of all rows, if there are columns."""
-    rows, in_memory = source.schema.rows, isinstance(source, MemorySource)
-    if cv is not None and not 2 <= cv <= rows:
+    """The estimate and remarks on it. `root` is the histogram of all rows, if there are columns.
+
+    Where rows repeat, and new cases fare much worse than those seen, a remark gives both figures.
+    """
+    if cv is not None and not 2 <= cv <= source.schema.rows:
         raise Id3genError(f"--cv takes from 2 folds to as many as there are rows, not {cv}.")
-    copies = find_copies(model, source, root) if root else None
-    remarks = [_copies_remark(copies)] if copies and copied_share(copies) >= NOTED_COPIES else []
+    seen = _measured(model, source, options, cv)
+    if isinstance(seen, str):
+        return None, [seen]
+    cases = find_cases(model, source, root) if root else None
+    if not cases or _are_settled(cases, source):
+        return seen, []
+    new = _measured(model, source, options, cv, cases)
+    if isinstance(new, str):
+        return (None, [new]) if cases.are_copies else (seen, [])
+    if not _is_much_lower(new, seen, source.schema.rows / cases.repeats.rows_alike):
+        return seen, []
+    return new if cases.are_copies else seen, [_both_figures(cases, seen, new)]
+
+
+def _measured(
+    model: RuleList,
+    source: HistogramSource,
+    options: LearnOptions,
+    cv: int | None,
+    cases: Cases | None = None,
+) -> Estimate | str:
+    """The estimate, or why there is none. With `cases`, it is for those that are new."""
+    rows, in_memory = source.schema.rows, isinstance(source, MemorySource)
     usual_folds = small_table_folds(rows)
     if cv is None and not (in_memory and usual_folds):
-        if own := _from_training_rows(model, source, options, copies):
-            return own, remarks
+        if not cases and (own := _from_training_rows(model, source, options)):
+            return own
         if not in_memory and rows > SORTED_ROWS:
-            return None, [*remarks, TOO_MANY_RULES]
+            return TOO_MANY_RULES
 
     folds = cv or (in_memory and usual_folds) or tuning.HOLDOUT_FOLDS
     ranks = model.training.positive is not None and rows <= RANKED_FOLDS_ROWS
@@ -70,20 +95,40 @@ def estimate(
         tested, method = 1, "a fifth of the rows held out"
     if model.training.positive is not None:  # the learner may have turned to bands by itself
         options = replace(options, positive=model.target.labels[model.training.positive])
+    dealt = source.folds(folds, together=bool(cases), by=cases.columns if cases else None)
     trials = [
         _trial(others, own, options)
-        for others, own in islice(source.folds(folds, together=copies is not None), tested)
+        for others, own in islice(dealt, tested)
         if others.schema.rows and own.schema.rows
     ]
-    if not trials:
-        return None, [*remarks, ONE_ROW]
-    return summarised(model, trials, method), remarks
+    return summarised(model, trials, method) if trials else ONE_ROW
 
 
-def _copies_remark(copies: Repeats) -> str:
+def _are_settled(cases: Cases, source: HistogramSource) -> bool:
+    """Whether new cases are too unlikely to be worth another training on a large table."""
+    large, often = SETTLED_ROWS
+    come_often = cases.repeats.rows >= often * cases.repeats.groups
+    return not cases.are_copies and source.schema.rows > large and come_often
+
+
+def _is_much_lower(new: Estimate, seen: Estimate, independent_rows: float) -> bool:
+    assert new.accuracy is not None and seen.accuracy is not None
+    middle = (new.accuracy + seen.accuracy) / 2
+    error = sqrt(middle * (1 - middle) / independent_rows)
+    return seen.accuracy - new.accuracy > max(NOTED_DIFFERENCE, NOTED_ERRORS * error)
+
+
+def _both_figures(cases: Cases, seen: Estimate, new: Estimate) -> str:
+    if cases.are_copies:
+        return (
+            f"About {cases.repeats.repeated_share:.0%} of the rows are copies of others in the "
+            f"columns that the rules test, so the estimate, {new.accuracy:.1%}, is for rows unlike "
+            f"any seen. If the same rows will come again, expect {seen.accuracy:.1%}."
+        )
     return (
-        f"About {copied_share(copies):.0%} of the rows are copies of others, which is "
-        "more than chance explains. The estimate is for new rows, not for further copies."
+        f"The same values recur in the columns that the rules test, so the estimate, "
+        f"{seen.accuracy:.1%}, is for rows like those seen. On rows unlike any seen, expect "
+        f"{new.accuracy:.1%}."
     )
 
 
@@ -95,15 +140,13 @@ def small_table_folds(rows: int) -> int | None:
 
 
 def _from_training_rows(
-    model: RuleList, source: HistogramSource, options: LearnOptions, copies: Repeats | None
+    model: RuleList, source: HistogramSource, options: LearnOptions
 ) -> Estimate | None:
     """The figures of the model's own rows, if it can have fitted little of their noise."""
     if options.classic and model.training.weighted:
         return None  # its counts are not scaled to the evidence in them
     counts = np.array([rule.counts for rule in model.answering], float)
-    # The weighted count that one independent row of each label makes.
-    units = source.label_weights * (rows_per_original(copies) if copies else 1)
-    evidence = source.totals * source.label_weights / units
+    units, evidence = source.label_weights, source.totals  # a unit is one row's weighted count
     if evidence.sum() < tuning.AMPLE_ROWS_PER_RULE * len(counts):
         return None
     if (positive := model.training.positive) is not None:

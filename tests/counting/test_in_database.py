@@ -328,3 +328,14 @@ def test_postgres_reads_the_table_once_for_a_level(tmp_path):
             [(before,)] = counted.engine.run(asked)
             counted.histograms([Subset(counted.totals)])
             assert counted.engine.run(asked) == [(before + 1,)]
+
+
+def test_the_sql_for_weights_grows_only_in_step_with_the_labels(tmp_path):
+    def sql_size(labels):
+        path, rows = tmp_path / f"{labels}.csv", range(120)
+        path.write_text("w,x,y\n" + "".join(f"{1 + i / 7},{i % 9},q{i % labels}\n" for i in rows))
+        with open_source(path, ReadOptions(weight="w"), in_database=True) as source:
+            return source.rows.count("'q1'"), len(source.rows)
+
+    (_, few), (label_tests, many) = sql_size(10), sql_size(40)
+    assert label_tests == 1 and many < 4 * few

@@ -1,5 +1,7 @@
 """The estimate, on tables whose true accuracy is known, and the rest of a model's record."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,6 +62,76 @@ def test_the_rows_of_a_lookup_table_are_not_copies():
     names = {name: [f"{name}{i}" for i in branch] for name in ("branch", "town", "y")}
     found, notes = trained(pd.DataFrame(names), classic=True)
     assert found.accuracy == 1 and "copies" not in notes
+
+
+def stated(notes):
+    """The two accuracies of the remark on repeats, the headline first."""
+    return [float(share) / 100 for share in re.findall(r"(\d+\.\d)%", notes)]
+
+
+LOGS = {
+    "cities": {
+        "city": ["Bonn", "Lyon", "Nice", "York", "Bath", "Reno"],
+        "country": ["DE", "FR", "FR", "UK", "UK", "US"],
+        "y": list("cabdab"),
+    },
+    "numbers": {"price": [0, 10, 30, 90, 500], "seats": [1, 3, 10, 50, 999], "y": list("abcde")},
+}
+
+
+@IN_PLACE
+@pytest.mark.parametrize("cases", LOGS.values(), ids=LOGS)
+def test_a_log_of_a_few_cases_is_exact_though_its_columns_follow_from_one_another(cases, in_place):
+    found, notes = trained(pd.DataFrame(cases).sample(300, replace=True, random_state=0), in_place)
+    assert found.accuracy == 1 and not stated(notes)
+
+
+def copied_flips(**columns):
+    """Five copies each of 200 coin flips."""
+    cases = pd.DataFrame(columns).assign(y=np.random.default_rng(1).choice(["a", "b"], 200))
+    return pd.concat([cases] * 5, ignore_index=True)
+
+
+def relabelled(frame):
+    is_changed = np.random.default_rng(2).random(len(frame)) < 0.08
+    return frame.assign(y=np.where(is_changed == (frame.y == "a"), "b", "a"))
+
+
+MEASURED, _ = table(200, numbers=3, categories=0)
+COPIED = {
+    "categories": copied_flips(**table(200, numbers=0, categories=4, values=5)[0]),
+    "one number": copied_flips(x=MEASURED.x0),
+    "in different months": copied_flips(**MEASURED).assign(month=np.arange(1000) // 200),
+    "some relabelled": relabelled(copied_flips(**MEASURED)),
+}
+
+
+@pytest.mark.parametrize("frame", COPIED.values(), ids=COPIED)
+def test_copies_are_found_in_the_columns_that_the_rules_test(frame):
+    found, notes = trained(frame)
+    new, seen = stated(notes)
+    assert found.accuracy == near(0.5, 170) and "copies" in notes
+    assert new == pytest.approx(found.accuracy, abs=0.001) and seen > 0.65
+
+
+@IN_PLACE
+def test_a_recurring_code_gets_both_figures(in_place):
+    frame = copied_flips(branch=[f"b{i}" for i in range(200)]).assign(month=np.arange(1000) // 200)
+    found, notes = trained(frame, in_place, categorical=["branch"])
+    assert found.accuracy > 0.98 and "copies" not in notes
+    assert stated(notes) == [pytest.approx(found.accuracy, abs=0.001), near(0.5, 200)]
+
+
+def test_repeats_need_no_remark_if_the_rules_hold_for_new_cases_too():
+    found, notes = trained(pd.concat([one_cut(150, right=1)[0]] * 5))
+    assert found.accuracy > 0.98 and not stated(notes)
+
+
+@IN_PLACE
+def test_a_lookup_is_exact_whatever_its_weights(in_place):
+    branch, weights = np.arange(200) % 40, np.random.default_rng(0).lognormal(3, 1.5, 200)
+    frame = pd.DataFrame({name: [f"{name}{i}" for i in branch] for name in ("branch", "y")})
+    assert trained(frame.assign(w=weights), in_place, weight="w")[0].accuracy > 0.97
 
 
 def test_columns_that_go_together_do_not_make_copies():
