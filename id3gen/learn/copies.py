@@ -21,6 +21,7 @@ CASES_PER_CHOICE = 100  # with more for each rule and listed value, few can be l
 LEAST_CASES = 10  # fewer are a table that its reader sees whole, and too few to hold any out
 FEW_CASES = 50  # up to so many, if each comes often, they are likely all that there are
 OFTEN = 10  # rows for each case
+UNEVEN = 0.5  # the variance of those rows over their mean: 1 by chance, 0 for a table pasted again
 CASES_PER_LABEL = 4  # with fewer, the labels are names that are looked up
 TIMES_CHANCE = 2  # copies make at least so many times the pairs that chance would,
 TIMES_CHANCE_IN_PART = 100  # or this many, if the rows differ in columns that are not tested
@@ -54,13 +55,14 @@ def find_cases(model: RuleList, source: HistogramSource, root: Histogram) -> Cas
     are_whole_rows = 2 * source.repeats(subset, every, by_label=False).pairs >= repeats.pairs
     if cases < FEW_CASES and not are_whole_rows:
         return None
-    come_often = repeats.rows >= OFTEN * repeats.groups and (cases < FEW_CASES or len(tested) == 1)
-    is_lookup = cases < CASES_PER_LABEL * len(source.totals) or _has_key(source, subset, tested)
-    if come_often or is_lookup:
+    if cases < CASES_PER_LABEL * len(source.totals) or _has_key(source, subset, tested):
         return Cases(tested, repeats, are_copies=False)
     times = TIMES_CHANCE if are_whole_rows else TIMES_CHANCE_IN_PART
-    are_copies = repeats.chance_of_pair >= times * _chance_of_pair(source, subset, tested)
-    return Cases(tested, repeats, are_copies) if are_copies or are_whole_rows else None
+    if repeats.chance_of_pair >= times * _chance_of_pair(source, subset, tested):
+        return Cases(tested, repeats, are_copies=not _is_log(repeats, cases))
+    if are_whole_rows or len(tested) == 1:
+        return Cases(tested, repeats, are_copies=False)
+    return None  # different rows, which happen to agree in a few columns
 
 
 def find_copies(model: RuleList, source: HistogramSource, root: Histogram) -> Cases | None:
@@ -79,6 +81,12 @@ def _choices(model: RuleList) -> int:
         for value in condition.values
     }
     return len(model.rules) + len(listed)
+
+
+def _is_log(repeats: Repeats, cases: float) -> bool:
+    """Whether cases come often, and are few or come as unevenly as events do."""
+    mean = repeats.rows / repeats.groups
+    return mean >= OFTEN and (cases < FEW_CASES or repeats.rows_alike - mean >= UNEVEN)
 
 
 def _has_key(source: HistogramSource, subset: Subset, tested: list[int]) -> bool:

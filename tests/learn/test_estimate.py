@@ -86,6 +86,13 @@ def test_a_log_of_a_few_cases_is_exact_though_its_columns_follow_from_one_anothe
     assert found.accuracy == 1 and not stated(notes)
 
 
+def test_a_log_of_many_cases_that_recur_unevenly_leads_with_the_figure_for_those_cases():
+    cases, random = table(80, numbers=2, categories=0)
+    log = cases.assign(y=random.choice(list("abc"), 80)).sample(3000, replace=True, random_state=0)
+    found, notes = trained(log)
+    assert found.accuracy == 1 and stated(notes) == [1, near(1 / 3, 80)]
+
+
 def copied_flips(**columns):
     """Five copies each of 200 coin flips."""
     cases = pd.DataFrame(columns).assign(y=np.random.default_rng(1).choice(["a", "b"], 200))
@@ -120,6 +127,11 @@ def test_a_recurring_code_gets_both_figures(in_place):
     found, notes = trained(frame, in_place, categorical=["branch"])
     assert found.accuracy > 0.98 and "copies" not in notes
     assert stated(notes) == [pytest.approx(found.accuracy, abs=0.001), near(0.5, 200)]
+
+
+def test_a_recurring_code_that_is_a_number_gets_both_figures():
+    frame = copied_flips(x=np.arange(200) / 2).assign(month=np.arange(1000) // 200)
+    assert stated(trained(frame)[1])[1] < 0.65
 
 
 def test_repeats_need_no_remark_if_the_rules_hold_for_new_cases_too():
