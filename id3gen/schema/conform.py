@@ -95,7 +95,7 @@ def _numbers(sheet: Sheet, trained: Column, source: str) -> tuple[Cells, bool]:
     numbers = read_numbers(cells, mark, [*words, *map(repr, column.missing_numbers)])
     # Arrow knows no notation, so it is trusted only where the marks are the column's own.
     has_other_mark = contains_any(cells, "." if column.decimal == "," else ",")
-    if numbers and not has_other_mark:
+    if numbers and not has_other_mark and not column.notation.special:
         missing = map(read_as_code, numbers.missing_spellings)
         return numbers.values, any(value is not None for value in missing)
     texts, codes = encode(cells)

@@ -26,6 +26,7 @@ from id3gen.schema.spellings import differ, group_spellings
 from id3gen.sources import limits
 
 WITH_UNIT = re.compile(r"-?[\d.,]+ ?[^\W\d]{1,6}")  # 12 kg
+DASH_FOR_ZERO = re.compile(" -  +")  # as Excel's Comma style pads it
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def decide_by_numbers(numbers: PlainNumbers[Any], spec: ColumnSpec) -> Decision 
     """Decide on a column of plain numbers, or give None if that takes its texts."""
     summary = numbers.summary
     may_be_long_codes = summary.high >= 1e15 and not numbers.is_floating and spec.kind != "number"
-    if not summary.rows or may_be_long_codes:
+    if not summary.rows or may_be_long_codes or any(map(DASH_FOR_ZERO.fullmatch, numbers.missing)):
         return None
     missing = (*numbers.missing, *summary.sentinels)
     return _decide_by_summary(summary, spec, missing, numbers.mark, Notation())
@@ -120,6 +121,9 @@ def _number_column(texts: TextCounts[Any], found: Presence, spec: ColumnSpec) ->
         row = texts.first_row(strays)
         raise stray_error(spec.name, strays, row, may_be_codes=not spec.is_weight)
     notation = notation_of(found.certain, mark)
+    if any(map(DASH_FOR_ZERO.fullmatch, found.doubtful)):
+        numbers |= {text: 0.0 for text in found.doubtful if text.strip(" ") == "-"}
+        notation = replace(notation, special=(*notation.special, ("-", "0.0")))
     # Where 30 stands for a missing value, so does 030.
     sentinels = {parse_number(text, mark) for text in spec.missing}
     numbers = {text: number for text, number in numbers.items() if number not in sentinels}

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import id3gen
 from id3gen.errors import Id3genError
 from id3gen.model import Column, NewValue
 from id3gen.model.cells import parse_number, read_cell
@@ -154,6 +155,20 @@ def test_a_last_column_of_ids_or_dates_is_not_assumed(read_data, name, cells):
     with pytest.raises(Id3genError, match=r"unlikely to be the one to predict.*--target"):
         read_data(columns)
     assert read_data(columns, target=name).schema.target.name == name
+
+
+@pytest.mark.parametrize("largest", [" 1,575.00 ", " 575.00 "])
+def test_the_padded_dash_of_a_spreadsheet_is_zero_in_every_output(read, tmp_path, largest):
+    table = read({"v": [" -   ", " 5.00 ", largest] * 20, "y": list("abb" * 20)})
+    assert table.cells[0][:2].tolist() == [0, 5]
+    model = id3gen.train(tmp_path / "t.csv")
+    assert list(model.predict({"v": [" -   ", "5"]})) == ["a", "b"]
+    for name, code in (
+        ("r.py", model.emit("python")),
+        ("r.sql", model.emit("sql", dialect="sqlite")),
+    ):
+        (tmp_path / name).write_text(code, encoding="utf-8")
+        assert model.verify(tmp_path / name, data=tmp_path / "t.csv").passed
 
 
 def test_zeros_and_ones_are_numbers(read):
