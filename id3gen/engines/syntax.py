@@ -22,7 +22,7 @@ from id3gen.model.text import comment
 PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 # What Jinja, Spark and sqlcmd would expand, even inside a literal or a comment.
 MARKERS = r"\{(?=[{%#])|\$(?=[{(])"
-NUMBER = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$'"
+NUMBER = "'^ *[-+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([eE][-+]?[0-9]+)? *$'"
 
 
 @dataclass(frozen=True)

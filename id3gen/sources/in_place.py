@@ -51,7 +51,8 @@ def _in_duckdb(data: Any, reading: ReadOptions) -> Iterator[Place]:
     with connect("duckdb://") as db:
         sheets = batches(data, reading)
         first = next(sheets)
-        head = replace(first, cells=first.cells.schema.empty_table())
+        # Taking no rows keeps an ordered column's values, and so their order.
+        head = replace(first, cells=first.cells.take(pa.array([], pa.int32())))
         if not paths or None in map(parquet_cells, paths):
             paths = [os.path.join(db.scratch, "rows.parquet")]
             _spool(chain([first], sheets), paths[0], head.cells.schema)

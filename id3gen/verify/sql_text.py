@@ -12,7 +12,8 @@ from id3gen.errors import Id3genError
 
 TOKEN = re.compile(
     r"""(?P<comment>--[^\n]*|/\*.*?\*/) | (?P<prefix>\b[enx])?'(?P<string>(?:[^']|'')*+)'
-    | "(?:[^"]|"")*+" | `(?:[^`]|``)*+` | (?P<number>(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) | \w+""",
+    | "(?:[^"]|"")*+" | `(?:[^`]|``)*+`
+    | (?P<number>(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) | \w+""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 # The comment after an arm's result. Older files go on after a colon.

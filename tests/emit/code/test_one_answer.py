@@ -174,7 +174,7 @@ def public_tables(data, most=None):
         source = path
         if most:
             source = rows = rows[:: 1 + len(rows) // most]
-        tree = id3gen.train(source).rule_list
+        tree = id3gen.train(source, target=list(rows[0])[-1]).rule_list
         used = [{name: row[name] for name in tree.column or row} for row in rows]
         expected = by_oracle(tree, used)
         assert by_model(tree, source) == expected, path.name
