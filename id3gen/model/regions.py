@@ -197,15 +197,3 @@ class Reach:
             region, position = self._runs[position - 1]
             regions.append(region)
         return regions[::-1]
-
-
-def hidden_rules(model: RuleList) -> Iterator[tuple[int, list[int]]]:
-    """The position of each clause that can never fire, and those of the clauses that hide it.
-
-    A final `otherwise` that no row reaches is among them. A clause whose own conditions contradict
-    each other has no hiding clauses. Where there are up to MOST_TO_TRIM, each of them is needed.
-    """
-    reach = Reach(model)
-    for position in range(len(model.clauses)):
-        if not reach.can_fire(position):
-            yield position, reach.hiding(position)

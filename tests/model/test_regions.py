@@ -18,9 +18,10 @@ from support.small_models import (
     random_list,
     written,
 )
+from support.written_lists import hidden_rules
 
 from id3gen.model import Column, Interval, Values, regions
-from id3gen.model.regions import Reach, TooIntricateError, hidden_rules
+from id3gen.model.regions import Reach, TooIntricateError
 
 
 @pytest.mark.parametrize("seed", range(100))

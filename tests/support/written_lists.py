@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from id3gen.model import Clause, Column, Interval, Rule, RuleList, Target, Training, Values
 from id3gen.model.conditions import region_of
-from id3gen.model.regions import hidden_rules
+from id3gen.model.regions import Reach
 from id3gen.model.rules import ABSTAIN
 from support.mutants import COLOURS, CUTS
 from support.oracle import rule_for
@@ -126,3 +126,10 @@ def random_lists(count):
             model = with_exceptions(model, seed)
         rows = random_rows(model, 150, seed)
         yield (counted(model, rows[:30]) if seed % 3 == 1 or seed % 7 == 0 else model), rows
+
+
+def hidden_rules(model):
+    """The position of each clause that can never fire, and those of the clauses that hide it."""
+    reach = Reach(model)
+    positions = range(len(model.clauses))
+    return [(at, reach.hiding(at)) for at in positions if not reach.can_fire(at)]
