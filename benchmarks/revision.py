@@ -4,9 +4,9 @@
 
 Each CSV file in the folder is a table whose last column is the target. For each fold, two tables
 that share 90% of their rows are drawn from the other folds. Rules are learnt from the first, and
-then revised on the second or learnt afresh from it. Both are scored on the fold. Then the two
-tables swap places, which cancels the luck of the draw: on a small table, one of two such samples
-often gives rules that are some points better. The lead "one way" leaves that luck in.
+then revised on the second or learnt afresh from it. Both are scored on the fold. The tables never
+swap places, since rules that stay as they are would then tie with fresh ones by construction. On a
+small table the lead is mostly the luck of the draw, so it comes with its standard error.
 
 The planted changes need no files. In each, one cut of a random policy moves by 50.
 """
@@ -53,16 +53,14 @@ def trial(first, second, test, options):
 
 
 def stability(table, folds, **options):
-    """The trials in one direction, and those in the other."""
     table = table.sample(frac=1, random_state=0)
     fold_of = np.arange(len(table)) % folds
-    there, back = [], []
+    trials = []
     for fold in range(folds):
         test, pool = table[fold_of == fold], table[fold_of != fold]
         size = round(len(pool) / (2 - OVERLAP))
-        there.append(trial(pool[:size], pool[-size:], test, options))
-        back.append(trial(pool[-size:], pool[:size], test, options))
-    return pd.DataFrame(there), pd.DataFrame(back)
+        trials.append(trial(pool[:size], pool[-size:], test, options))
+    return pd.DataFrame(trials)
 
 
 def report_stability(paths, folds, most_rows, **options):
@@ -70,17 +68,16 @@ def report_stability(paths, folds, most_rows, **options):
     for path in paths:
         table = pd.read_csv(path, dtype=str, keep_default_na=False)
         if len(table) <= most_rows:
-            there, back = stability(table, folds, **options)
-            both = pd.concat([there, back])
+            trials = stability(table, folds, **options)
             found[path.stem] = {
-                "rules": both.rules.mean(),
-                "% kept": 100 * both.kept.sum() / both.rules.sum(),
-                "% kept by retraining": 100 * both.kept_afresh.sum() / both.rules.sum(),
-                "lead": both.lead.mean(),
-                "lead one way": there.lead.mean(),
+                "rules": trials.rules.mean(),
+                "% kept": 100 * trials.kept.sum() / trials.rules.sum(),
+                "% kept by retraining": 100 * trials.kept_afresh.sum() / trials.rules.sum(),
+                "lead": trials.lead.mean(),
+                "standard error": trials.lead.sem(),
             }
     figures = pd.DataFrame(found).T
-    figures = pd.concat([figures, figures.agg(["mean", "min", "max"])])
+    figures = pd.concat([figures, figures.agg(["mean", "sem", "min", "max"])])
     print(figures.round(2).to_string(), end="\n\n")
 
 

@@ -88,7 +88,7 @@ class Model:
         return explain_row(self.rule_list, data, row, ReadOptions.of(reading))
 
     def diff(self, new: Model | str | Path, *, data: Any = None, **reading: Any) -> Diff:
-        """The regions in which a later model gives another label."""
+        """The regions in which a later model gives another answer."""
         from id3gen.audit.diff import diff
 
         later = new if isinstance(new, Model) else load(new)

@@ -160,7 +160,8 @@ class LearnOptions(TreeOptions):
             _check_lowest(name, getattr(self, name), lowest)
         if self.max_rules == 1 and self.required:
             raise Id3genError("--on-missing adds the rule R0, so --max-rules must be at least 2.")
-        if self.cutoff is not None and self.positive is None:
+        # Given rules may bring their own positive label.
+        if self.cutoff is not None and self.positive is None and not getattr(self, "rules", None):
             raise Id3genError("--cutoff needs --positive LABEL, the label whose rate it cuts.")
         if self.cutoff is not None and self.class_weight:
             raise Id3genError("--cutoff and --class-weight both choose the labels. Give only one.")

@@ -26,6 +26,7 @@ MAY_IMPORT = {
     "importers": {"sources", "emit"},
     "emit": {"engines"},
     "audit": {"sources", "schema", "predict", "emit"},
+    "policy": {"sources", "schema", "counting", "learn", "importers", "emit"},
     "verify": {"engines", "sources", "schema", "predict", "emit", "audit"},
 }
 

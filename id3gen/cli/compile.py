@@ -112,6 +112,11 @@ def _check_used(emitting: dict[str, Any], outputs: Outputs) -> None:
 
 
 def _reopen(path: str, training: dict[str, Any]) -> api.Model:
+    if "rules" in training:
+        raise Id3genError(
+            f"--rules goes with a table, and {path} is a model. To count rules on a table, run: "
+            f"id3gen compile DATA --rules {training['rules']}"
+        )
     if too_late := training.keys() - {"positive", "cutoff"}:
         raise Id3genError(
             f"{as_flag(min(too_late))} applies to training, and {path} is already a model."

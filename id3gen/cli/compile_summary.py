@@ -13,6 +13,7 @@ from id3gen.emit.wrapping import hang
 from id3gen.model import RuleList
 from id3gen.model.ranking import gains
 from id3gen.model.text import visible
+from id3gen.policy.remarks import accuracy_on_table
 
 
 def summary_lines(
@@ -50,7 +51,7 @@ def _figures(rules: RuleList) -> Iterator[str]:
 def summary_data(
     model: Model, texts: Mapping[Path | None, str], target_assumed: bool
 ) -> dict[str, Any]:
-    """The keys are public: see docs/documents.md."""
+    """The keys are public: see docs/documents.md and docs/policy.md."""
     rules, training = model.rule_list, model.rule_list.training
     return {
         "target": rules.target.name,
@@ -65,6 +66,7 @@ def summary_data(
         "unused": training.unused,
         "left_out": training.left_out,
         "estimate": training.estimate and asdict(training.estimate),
+        "accuracy_on_table": accuracy_on_table(rules),
         "gains": [asdict(gain) for gain in gains(bands(rules))],
         "notes": model.notes,
         "written": [str(path) for path in texts if path],

@@ -1,12 +1,12 @@
-"""`compile DATA --rules FILE`: the stages in order, and what the summary says of the result."""
+"""`compile DATA --rules FILE`: the stages in order."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from id3gen.audit.monotone_text import monotone_remarks
 from id3gen.counting.histograms import Subset
-from id3gen.emit.words import listed, percent, plural, quoted
+from id3gen.emit.documents.summary import TILTS
+from id3gen.emit.words import listed, quoted
 from id3gen.errors import Id3genError
 from id3gen.importers.rules_file import Draft
 from id3gen.learn import tuning
@@ -18,11 +18,12 @@ from id3gen.model.rules import ABSTAIN
 from id3gen.options import TrainOptions, as_flag
 from id3gen.policy.completing import completed
 from id3gen.policy.given import GivenRules, open_rules, read_with
-from id3gen.policy.in_force import TILTS, check_options, with_positive, with_recorded
+from id3gen.policy.in_force import check_options, with_positive, with_recorded
 from id3gen.policy.labelled import LabelledRows, described, recounted
-from id3gen.policy.new_values import narrowed, widened
+from id3gen.policy.new_values import narrowed, new_value_remarks, widened
 from id3gen.policy.regrouping import with_tree
-from id3gen.policy.revising import ids_listed, revised, shifts
+from id3gen.policy.remarks import findings, lost_tilt
+from id3gen.policy.revising import revised, shifts
 from id3gen.progress import progress
 from id3gen.sources.load import load
 
@@ -39,7 +40,17 @@ def combine(data: Any, options: TrainOptions) -> tuple[RuleList, list[str], Trai
     options = with_positive(options, draft.model, rows)
 
     model, remarks = _fitted(given, draft, rows, options)
-    remarks = [*_findings(model, given, rows, options), *remarks]
+    is_tilted = any(getattr(options, name) for name in TILTS)
+    remarks = [
+        *findings(model, given.target, is_tilted=is_tilted),
+        *new_value_remarks(model, given.declared, rows),
+        *remarks,
+    ]
+    if options.monotone and asked.positive is None:
+        label = quoted(options.positive)
+        remarks.append(f"--monotone holds the rate of {label}; --positive changes that.")
+    if options.revise and not is_tilted:
+        remarks += lost_tilt(draft.model, model)
     if carried:
         remarks.append(f"The saved model's options still apply: {listed(carried, 'and')}.")
     return model, remarks, options
@@ -105,34 +116,3 @@ def _with_estimate(
     method = f"{folds}-fold cross-validation, with the written rules held fixed"
     estimate = summarised(model, trials, method)
     return replace(model, training=replace(model.training, estimate=estimate))
-
-
-def _findings(
-    model: RuleList, given: GivenRules, rows: LabelledRows, options: TrainOptions
-) -> Iterator[str]:
-    if not model.training.estimate or model.training.estimate.accuracy is None:
-        yield _own_accuracy(model, is_tilted=bool(options.changed().keys() & TILTS))
-    if empty := [rule.id for rule in model.answering if not rule.rows]:
-        yield f"No row of this table gets to {ids_listed(empty)}."
-    if 0 < len(given.target.labels) < len(model.target.labels):
-        known = set(map(str, given.target.labels))
-        labels = [quoted(label) for label in model.target.labels if str(label) not in known]
-        yield f"The table has labels that the rules did not list: {listed(labels, 'and')}."
-    for column in model.columns:
-        if unknown := len(rows.column[column.name].values) - len(column.values):
-            yield f"The rules take {plural(unknown, 'value')} of {column.name!r} as new."
-
-
-def _own_accuracy(model: RuleList, *, is_tilted: bool) -> str:
-    labels, total = model.target.labels, sum(model.counts)
-    scored = [rule for rule in model.answering if rule.label in labels]
-    right = sum(rule.counts[labels.index(rule.label)] for rule in scored)
-    unscored = sum(rule.rows for rule in model.answering if rule.label not in labels)
-    if not any(rule.rows for rule in scored):
-        return "No accuracy is given, because no row gets an answer that is a label."
-    line = f"Accuracy on this table: {percent(right / (total - unscored))}"
-    if unscored:
-        line += f", among the {plural(total - unscored, 'row')} whose answer is a label"
-    elif not is_tilted:
-        line += f", against {percent(max(model.counts) / total)} for the commonest label"
-    return f"{line}. That is no estimate for unseen rows."

@@ -10,7 +10,7 @@ from id3gen.counting.histograms import Ints
 from id3gen.emit.words import answer, listed, named
 from id3gen.model import Condition, RuleList, Values
 from id3gen.model.flatten import flatten
-from id3gen.policy.evidence import NO_LABEL, RoutedList, wealth
+from id3gen.policy.evidence import NO_LABEL, RoutedList, description_bits, discarded_bits, wealth
 from id3gen.policy.labelled import LabelledRows
 from id3gen.policy.moves import Edit, moves
 from id3gen.policy.splicing import clause_of, under
@@ -34,8 +34,10 @@ def _ranked(routed: RoutedList, answers: Iterable[Edit], others: Iterable[Edit])
     passed = [(0.0, edit) for edit in answers if edit.evidence - edit.naming_bits >= needed]
     for edit in others:
         if routed.by_rates or edit.evidence - edit.naming_bits >= needed:
-            net = routed.saved_bits(edit.block, edit.clauses) - edit.naming_bits
-            if net >= needed or not routed.by_rates:
+            before, after = routed.counts, routed.counts_after(edit.block, edit.clauses)
+            net = description_bits(before) - description_bits(after) - edit.naming_bits
+            # The old rates are known already, so giving them up saves nothing.
+            if not routed.by_rates or net - discarded_bits(before, after) >= needed:
                 passed.append((net, edit))
     return [edit for _, edit in sorted(passed, key=lambda pair: -pair[0])]
 
@@ -68,6 +70,8 @@ def relearnt(routed: RoutedList, block: range) -> Edit:
     if options.max_depth:
         options = replace(options, max_depth=max(options.max_depth - len(shared), 0))
     learnt, what = routed.rows.learn(lines, options)[0], "learn these rules anew"
+    if learnt.training.positive is not None and not routed.by_rates:  # bands that nobody asked for
+        learnt = routed.rows.learn(lines, replace(options, max_depth=0))[0]
     if len(block) == 1 and learnt.columns:
         learnt = _keeping_answer(learnt, int(routed.answers[block.start]), routed.rows, lines)
         what = f"split the rule by {listed([*map(named, learnt.column)], 'and')}"

@@ -88,14 +88,12 @@ class RoutedList:
         positions = self.rows.route([*clauses, *self.model.clauses[block.stop :]], lines)
         return lines, positions[lines] + block.start
 
-    def saved_bits(self, block: range, clauses: Sequence[Clause]) -> float:
-        """How much more briefly the rules' rates would then describe the labels."""
+    def counts_after(self, block: range, clauses: Sequence[Clause]) -> Floats:
         lines, after = self.rerouted(block, clauses)
         positions, added = self.positions.copy(), len(clauses) - len(block)
         positions[positions >= block.stop] += added
         positions[lines] = after
-        counts = self.rows.counts(positions, len(self.model.clauses) + added)
-        return description_bits(self.counts) - description_bits(counts)
+        return self.rows.counts(positions, len(self.model.clauses) + added)
 
     def winnings(self, lines: Ints, after: Ints) -> Floats:
         """For each line and stake, the bits that the bet on a new label for it wins."""
@@ -137,6 +135,16 @@ def wealth(winnings: Floats) -> Floats:
 
 def description_bits(counts: Floats) -> float:
     """The bits that it takes to give some rules' rates, and then their rows' labels."""
+    return float((Entropy().impurity(counts.T) + _rate_bits(counts)).sum().round(6))
+
+
+def discarded_bits(before: Floats, after: Floats) -> float:
+    """The bits that were spent on the rates of those rules whose rows a change alters."""
+    kept = set(map(tuple, after.tolist()))
+    is_altered = [tuple(counts) not in kept for counts in before.tolist()]
+    return float(_rate_bits(before)[is_altered].sum().round(6))
+
+
+def _rate_bits(counts: Floats) -> Floats:
     free = np.count_nonzero(counts.any(axis=0)) - 1
-    rates = free / 2 * np.log2(counts.sum(axis=1) + 1)
-    return float((Entropy().impurity(counts.T) + rates).sum().round(6))
+    return np.asarray(free / 2 * np.log2(counts.sum(axis=1) + 1))

@@ -17,12 +17,14 @@ from id3gen.importers.rules_file import Draft, compile_rules
 from id3gen.importers.rules_source import RulesSource
 from id3gen.importers.rules_syntax import Comparison, parse
 from id3gen.model import Column, Label, RuleList, Target
+from id3gen.model.cells import code_reader
 from id3gen.options import ReadOptions, TrainOptions
 from id3gen.policy.labelled import LabelledRows
 from id3gen.policy.new_values import with_new_values, without_unnamed
-from id3gen.schema.conform import conform, conform_labels, locate
+from id3gen.schema.conform import conform, conform_labels, conform_with_notes, locate
 from id3gen.schema.left_out import among_categories, among_texts
 from id3gen.schema.memory_profile import MemoryProfile, _pair_counts
+from id3gen.schema.missing import spellings_for
 from id3gen.schema.orders import in_order
 from id3gen.schema.reader import DecidedTable, decide_table, split_labels
 from id3gen.schema.table import Table
@@ -99,8 +101,18 @@ def read_with(given: GivenRules, sheet: Sheet, options: TrainOptions) -> tuple[D
     # A rule on one customer must not put all the table's customers into the model.
     private = [c.name for c in model.columns if c.name not in given.declared and _is_ids(c, table)]
     model = without_unnamed(model, dict.fromkeys(private, ()))
+    sources = zip(model.columns, locate(sheet, list(model.column)), strict=True)
+    columns = tuple(_with_missing(column, spellings_for(name, sheet)) for column, name in sources)
+    model = replace(model, columns=columns)
     rows = _labelled_rows(model, table, _kept(sheet, table, options), classic=options.classic)
     return replace(draft, model=model), rows
+
+
+def _with_missing(column: Column, spellings: Sequence[str]) -> Column:
+    """The rows are counted with --missing, so the model must go on reading them that way."""
+    read = code_reader(column)
+    added = {text for text in spellings if not isinstance(read(text), str | None)}
+    return replace(column, missing=tuple(sorted({*column.missing, *added}))) if added else column
 
 
 def _is_ids(column: Column, table: DecidedTable[Any]) -> bool:
@@ -237,7 +249,8 @@ def _labelled_rows(
     model: RuleList, table: DecidedTable[Any], sheet: Sheet, *, classic: bool
 ) -> LabelledRows:
     """Tested columns are read as `predict` reads them, and the others as training does."""
-    schema, conformed = table.schema, conform(sheet, model.columns)
+    schema = table.schema
+    conformed, unusual = conform_with_notes(sheet, model.columns)
     tested = dict(zip(locate(sheet, list(model.column)), model.columns, strict=True))
     read = {c.name: (c, own.cells) for c, own in zip(schema.columns, table.columns, strict=True)}
     learnable = [tested[name].name if name in tested else name for name in read]
@@ -248,14 +261,19 @@ def _labelled_rows(
     found = [model.target.index(label) for label in schema.target.labels]
     by_text = [found[table.labels.index.get(text, 0)] for text in table.labels.target.texts]
     labels = np.array(by_text, np.min_scalar_type(len(model.target.labels)))
-    about_tested = tuple(f"Left out {name!r}" for name in tested)
+    untrue = [f"Left out {name!r}" for name in tested]
+    if len(read) > len(schema.columns):  # the reader did not look into every tested column
+        untrue.append("--missing")
+    notes = [note for note in schema.notes if not note.startswith(tuple(untrue))]
+    if unusual:
+        notes += [*unusual, "A column that a .rules file does not declare is read as the table is."]
     schema = replace(
         schema,
         target=model.target,
         columns=tuple(column for column, _ in by_place),
         orders=_orders(schema.orders, {name: column for name, (column, _) in read.items()}),
         left_out={name: why for name, why in schema.left_out.items() if name not in tested},
-        notes=tuple(note for note in schema.notes if not note.startswith(about_tested)),
+        notes=tuple(notes),
     )
     cells = tuple(cells for _, cells in by_place)
     weights = table.weight.cells if table.weight else None

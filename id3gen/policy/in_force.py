@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from id3gen.emit.documents.summary import TILTS
 from id3gen.errors import Id3genError
 from id3gen.learn.bands import with_bands
 from id3gen.model import RuleList
@@ -11,8 +12,6 @@ from id3gen.options import LearnOptions, TrainOptions, as_flag
 from id3gen.policy.labelled import LabelledRows
 from id3gen.sources.column_names import match
 
-# Giving one option of a group sets aside all that the model recorded of that group.
-TILTS = ("class_weight", "cutoff")
 WORTH = ("weight", "count")
 COLUMN_LISTS = ("columns", "ignore", "categorical", "numeric")
 
@@ -44,11 +43,12 @@ def with_recorded(
     """A saved model's options go on applying, as far as this table has the columns they name."""
     asked = options.changed()
     earlier = {name: value for name, value in recorded.items() if name not in ("rules", "revise")}
-    for group in (TILTS, WORTH):
+    for group in (TILTS, WORTH):  # giving one of a group sets aside what was recorded of it
         if asked.keys() & group:
             earlier = {name: value for name, value in earlier.items() if name not in group}
     if "positive" in asked and str(asked["positive"]) != str(earlier.get("positive")):
-        earlier.pop("cutoff", None)
+        earlier.pop("cutoff", None)  # both speak of the former label's rate
+        earlier.pop("monotone", None)
     for name in earlier.keys() & WORTH:
         if match(earlier[name], names) is None:
             del earlier[name]
@@ -64,6 +64,8 @@ def with_positive(options: TrainOptions, model: RuleList, rows: LabelledRows) ->
         return options
     if model.training.positive is not None:
         return replace(options, positive=model.target.labels[model.training.positive])
+    if options.cutoff is not None:
+        raise Id3genError("--cutoff needs --positive LABEL, since the rules have no such label.")
     if options.monotone and len(model.target.labels) > 2:
         raise Id3genError("--monotone needs --positive LABEL, the label whose rate it holds.")
     if options.risk_bands or options.monotone:

@@ -4,13 +4,16 @@ While rules are counted and changed, such values are known ones that go where ne
 the end they become new again, unless a rule has come to tell them apart. So the fingerprint stays.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from id3gen.emit.words import plural, quoted
 from id3gen.model import Column, Condition, RuleList, Values
 from id3gen.model.record import Distribution
+from id3gen.policy.labelled import LabelledRows
+from id3gen.policy.remarks import some_listed
 from id3gen.schema.codes import missing_code, new_code
 from id3gen.schema.spellings import group_spellings
 from id3gen.schema.table import Cells
@@ -100,6 +103,24 @@ def without_unnamed(model: RuleList, known: Mapping[str, Sequence[str]]) -> Rule
         return test
 
     return replace(_with_conditions(model, narrower), columns=tuple(columns.values()))
+
+
+def new_value_remarks(
+    model: RuleList, declared: Collection[str], rows: LabelledRows
+) -> Iterator[str]:
+    """A declaration outranks the table, so a value that is misspelt there shows only here."""
+    for column in model.columns:
+        values, known = rows.column[column.name].values, set(column.values)
+        if column.name not in declared or known.issuperset(values):
+            continue
+        counts = np.bincount(rows.cells[column.name], rows.weights, len(values)).tolist()
+        rows_of = dict(zip(values, counts, strict=False))
+        new = sorted((value for value in values if value not in known), key=lambda v: -rows_of[v])
+        counted = [f"{quoted(value)} ({plural(rows_of[value], 'row')})" for value in new]
+        remark = f"The rules take these values of {column.name!r} as new: {some_listed(counted)}."
+        if absent := [quoted(value) for value in column.values if not rows_of[value]]:
+            remark += f" They list {some_listed(absent)}, which no row holds."
+        yield remark
 
 
 def _with_conditions(model: RuleList, change: Callable[[Condition], Condition]) -> RuleList:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from id3gen.counting.histograms import Flags
-from id3gen.emit.words import amount, answer, listed, percent, plural
+from id3gen.emit.words import amount, answer, percent, plural
 from id3gen.importers.rules_file import NUMBERED
 from id3gen.learn import tuning
 from id3gen.learn.constraints import monotone_signs
@@ -21,9 +21,8 @@ from id3gen.policy.edits import relearnt, significant_edits
 from id3gen.policy.evidence import NO_LABEL, SIGNIFICANCE_BITS, RoutedList, description_bits
 from id3gen.policy.labelled import LabelledRows, recounted
 from id3gen.policy.moves import Edit
+from id3gen.policy.remarks import some_listed
 from id3gen.policy.splicing import UNNUMBERED, as_list, clause_of, numbered
-
-MOST_IDS = 8  # named in one line
 
 
 def revised(
@@ -56,7 +55,7 @@ def shifts(before: RuleList, after: RuleList) -> Iterator[str]:
     """Notes on answers that are not labels. They cannot be wrong, but their rows can change."""
     rules = [rule for rule in after.answering if rule.label not in after.target.labels]
     if rules:
-        ids = ids_listed([rule.id for rule in rules])
+        ids = some_listed([rule.id for rule in rules])
         yield f"Left {ids} as written: the answer is not a label."
     for rule in rules:
         if not (before.has_evidence and rule.rows and rule.id in before.position):
@@ -189,13 +188,13 @@ def _merged(routed: RoutedList, given: Collection[str]) -> tuple[RuleList, list[
 
 
 def _change_note(routed: RoutedList, edit: Edit, after: RuleList) -> str:
-    gone, added = ids_listed(_gone(routed.model, after)), ids_listed(_gone(after, routed.model))
+    gone, added = some_listed(_gone(routed.model, after)), some_listed(_gone(after, routed.model))
     return f"Replaced {gone} by {added or 'no rule'}, to {edit.what}. {_figures(routed, after)}"
 
 
 def _refusal_note(routed: RoutedList, edit: Edit, after: RuleList, protected: Sequence[str]) -> str:
     return (
-        f"Left {ids_listed(protected)} as written, though the table gives reason to {edit.what}. "
+        f"Left {some_listed(protected)} as written, though the table gives reason to {edit.what}. "
         + _figures(routed, after, would=True)
     )
 
@@ -229,13 +228,7 @@ def _rates(routed: RoutedList, other: RuleList) -> str:
         for clause, own in zip(routed.model.clauses, counts, strict=True)
         if clause.rule.id not in other.position and np.any(own)
     ]
-    return ids_listed(rates) or "none"
-
-
-def ids_listed(ids: Sequence[str]) -> str:
-    if len(ids) > MOST_IDS:
-        ids = [*ids[: MOST_IDS - 1], f"{len(ids) - MOST_IDS + 1} more"]
-    return listed(ids, "and") if ids else ""
+    return some_listed(rates) or "none"
 
 
 def _tally(before: RuleList, after: RuleList) -> str:

@@ -45,7 +45,7 @@ def test_json_is_all_that_is_printed(cli, tmp_path):
     assert printed.stderr == ""
     assert found["output"] == cli("compile", REFUNDS, "--positive", "review").stdout
     assert (found["rows"], found["positive"], found["gains"][-1]["caught"]) == (600, "review", 1)
-    manual = (ROOT / "docs" / "documents.md").read_text("utf-8")
+    manual = "".join((ROOT / "docs" / x).read_text("utf-8") for x in ("documents.md", "policy.md"))
     assert [key for key in (*found, *found["estimate"]) if f"`{key}`" not in manual] == []
     saved = json.loads(cli("compile", FORMAT_1, "--json", "-o", "m.rules").stdout)
     assert (saved["output"], saved["written"]) == (None, ["m.rules"])
@@ -85,6 +85,7 @@ def test_format_fills_a_text_file_but_never_a_model(cli, tmp_path):
         (["data.csv", "-o", "rules.sql", "--dialect", "oracle"], "sqlite"),
         ([FORMAT_1, "--cutoff", "0.2"], "needs --positive"),
         ([FORMAT_1, "--cutoff", "20", "--positive", "review"], "between 0 and 1"),
+        ([FORMAT_1, "--rules", FORMAT_1], "compile DATA --rules"),
         ([FORMAT_1, "--max-rules", "3"], "already a model"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

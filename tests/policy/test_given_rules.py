@@ -1,5 +1,7 @@
 """`--rules`: counting given rules on a table, and learning the rows that they leave open."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,7 +52,8 @@ def test_counting_keeps_the_rules_though_values_and_labels_come_and_go(form, tmp
     assert "unseen" not in model.emit()
     right = np.mean(model.predict(frame) == frame.y)
     assert f"Accuracy on this table: {right:.1%}" in model.notes[0]
-    assert "The rules take 1 value of 'c1' as new." in model.notes
+    new = f"values of 'c1' as new: unheard of ({(frame.c1 == 'unheard of').sum()} rows)."
+    assert f"The rules take these {new} They list v1, which no row holds." in model.notes
     assert model.audit(frame).accuracy is not None
 
 
@@ -143,6 +146,7 @@ def test_a_learn_that_no_row_reaches_gets_the_commonest_label(written):
         ("target y\notherwise a", {"cv": 3}, "--cv cannot hold rows out"),
         ("target y\notherwise a", {"target": "c0"}, "but --target is 'c0'"),
         ("target z\notherwise a", {}, "no such column"),
+        ("target y\notherwise learn", {"cutoff": 0.2}, "--cutoff needs --positive"),
         ("otherwise a", {}, "name no target"),
         ("target y\nif x11 > 3 then a\notherwise b", {}, "Did you mean 'x1'"),
         ("target y\nif x1 > 3 then a\notherwise learn", {"max_rules": 1}, "at least 2"),
@@ -160,3 +164,29 @@ def test_the_command_takes_the_target_from_the_file_and_never_replaces_it(cli, w
     assert summary.startswith("Target: c0\n2 rules on 1 column, counted on 200 rows.")
     cli("compile", "data.csv", "--rules", path, "-o", "policy.rules", status=2)
     assert path.read_text().startswith("target c0")
+
+
+def test_missing_reaches_a_declared_column_and_stays_in_the_model(written, tmp_path):
+    frame = pd.DataFrame({"x": ["-999", "1", "9"] * 9, "y": list("bab") * 9})
+    path = written("target y\nif x < 5 then a\notherwise b\ncolumn x: number")
+    model = id3gen.train(frame, rules=path, missing="-999")
+    assert list(model.predict(frame)) == list(frame.y)
+    assert_counts_are_those_of_predict(model, frame)
+    assert_reads_back(model, tmp_path)
+    assert not [note for note in model.notes if "matches no cell" in note]
+
+
+def test_a_declaration_that_generated_code_cannot_read_the_table_by_is_reported(written):
+    frame = pd.DataFrame({"x": ["$1", "$9"] * 9, "y": list("ab") * 9})
+    text = "target y\nif x < 5 then a\notherwise b\n"
+    for declaration, is_reported in [("", False), ("column x: number", True)]:
+        notes = " ".join(id3gen.train(frame, rules=written(text + declaration)).notes)
+        assert ("generated code may not read them" in notes) == is_reported
+
+
+def test_json_has_the_accuracy_on_the_table(cli, written, tmp_path):
+    (tmp_path / "data.csv").write_text("x,y\n1,a\n2,a\n3,a\n4,b\n9,b\n")
+    path = written("target y\nif x < 5 then a\notherwise refer")
+    counted = json.loads(cli("compile", "data.csv", "--rules", path, "--json").stdout)
+    assert counted["accuracy_on_table"] == 0.75
+    assert json.loads(cli("compile", path, "--json").stdout)["accuracy_on_table"] is None

@@ -257,3 +257,43 @@ def test_a_wholly_different_table_is_followed_in_any_row_order(seed, tmp_path):
     new.save(tmp_path / "new.json")
     assert id3gen.load(tmp_path / "new.rules").fingerprint == new.fingerprint
     assert id3gen.load(tmp_path / "new.json").rules == new.rules
+
+
+def test_a_cutoff_applies_to_the_positive_label_that_text_records(tmp_path):
+    path, rates = tmp_path / "old.rules", (0.35, 0.03)
+    id3gen.train(loans(rates=rates), positive="bad", cutoff=0.2).save(path)
+    later = loans(cut=700, seed=1, rates=rates)
+    row = [{"score": 680, "job": "a", "age": 30}]
+    assert list(revise(later, path, cutoff=0.2).predict(row)) == ["bad"]
+    assert "give that again" in " ".join(revise(later, path).notes)
+
+
+def test_monotone_says_whose_rate_it_holds_and_ends_with_that_label(policy):
+    old = id3gen.train(loans(), rules=policy(), monotone={"score": "up"})
+    assert "--monotone holds the rate of good; --positive changes that." in old.notes
+    new = id3gen.train(loans(), rules=old, positive="bad")
+    assert "monotone" not in new.rule_list.training.options
+
+
+def test_bands_need_more_evidence_for_a_change_that_retires_more_rules(tmp_path):
+    def is_changed(rules_below):
+        lines = [f"if age < {age} then good\n" for age in range(1, rules_below)]
+        path = tmp_path / "old.rules"
+        path.write_text(f"target y\nif score < 600 then bad\n{''.join(lines)}otherwise good")
+        return "R1" not in ids(revise(frame, path, positive="bad"))
+
+    safe = [(700, age, "good") for age in range(12)] * 100
+    between = [(610, age, "bad") for age in range(12)]
+    risky = [(500, age, "bad") for age in range(12)] * 100
+    noise = [(700, age, "bad") for age in range(12) for _ in range(40 if age % 2 else 4)]
+    frame = pd.DataFrame(safe + between + risky + noise, columns=["score", "age", "y"])
+    assert is_changed(rules_below=1) and not is_changed(rules_below=12)
+
+
+def test_a_revision_brings_no_risk_bands_to_a_list_without_a_positive_label(tmp_path):
+    path = tmp_path / "old.rules"
+    path.write_text("target y\nif age < 50 then bad\notherwise good")
+    first = revise(loans(rates=(0.9, 0.1), seed=2), path)
+    second = revise(loans(rates=(0.3, 0.02), seed=3), first)
+    assert {rule.label for rule in second.rules} == {"good"}
+    assert len(second.rules) <= len(first.rules)
