@@ -266,7 +266,7 @@ def _labelled_rows(
         untrue.append("--missing")
     notes = [note for note in schema.notes if not note.startswith(tuple(untrue))]
     if unusual:
-        notes += [*unusual, "A column that a .rules file does not declare is read as the table is."]
+        notes += [*unusual, "To take a column's notation from the table, delete its declaration."]
     schema = replace(
         schema,
         target=model.target,

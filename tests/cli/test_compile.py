@@ -34,8 +34,10 @@ def test_a_saved_model_gives_the_same_files_without_the_data(cli, tmp_path):
     head, body = (tmp_path / "a.html").read_text("utf-8").split("</header>")
     assert "<b>data.csv</b>" in head and "claim_id" in head
     assert body == (tmp_path / "b.html").read_text("utf-8").split("</header>")[1]
-    endings.remove("html")
-    for ending in endings:
+    warning = "> Left out 'claim_id': it looks like an ID (--categorical keeps it).\n\n"
+    first, second = ((tmp_path / name).read_text("utf-8") for name in ("a.md", "b.md"))
+    assert warning in first and first.replace(warning, "") == second
+    for ending in set(endings) - {"html", "md"}:
         assert (tmp_path / f"a.{ending}").read_bytes() == (tmp_path / f"b.{ending}").read_bytes()
 
 
