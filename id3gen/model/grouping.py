@@ -76,25 +76,30 @@ def _bundled(arms: Sequence[Arm]) -> Iterator[Arm]:
         run = list(found)
         if column is None or len(run) <= WIDE:
             yield from run
-            continue
-        size = isqrt(len(run))
-        for start in range(0, len(run), size):
-            yield from _bundle(run[start : start + size])
+        else:
+            yield from reversed(list(_bundles_from_end(run, size=isqrt(len(run)))))
 
 
 def only_column(arm: Arm) -> str | None:
     return arm.conditions[0].column if len(arm.conditions) == 1 else None
 
 
-def _bundle(arms: Sequence[Arm]) -> Sequence[Arm]:
-    """Arms on one column as a block, if one condition can say that some arm holds."""
-    union: Condition | None = arms[0].conditions[0]
-    for arm in arms[1:]:
-        union = None if union is None else union.union(arm.conditions[0])
-    if union is None or len(arms) == 1:
-        return arms
-    *tested, last = arms
-    return [Block((union,), (*tested, *_untested(last)))]
+def _bundles_from_end(arms: list[Arm], size: int) -> Iterator[Arm]:
+    """Arms on one column in blocks, each as long as one condition can say that some arm holds.
+
+    A later rule often covers those before it, so ranges join best when they are taken backwards.
+    """
+    end = len(arms)
+    while end:
+        start, union = end - 1, arms[end - 1].conditions[0]
+        while start and end - start < size:
+            wider = union.union(arms[start - 1].conditions[0])
+            if wider is None:
+                break
+            start, union = start - 1, wider
+        *tested, last = arms[start:end]
+        yield Block((union,), (*tested, *_untested(last))) if tested else last
+        end = start
 
 
 def no_deeper_than(chain: Chain, depth: int) -> Chain:

@@ -1,7 +1,7 @@
 """Flattening and routing, against a naive descent of the tree."""
 
 import pytest
-from support import ROOT, oracle, trees
+from support import ROOT, hard_models, oracle, trees
 
 import id3gen
 from id3gen.model import Interval
@@ -48,3 +48,10 @@ def test_each_rule_states_only_what_is_left_open():
         ("R6", "decline", []),
     ]
     assert model.clauses[2].conditions == (Interval("days_since_purchase", high=30),)
+
+
+def test_many_cuts_on_one_column_are_bundled():
+    model, _ = hard_models.balanced(10)
+    assert len(model.chain) < len(model.clauses) / 8
+    for x in [*map(float, range(-1, 1026)), oracle.MISSING]:
+        assert first_match(model.chain, {"x": x}) == first_match(model.clauses, {"x": x})
