@@ -8,31 +8,23 @@ import numpy as np
 from id3gen.learn.candidates import Branch, Candidate
 from id3gen.learn.criteria import Criterion
 from id3gen.learn.problem import Problem
-from id3gen.learn.survey import missing_counts
 from id3gen.model import Column, Condition, Node, RuleList, Training, Tree, Values
 from id3gen.model.flatten import flatten
-from id3gen.model.rules import SHARE_DIGITS
 from id3gen.options import LearnOptions
 
 
 def assemble(root: Candidate, problem: Problem, options: LearnOptions) -> RuleList:
     """`options` are the user's own: a kind of split that they ask for is kept as it is."""
-    source, schema = problem.source, problem.source.schema
+    schema = problem.source.schema
     nodes = _nodes(root, problem, options)
     tested = {node.condition.column for node in nodes if node.condition is not None}
-    used = {i: column for i, column in enumerate(schema.columns) if column.name in tested}
+    used = {column.name: column for column in schema.columns if column.name in tested}
     if options.on_unknown == "abstain":
-        by_name = {column.name: column for column in used.values()}
-        nodes = [_abstaining(node, by_name) for node in nodes]
-    missing_shares = {
-        column.name: round(float(missing_counts(root, source, i).sum() / root.rows), SHARE_DIGITS)
-        for i, column in used.items()
-    }
+        nodes = [_abstaining(node, used) for node in nodes]
     training = Training(
         schema.rows,
         unused=tuple(column.name for column in schema.columns if column.name not in tested),
         left_out=schema.left_out,
-        missing=missing_shares,
         positive=problem.labeller.positive,
         dialect=schema.dialect,
     )

@@ -4,23 +4,19 @@ Bands are grown afresh by plain gain, since the gain ratio peels off small group
 rows. The splits that were tried for the labels join them only where they have found a policy.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from math import inf, sqrt
 
-import numpy as np
-
-from id3gen.counting.histograms import Floats, HistogramSource
+from id3gen.counting.histograms import HistogramSource
 from id3gen.learn import tuning
 from id3gen.learn.branches import Choice
 from id3gen.learn.budget import prune_to_budget, try_other_columns
 from id3gen.learn.candidates import Candidate, Split
 from id3gen.learn.grow import Grower
-from id3gen.learn.monotone import make_monotone
+from id3gen.learn.monotone_growth import make_monotone
 from id3gen.learn.problem import Problem
-from id3gen.learn.prune import BitCosts, Costs, prune
-from id3gen.learn.search import BestSplits
-from id3gen.learn.splitter import Splitter
+from id3gen.learn.prune import BitCosts, prune
+from id3gen.learn.splitter import ColumnPrior, Splitter
 from id3gen.options import LearnOptions
 
 
@@ -47,7 +43,7 @@ def fit_bands(root: Candidate, problem: Problem, leaves: int | None, *, asked: b
     proven = _ProvenCosts(BitCosts(len(schema.columns), len(schema.target.labels)), least_rows)
     likely = _LikelyCosts(proven, tuning.BAND_SPLIT_FACTOR)
     by_gain_ratio = problem.options.criterion == "gain-ratio"
-    splitter = _PoolingSplitter(problem, by_gain_ratio, needs_evidence=leaves is None)
+    splitter = Splitter(problem, by_gain_ratio, needs_evidence=leaves is None, prior=ColumnPrior())
     grower = _BandGrower(Grower(problem, by_gain_ratio), splitter, likely, leaves)
 
     label_splits, label_bits = root.splits, prune(root, proven)
@@ -63,18 +59,13 @@ def fit_bands(root: Candidate, problem: Problem, leaves: int | None, *, asked: b
         root.chosen = None
         return
     costs = likely if leaves or is_exact else proven
-
-    def choose(costs: Costs) -> None:
-        if leaves:
-            prune_to_budget(root, costs, leaves)
-        else:
-            prune(root, costs)
-
-    choose(costs)
     if leaves:
+        prune_to_budget(root, costs, leaves)
         try_other_columns(root, grower.grow, likely, leaves, levels=tuning.BAND_LEVELS, tries=1)
+    else:
+        prune(root, costs)
     if problem.options.monotone:
-        make_monotone(root, problem, costs, choose, grower.grow)
+        make_monotone(root, problem, costs, leaves)
 
 
 def drop_anecdotes(root: Candidate) -> None:
@@ -138,28 +129,6 @@ class _LikelyCosts:
 
 
 @dataclass(frozen=True)
-class _PoolingSplitter(Splitter):
-    """Favours the columns that have gained most in all the nodes so far.
-
-    A column that moves the rate in one group of rows usually does so in the others, so this
-    evidence settles the choice in a node that has too few rows to settle it alone.
-    """
-
-    gains: list[Floats] = field(default_factory=list)  # of each column, in each node searched
-
-    def _searches(self, nodes: list[Candidate]) -> Iterator[tuple[list[Candidate], BestSplits]]:
-        searches = list(super()._searches(nodes))  # all first, so that batches do not matter
-        for _, splits in searches:
-            self.gains.extend(np.maximum(splits.gain - splits.penalty, 0))
-        return iter(searches)
-
-    def _merit(self, splits: BestSplits, rows: Floats) -> Floats:
-        totals = np.sum(self.gains, axis=0) + 1
-        bits = tuning.COLUMN_PRIOR_FACTOR * np.log2(totals.max() / totals)
-        return super()._merit(replace(splits, penalty=splits.penalty + bits), rows)
-
-
-@dataclass(frozen=True)
 class _BandGrower:
     """Grows by the bits that splits save, where `Grower` goes by the errors that they mend."""
 
@@ -194,8 +163,7 @@ class _BandGrower:
     def _saved_bits(self, node: Candidate) -> float:
         """By the node's latest split."""
         split = node.splits[-1]
-        gain = node.impurity - sum(child.impurity for child in split.children)
-        return gain - self.costs.split(split)
+        return node.gain(split) - self.costs.split(split)
 
     def _too_few_bits(self, savings: list[float]) -> float:
         """The saving up to which growth does not go on below a split."""
@@ -206,8 +174,6 @@ class _BandGrower:
 
 
 def _with_rival_penalty(choice: Choice) -> Choice:
-    return (
-        replace(choice, penalty=choice.penalty + tuning.RIVAL_BITS)
-        if choice.node.splits
-        else choice
-    )
+    if not choice.node.splits:
+        return choice
+    return replace(choice, penalty=choice.penalty + tuning.RIVAL_BITS)

@@ -24,7 +24,6 @@ class Choice:
     goes_left: Flags
     penalty: float
     neighbours: tuple[float, float] | None = None  # between which the cut must lie, if known
-    is_ordered: bool = False  # whether it is a cut along an order of categories
 
     @classmethod
     def from_search(
@@ -32,13 +31,13 @@ class Choice:
     ) -> "Choice":
         """A column's best split, for the node at this position in the search."""
         histogram, goes_left = splits.sides(position, column)
-        penalty, is_ordered = float(splits.penalty[position, column]), splits.is_ordered[column]
-        return cls(node, column, histogram, goes_left, penalty, is_ordered=bool(is_ordered))
+        return cls(node, column, histogram, goes_left, float(splits.penalty[position, column]))
 
     def branches(self, problem: Problem) -> int:
         """How many branches it will have, at most."""
         layout = problem.source.layout
-        if layout.is_number[self.column] or self.is_ordered or not problem.options.multiway:
+        has_cut = layout.is_number[self.column] or problem.constraints.is_ordered[self.column]
+        if has_cut or not problem.options.multiway:
             return 2
         if problem.options.classic:
             return max(len(layout.columns[self.column].values), len(self.goes_left))
@@ -75,7 +74,10 @@ def _category_partition(choice: Choice, problem: Problem) -> Partition:
     column = layout.columns[choice.column]
     reaching = choice.node.region.get(column.name) or layout.anything[choice.column]
     assert isinstance(reaching, Values)
-    groups = (_runs if choice.is_ordered else _groups)(choice, reaching, problem)
+    if problem.constraints.is_ordered[choice.column]:
+        groups = _runs(choice, reaching, problem)
+    else:
+        groups = _groups(choice, reaching, problem)
     counts = [own for _, own in groups]
     rows = [sum(own.tolist()) for own in counts]
     largest = rows.index(max(rows))

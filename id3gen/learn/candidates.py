@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from id3gen.counting.histograms import Histogram, Subset
+from id3gen.counting.histograms import Floats, Histogram, Subset
 from id3gen.learn.problem import Problem
-from id3gen.model import Condition
+from id3gen.model import Condition, narrow
 
 
 @dataclass(eq=False)
@@ -29,6 +29,13 @@ class Candidate(Subset):
     @property
     def branches(self) -> list["Branch"]:
         return self.chosen.branches if self.chosen else []
+
+    def child(self, condition: Condition, counts: Floats) -> "Candidate":
+        region, rows = narrow(self.region, condition), sum(counts.tolist())
+        return Candidate(counts, self, condition, region, self.depth + 1, rows=rows)
+
+    def gain(self, split: "Split") -> float:
+        return self.impurity - sum(child.impurity for child in split.children)
 
     def leaves(self) -> Iterator["Candidate"]:
         """The leaves of the chosen tree."""

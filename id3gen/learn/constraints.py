@@ -49,7 +49,7 @@ class Constraints:
 
     def rates(self, counts: Floats) -> Floats:
         """The positive label's rate in each column of a label × node array."""
-        weighted = counts * self.label_weights[:, None]
+        weighted = counts[: len(self.label_weights)] * self.label_weights[:, None]
         return np.asarray(weighted[self.positive] / (weighted.sum(axis=0) + tuning.TINY))
 
 

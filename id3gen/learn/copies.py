@@ -12,19 +12,9 @@ from math import inf, prod
 import numpy as np
 
 from id3gen.counting.histograms import Floats, Histogram, HistogramSource, Repeats, Subset
+from id3gen.learn import tuning
+from id3gen.learn.tuning import SLICE_ROWS
 from id3gen.model import Interval, RuleList, Values
-
-SLICE_ROWS = 50_000  # of a larger table, about so many rows are examined
-LEAST_REPEATED_SHARE = 0.02  # of the rows; fewer repeats cannot move an estimate far
-AGREEING_SHARE = 0.7  # of the pairs within a case; with fewer, the rows were labelled apart
-CASES_PER_CHOICE = 100  # with more for each rule and listed value, few can be learnt by heart
-LEAST_CASES = 10  # fewer are a table that its reader sees whole, and too few to hold any out
-FEW_CASES = 50  # up to so many, if each comes often, they are likely all that there are
-OFTEN = 10  # rows for each case
-UNEVEN = 0.5  # the variance of those rows over their mean: 1 by chance, 0 for a table pasted again
-CASES_PER_LABEL = 4  # with fewer, the labels are names that are looked up
-TIMES_CHANCE = 2  # copies make at least so many times the pairs that chance would,
-TIMES_CHANCE_IN_PART = 100  # or this many, if the rows differ in columns that are not tested
 
 
 @dataclass(frozen=True)
@@ -45,19 +35,19 @@ def find_cases(model: RuleList, source: HistogramSource, root: Histogram) -> Cas
     subset = _slice(source, root, tested)
     repeats = source.repeats(subset, tested, by_label=False)
     cases = source.schema.rows * repeats.groups / repeats.rows
-    if repeats.repeated_share < LEAST_REPEATED_SHARE:
+    if repeats.repeated_share < tuning.LEAST_REPEATED_SHARE:
         return None
-    if not LEAST_CASES <= cases <= CASES_PER_CHOICE * _choices(model):
+    if not tuning.LEAST_CASES <= cases <= tuning.CASES_PER_CHOICE * _choices(model):
         return None
-    if source.repeats(subset, tested, by_label=True).pairs < AGREEING_SHARE * repeats.pairs:
+    if source.repeats(subset, tested, by_label=True).pairs < tuning.AGREEING_SHARE * repeats.pairs:
         return None
 
     are_whole_rows = 2 * source.repeats(subset, every, by_label=False).pairs >= repeats.pairs
-    if cases < FEW_CASES and not are_whole_rows:
+    if cases < tuning.FEW_CASES and not are_whole_rows:
         return None
-    if cases < CASES_PER_LABEL * len(source.totals) or _has_key(source, subset, tested):
+    if cases < tuning.CASES_PER_LABEL * len(source.totals) or _has_key(source, subset, tested):
         return Cases(tested, repeats, are_copies=False)
-    times = TIMES_CHANCE if are_whole_rows else TIMES_CHANCE_IN_PART
+    times = tuning.TIMES_CHANCE if are_whole_rows else tuning.TIMES_CHANCE_IN_PART
     if repeats.chance_of_pair >= times * _chance_of_pair(source, subset, tested):
         return Cases(tested, repeats, are_copies=not _is_log(repeats, cases))
     if are_whole_rows or len(tested) == 1:
@@ -86,7 +76,9 @@ def _choices(model: RuleList) -> int:
 def _is_log(repeats: Repeats, cases: float) -> bool:
     """Whether cases come often, and are few or come as unevenly as events do."""
     mean = repeats.rows / repeats.groups
-    return mean >= OFTEN and (cases < FEW_CASES or repeats.rows_alike - mean >= UNEVEN)
+    return mean >= tuning.OFTEN_ROWS and (
+        cases < tuning.FEW_CASES or repeats.rows_alike - mean >= tuning.UNEVEN
+    )
 
 
 def _has_key(source: HistogramSource, subset: Subset, tested: list[int]) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal, localcontext
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ def midpoint(lower: float, upper: float) -> Cut:
     return Cut(middle if middle < upper else lower)
 
 
+@lru_cache(maxsize=4096)  # a column of few values asks for the same cuts in node after node
 def roundest(lower: float, upper: float, span: float) -> Cut:
     """The roundest decimal that parts two values of a column whose range is `span`.
 

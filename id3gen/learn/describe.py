@@ -5,12 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from id3gen.counting.histograms import Floats, Histogram, HistogramSource, Subset
-from id3gen.learn.weighted import COUNT_DIGITS
+from id3gen.learn import tuning
 from id3gen.model import RuleList
 from id3gen.model.record import Distribution
 from id3gen.model.rules import SHARE_DIGITS
-
-QUANTILES = 10  # the custom for a population stability index
 
 
 def rule_subsets(model: RuleList, source: HistogramSource) -> dict[str, Subset]:
@@ -46,7 +44,7 @@ def _distribution(source: HistogramSource, root: Histogram, column: int) -> Dist
         return Distribution((0.0, 1.0))
     running = rows[:-1].cumsum()
     shares = (running / running[-1]).round(SHARE_DIGITS)
-    ends = np.unique(shares.searchsorted(np.arange(1, QUANTILES) / QUANTILES))
+    ends = np.unique(shares.searchsorted(np.arange(1, tuning.QUANTILES) / tuning.QUANTILES))
     # The last range is open, so a cut at the greatest number moves to the number before it.
     ends = np.unique(np.minimum(ends, len(running) - 2))
     ends = ends[(ends >= 0) & np.isfinite(bins.edges[ends])]
@@ -64,30 +62,24 @@ def missing_by_rule(model: RuleList, source: HistogramSource) -> dict[str, dict[
     The model's counts must still be the source's own.
     """
     layout, tested = source.layout, _tested(model, source)
-    asked = {
-        rule.id: names
-        for rule in model.answering
-        if rule.rows
-        and (
-            names := [
-                c.column
-                for c in rule.conditions
-                if c.missing and model.column[c.column].has_missing
-            ]
-        )
-    }
+    incomplete = {column.name for column in model.columns if column.has_missing}
+    asked: dict[str, list[str]] = {}
+    for rule in model.answering:
+        names = [c.column for c in rule.conditions if c.missing and c.column in incomplete]
+        if names and rule.rows:
+            asked[rule.id] = names
     if not asked:
         return {}
     subsets = rule_subsets(model, source)
-    keys, counts = source.histograms([subsets[rule] for rule in asked])
+    keys, counts = source.histograms([subsets[rule_id] for rule_id in asked])
     is_missing = np.isin(keys % layout.width, layout.missing)
-    weighted = _weighted_rows(counts[:, is_missing], source).round(COUNT_DIGITS).tolist()
+    weighted = _weighted_rows(counts[:, is_missing], source).round(tuning.COUNT_DIGITS).tolist()
     rows = dict(zip(keys[is_missing].tolist(), weighted, strict=True))
     found: dict[str, dict[str, float]] = {}
-    for position, (rule, names) in enumerate(asked.items()):
+    for position, (rule_id, names) in enumerate(asked.items()):
         for name in names:
             if count := rows.get(position * layout.width + layout.missing[tested[name]]):
-                found.setdefault(rule, {})[name] = int(count) if count.is_integer() else count
+                found.setdefault(rule_id, {})[name] = int(count) if count.is_integer() else count
     return found
 
 

@@ -14,19 +14,12 @@ from id3gen.learn import tuning
 from id3gen.learn.copies import Cases, find_cases
 from id3gen.learn.describe import rule_subsets
 from id3gen.learn.learner import learn
+from id3gen.learn.tuning import SORTED_ROWS
 from id3gen.learn.weighted import reweighted, tilted
 from id3gen.model import Estimate, RuleList
 from id3gen.model.ranking import Band, auc_and_ks
 from id3gen.model.rules import SHARE_DIGITS
 from id3gen.options import LearnOptions
-
-NOTED_DIFFERENCE = 0.03  # of accuracy, between cases that training saw and new ones,
-NOTED_ERRORS = 2  # and it must be so many standard errors too
-SETTLED_ROWS = (50_000, 50)  # in so large a table, cases with so many rows are all that there are
-SMALL_ALLOWANCE = 0.01  # of accuracy: in a pruned tree, one so small is right to about a third
-RARE_ROWS_PER_RULE = 250  # with fewer of the rarer kind, a model's own rows flatter its ranking
-RANKED_FOLDS_ROWS = 50_000  # up to here all folds rank, since one has too few of a rare label
-SORTED_ROWS = 200_000  # in place, every scan of a fold sorts the rows, which is slow past this
 
 TOO_MANY_RULES = (
     "No accuracy is estimated: there are too many rules to judge by the training rows, and holding "
@@ -88,7 +81,7 @@ def _measured(
             return TOO_MANY_RULES
 
     folds = cv or (in_memory and usual_folds) or tuning.HOLDOUT_FOLDS
-    ranks = model.training.positive is not None and rows <= RANKED_FOLDS_ROWS
+    ranks = model.training.positive is not None and rows <= tuning.RANKED_FOLDS_ROWS
     if cv or usual_folds or ranks:
         tested, method = folds, f"{folds}-fold cross-validation"
     else:
@@ -106,7 +99,7 @@ def _measured(
 
 def _are_settled(cases: Cases, source: HistogramSource) -> bool:
     """Whether new cases are too unlikely to be worth another training on a large table."""
-    large, often = SETTLED_ROWS
+    large, often = tuning.SETTLED_ROWS
     come_often = cases.repeats.rows >= often * cases.repeats.groups
     return not cases.are_copies and source.schema.rows > large and come_often
 
@@ -115,7 +108,7 @@ def _is_much_lower(new: Estimate, seen: Estimate, independent_rows: float) -> bo
     assert new.accuracy is not None and seen.accuracy is not None
     middle = (new.accuracy + seen.accuracy) / 2
     error = sqrt(middle * (1 - middle) / independent_rows)
-    return seen.accuracy - new.accuracy > max(NOTED_DIFFERENCE, NOTED_ERRORS * error)
+    return seen.accuracy - new.accuracy > max(tuning.NOTED_DIFFERENCE, tuning.NOTED_ERRORS * error)
 
 
 def _both_figures(cases: Cases, seen: Estimate, new: Estimate) -> str:
@@ -151,7 +144,7 @@ def _from_training_rows(
         return None
     if (positive := model.training.positive) is not None:
         rarer = min(evidence[positive], evidence.sum() - evidence[positive])
-        if rarer < RARE_ROWS_PER_RULE * len(counts):
+        if rarer < tuning.RARE_ROWS_PER_RULE * len(counts):
             return None
     rows = sum(model.counts)
     own = summarised(
@@ -161,7 +154,7 @@ def _from_training_rows(
     allowance = _luck(counts, units) / rows
     held_out_rows = rows**2 / (counts * units).sum() / tuning.HOLDOUT_FOLDS
     held_out_error = sqrt(own.accuracy * (1 - own.accuracy) / held_out_rows)
-    if allowance > held_out_error and (options.classic or allowance > SMALL_ALLOWANCE):
+    if allowance > held_out_error and (options.classic or allowance > tuning.SMALL_ALLOWANCE):
         return None  # holding rows out is then the surer way
     return replace(own, accuracy=round(max(own.accuracy - allowance, 0), SHARE_DIGITS))
 

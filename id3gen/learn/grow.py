@@ -4,14 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import inf, log2, sqrt
 
-from id3gen.counting.histograms import Floats
 from id3gen.learn import tuning
 from id3gen.learn.branches import Choice, partitions
 from id3gen.learn.candidates import Branch, Candidate, Split, evaluate_as_leaves
-from id3gen.learn.limits import check_rules
 from id3gen.learn.problem import Problem
 from id3gen.learn.splitter import Splitter
-from id3gen.model import Condition, narrow
+from id3gen.model import Condition
 
 Place = tuple[int, frozenset[Condition]]  # a node's depth and region
 
@@ -43,7 +41,7 @@ class Grower:
         frontier = self._splittable(nodes)
         while frontier:
             noise = max(self.noise, sqrt(max(errors, 0) / (leaves + tuning.PRIOR_LEAVES)))
-            too_few = self._too_few_errors(noise)
+            too_few = -inf if self.problem.exact_fit else tuning.SPLIT_DEVIATIONS * noise
             ready = [node for node in frontier if node.errors > too_few]
             waiting = [node for node in frontier if node.errors <= too_few]
             if not ready:
@@ -67,12 +65,12 @@ class Grower:
     def add_splits(self, choices: Sequence[Choice]) -> list[Candidate]:
         """Add each choice to its node's splits, and return the nodes that are new."""
         self.size.rules += sum(choice.branches(self.problem) - 1 for choice in choices)
-        check_rules(self.size.rules, self.problem)
+        self.problem.check_rules(self.size.rules)
         new_nodes = []
         for choice, partition in zip(choices, partitions(choices, self.problem), strict=True):
             branches: list[Branch] = []
             for condition, counts in partition.branches:
-                child = _child(choice.node, condition, counts)
+                child = choice.node.child(condition, counts)
                 shared = self._shared(child)
                 if shared is child:
                     new_nodes.append(child)
@@ -93,9 +91,8 @@ class Grower:
         if node.errors <= tuning.MANY_LABELS_ERRORS * node.rows:
             return False
         split = node.splits[-1]
-        gain = node.impurity - sum(child.impurity for child in split.children)
         column_bits = log2(len(self.problem.source.schema.columns))
-        return gain - split.penalty - column_bits > node.parameters
+        return node.gain(split) - split.penalty - column_bits > node.parameters
 
     def _shared(self, node: Candidate) -> Candidate:
         """The node that is already at this one's place, or else this one."""
@@ -115,17 +112,6 @@ class Grower:
         if not self.problem.source.schema.columns:
             return False
         return node.depth != options.max_depth and node.rows >= 2 * options.min_leaf
-
-    def _too_few_errors(self, noise: float) -> float:
-        """The errors up to which a node waits. None does where splits need not mend errors."""
-        if self.problem.exact_fit or self.problem.options.risk_bands:
-            return -inf
-        return tuning.SPLIT_DEVIATIONS * noise
-
-
-def _child(parent: Candidate, condition: Condition, counts: Floats) -> Candidate:
-    region, rows = narrow(parent.region, condition), sum(counts.tolist())
-    return Candidate(counts, parent, condition, region, parent.depth + 1, rows=rows)
 
 
 def _errors_mended(node: Candidate) -> float:

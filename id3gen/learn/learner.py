@@ -9,7 +9,7 @@ from id3gen.learn.bands import drop_anecdotes, fit_bands, with_bands
 from id3gen.learn.budget import fit_budget
 from id3gen.learn.candidates import Candidate, Split, evaluate_as_leaves
 from id3gen.learn.fit import fit_labels
-from id3gen.learn.monotone import prune_to_monotone
+from id3gen.learn.monotone_growth import make_monotone
 from id3gen.learn.problem import Problem
 from id3gen.learn.prune import collapse
 from id3gen.learn.survey import leaks, missing_counts
@@ -63,7 +63,7 @@ def _label_rules(
         if options.class_weight and _is_two_label_sample(problem):
             drop_anecdotes(root)
         if options.monotone:
-            prune_to_monotone(root, problem)
+            make_monotone(root, problem)
         return assemble(all_rows, problem, options)
 
     grower, budget_costs = fit_labels(root, problem)

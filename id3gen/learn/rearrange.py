@@ -5,7 +5,6 @@ the top and the subtree regrown. Pruning then keeps whichever tree is cheaper.
 """
 
 from collections import defaultdict
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,8 +36,6 @@ def rearrange(root: Candidate, grower: Grower, costs: Costs) -> None:
         choices = _proposals([root], grower.problem.source.layout)
         if not choices or _effort(root) > most_effort:
             return
-        is_ordered = grower.problem.constraints.is_ordered.tolist()
-        choices = [replace(choice, is_ordered=is_ordered[choice.column]) for choice in choices]
         grower.grow(grower.add_splits(choices))
         prune(root, costs)
 

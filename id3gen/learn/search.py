@@ -33,8 +33,6 @@ class BestSplits:
     goes_left: Flags  # each cell's side, where the split is binary
     bounds: Ints  # where each node and column starts, and where the last ends
 
-    is_ordered: Flags  # for each column: whether its categories were cut along their order
-
     @property
     def cells(self) -> Ints:
         """How many cells have rows, node × column."""
@@ -103,7 +101,7 @@ def best_splits(
         goes_left[in_order] = goes_left.copy()
     gain, penalty, information = figures
     by_cell = Histogram(cell, histogram.classes)
-    return BestSplits(gain, penalty, information, by_cell, goes_left, bounds, is_ordered)
+    return BestSplits(gain, penalty, information, by_cell, goes_left, bounds)
 
 
 def _dense_statistics(histogram: Histogram, node: Ints, options: LearnOptions) -> Floats:
@@ -256,7 +254,7 @@ def category_order(segments: Segments) -> Ints:
     axis = points.take(most_unusual, axis=1)
     if len(points) > 2 and segments.sizes.max() > tuning.MANY_LABELS:
         # In a lookup all axes are equally good, and that of one value would peel off one label.
-        axis = np.where(_may_be_long_lookup(segments), _halving_axis(segments), axis)
+        axis = np.where(_may_be_long_lookup(segments), _halving_axis(segments, len(points)), axis)
     if len(points) > 2:  # the points of two labels lie on one line already
         for _ in range(tuning.POWER_ITERATIONS):
             axis = segments.sum(residuals * along(axis))
@@ -274,9 +272,9 @@ def _may_be_long_lookup(segments: Segments) -> Flags:
     return np.asarray((segments.sizes > tuning.MANY_LABELS) & (has_many_labels | is_exact))
 
 
-def _halving_axis(segments: Segments) -> Floats:
+def _halving_axis(segments: Segments, labels: int) -> Floats:
     """For each segment, an axis that sets the labels of half its rows against the others."""
-    shares = segments.totals / segments.rows
+    shares = segments.totals[:labels] / segments.rows
     in_first_half = shares.cumsum(axis=0) - shares / 2 < 0.5
     return np.asarray(np.where(in_first_half, 1, -1) * np.sqrt(shares))
 

@@ -1,6 +1,6 @@
 """The splitter: which column, if any, each node is split on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import log2
 
@@ -10,11 +10,28 @@ from id3gen.counting.histograms import Floats, Histogram, side_by_side
 from id3gen.learn import tuning
 from id3gen.learn.branches import Choice
 from id3gen.learn.candidates import Candidate
-from id3gen.learn.limits import check_rules
 from id3gen.learn.problem import Problem
 from id3gen.learn.search import BestSplits, best_splits
 from id3gen.learn.subtraction import node_histograms
 from id3gen.learn.within_bins import best_cuts_within, lone_bins
+
+
+class ColumnPrior:
+    """Favours the columns that have gained most in all the nodes so far.
+
+    A column that moves the rate in one group of rows usually does so in the others, so this
+    evidence settles the choice in a node that has too few rows to settle it alone.
+    """
+
+    def __init__(self) -> None:
+        self._gains: list[Floats] = []  # of each column, in each node searched
+
+    def add(self, splits: BestSplits) -> None:
+        self._gains.extend(np.maximum(splits.gain - splits.penalty, 0))
+
+    def penalties(self) -> Floats:
+        totals = np.sum(self._gains, axis=0) + 1
+        return np.asarray(tuning.COLUMN_PRIOR_FACTOR * np.log2(totals.max() / totals))
 
 
 @dataclass(frozen=True)
@@ -22,6 +39,7 @@ class Splitter:
     problem: Problem
     by_gain_ratio: bool
     needs_evidence: bool = True
+    prior: ColumnPrior | None = None
 
     def choose(self, nodes: list[Candidate]) -> list[Choice]:
         """For each node that has one, the best split on a column not yet tried there."""
@@ -29,13 +47,18 @@ class Splitter:
         saved_bits: dict[Candidate, float] = {}
         uncut: list[Choice] = []
         noise_rules = 0.0
-        for batch, splits in self._searches(nodes):
-            choices |= {choice.node: choice for choice in self._best_columns(batch, splits)}
+        searches: Iterable[tuple[list[Candidate], BestSplits]] = self._searches(nodes)
+        if self.prior:
+            searches = list(searches)  # all first, so that batches do not matter
+            for _, splits in searches:
+                self.prior.add(splits)
+        for batch, splits in searches:
+            choices |= {choice.node: choice for choice in self.best_columns(batch, splits)}
             saved_bits.update(zip(batch, splits.saved_bits.tolist(), strict=True))
             uncut += lone_bins(batch, splits, self.problem.source.layout)
             if self._fits_noise():
                 noise_rules += _rules_for_noise(batch, splits)
-                check_rules(noise_rules, self.problem)
+                self.problem.check_rules(noise_rules)
 
         columns = len(self.problem.source.layout.columns)
         for choice, bits in best_cuts_within(uncut, self.problem):
@@ -78,7 +101,7 @@ class Splitter:
             together, layout, problem.criterion, problem.options, problem.constraints
         )
 
-    def _best_columns(self, nodes: list[Candidate], splits: BestSplits) -> Iterator[Choice]:
+    def best_columns(self, nodes: list[Candidate], splits: BestSplits) -> Iterator[Choice]:
         """A tie goes to the first column."""
         rows = np.array([node.rows for node in nodes])[:, None]
         merit = self._merit(splits, rows)
@@ -98,7 +121,8 @@ class Splitter:
         """What the columns compete on, node × column: the gain per row, or the gain ratio."""
         if self.problem.options.classic and self.by_gain_ratio:
             return splits.gain / np.maximum(splits.split_information, tuning.TIE)
-        gain = splits.gain if self.problem.exact_fit else splits.gain - splits.penalty
+        penalty = splits.penalty + self.prior.penalties() if self.prior else splits.penalty
+        gain = splits.gain if self.problem.exact_fit else splits.gain - penalty
         merit = gain / rows
         if not self.by_gain_ratio:
             return merit

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from id3gen.counting.histograms import Floats, HistogramSource, Subset
+from id3gen.counting.sparse import SparseCounts
 from id3gen.learn import tuning
 from id3gen.learn.branches import Choice, Partition, partitions
 from id3gen.learn.candidates import Candidate
-from id3gen.learn.criteria import Entropy, split_information
+from id3gen.learn.criteria import Entropy
 from id3gen.learn.problem import Problem
 from id3gen.learn.search import best_splits
 from id3gen.model import Interval
@@ -43,30 +44,39 @@ def measures(source: HistogramSource, rows: Subset) -> Iterator[Measure]:
     root = Candidate(rows.counts, rows.parent, rows.condition, rows.region, rows=rows.counts.sum())
     root.histogram = source.histograms([root])
     splits = best_splits(root.histogram, source.layout, problem.criterion, problem.options)
-    splittable = np.flatnonzero(splits.gain[0] > -np.inf).tolist()
-    choices = [Choice.from_search(root, column, splits, position=0) for column in splittable]
-    by_column = dict(zip(splittable, partitions(choices, problem), strict=True))
-    for column, anything in enumerate(source.layout.anything):
-        unsplit = Partition([(anything, root.counts)])
-        yield _column_measure(root, column, by_column.get(column, unsplit), problem)
+    can_cut = np.flatnonzero(source.layout.is_number & (splits.gain[0] > -np.inf)).tolist()
+    choices = [Choice.from_search(root, column, splits, position=0) for column in can_cut]
+    cuts = dict(zip(can_cut, partitions(choices, problem), strict=True))
+    for column in range(len(source.schema.columns)):
+        yield _column_measure(root, column, cuts.get(column), source)
 
 
-def _column_measure(root: Candidate, index: int, partition: Partition, problem: Problem) -> Measure:
-    column, criterion = problem.source.schema.columns[index], problem.criterion
-    counts = np.array([counts for _, counts in partition.branches]).T
-    remaining = criterion.impurity(counts).sum()
-    gain = max(criterion.impurity(root.counts) - remaining, 0)
-    divisor = split_information(criterion.rows(counts))
-    first, _ = partition.branches[0]
+def _column_measure(
+    root: Candidate, index: int, cut: Partition | None, source: HistogramSource
+) -> Measure:
+    """Without a cut, each cell of the column is a branch."""
+    assert root.histogram
+    column, at = source.schema.columns[index], None
+    counts = source.layout.of_column(root.histogram, index).classes
+    if cut:
+        counts = np.array([own for _, own in cut.branches]).T
+        under, _ = cut.branches[0]
+        if isinstance(under, Interval) and under.high < np.inf:
+            at = under.high
+    # The entropy of branch and label together, less the branch's, needs no count that is zero.
+    pairs = counts.count if isinstance(counts, SparseCounts) else counts.T[counts.T > 0]
+    of_branches, of_labels = entropy(counts.sum(axis=0)), entropy(root.counts)
+    remaining = max(entropy(pairs) - of_branches, 0.0)
+    gain = max(of_labels - remaining, 0.0) if counts.shape[1] > 1 else 0.0
     return Measure(
         name=column.name,
         kind=column.kind,
         values=len(column.values) if column.kind == "category" else None,
-        gaps=float(missing_counts(root, problem.source, index).sum() / root.rows),
-        conditional_entropy=float(remaining / root.rows),
-        gain=float(gain / root.rows),
-        gain_ratio=float(gain / divisor) if divisor > 0 else 0.0,
-        cut=first.high if isinstance(first, Interval) and first.high < np.inf else None,
+        gaps=float(missing_counts(root, source, index).sum() / root.rows),
+        conditional_entropy=remaining,
+        gain=gain,
+        gain_ratio=gain / of_branches if gain else 0.0,
+        cut=at,
     )
 
 

@@ -100,10 +100,7 @@ SPLITS_PER_BAND = 2  # under a limit, growth follows the best splits: this many 
 
 # Keeping a rate monotone.
 
-MONOTONE_TRIES = 3  # other columns for a node whose split led to a conflict
-MONOTONE_ROUNDS = 30  # in which those are tried; each costs requests, and later ones only prune
-NEW_CONFLICT_WEIGHT = 4  # a conflict that undoing a split makes, against one that it ends
-MONOTONE_TIE_DIGITS = 6  # losses are differences of long sums, so they tie more loosely than gains
+MONOTONE_TRIES = 3  # other columns for the first split, each of which grows a tree
 
 # Weights.
 
@@ -115,6 +112,31 @@ UNEVEN_SHARE = 0.1  # of the rows: weights that leave less evidence than this ge
 AMPLE_ROWS_PER_RULE = 500  # with this many a tree can hardly memorise, so no rows are held out
 HOLDOUT_FOLDS = 5  # other large tables hold out one fold of these, for one more training
 LUCK_DEVIATIONS = 0.5  # of its errors, which each rule is taken to have saved by chance
+NOTED_DIFFERENCE = 0.03  # of accuracy, between cases that training saw and new ones,
+NOTED_ERRORS = 2  # and it must be so many standard errors too
+SETTLED_ROWS = (50_000, 50)  # in so large a table, cases with so many rows are all that there are
+SMALL_ALLOWANCE = 0.01  # of accuracy: in a pruned tree, one so small is right to about a third
+RARE_ROWS_PER_RULE = 250  # with fewer of the rarer kind, a model's own rows flatter its ranking
+RANKED_FOLDS_ROWS = 50_000  # up to here all folds rank, since one has too few of a rare label
+SORTED_ROWS = 200_000  # in place, every scan of a fold sorts the rows, which is slow past this
+
+# Finding repeated cases.
+
+SLICE_ROWS = 50_000  # of a larger table, about so many rows are examined
+LEAST_REPEATED_SHARE = 0.02  # of the rows; fewer repeats cannot move an estimate far
+AGREEING_SHARE = 0.7  # of the pairs within a case; with fewer, the rows were labelled apart
+CASES_PER_CHOICE = 100  # with more for each rule and listed value, few can be learnt by heart
+LEAST_CASES = 10  # fewer are a table that its reader sees whole, and too few to hold any out
+FEW_CASES = 50  # up to so many, if each comes often, they are likely all that there are
+OFTEN_ROWS = 10  # a case that comes often has so many rows
+UNEVEN = 0.5  # the variance of those rows over their mean: 1 by chance, 0 for a table pasted again
+CASES_PER_LABEL = 4  # with fewer, the labels are names that are looked up
+TIMES_CHANCE = 2  # copies make at least so many times the pairs that chance would,
+TIMES_CHANCE_IN_PART = 100  # or this many, if the rows differ in columns that are not tested
+
+# Recording the training rows.
+
+QUANTILES = 10  # the custom for a population stability index
 
 # Warning of leaks.
 

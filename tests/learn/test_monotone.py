@@ -112,6 +112,35 @@ def test_a_conflict_is_mended_by_regrowing_and_not_only_by_pruning():
     assert sorted(rule.probabilities[0] for rule in model.rules) == [0.02, 0.7, 0.9]
 
 
+def smooth(seed, rows):
+    """Four columns of binned numbers, some missing, each of which raises the rate."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, 4)).round(2)
+    is_bad = random.random(rows) < 1 / (1 + np.exp(1.5 - x @ [1, 0.7, 0.5, 0.3]))
+    frame = pd.DataFrame(x, columns=list("abcd")).mask(random.random(x.shape) < 0.02)
+    return frame.assign(y=np.where(is_bad, "bad", "ok"))
+
+
+def test_true_constraints_keep_most_of_the_bands():
+    rows, rising = smooth(0, 20_000), dict.fromkeys("abcd", "up")
+    free = train(rows, positive="bad").rule_list
+    held = train(rows, positive="bad", monotone=rising).rule_list
+    assert any(any(breaches(free, name, 1, 0)) for name in rising)
+    assert not any(any(breaches(held, name, 1, 0)) for name in rising)
+    assert len(held.rules) >= 0.7 * len(free.rules)
+
+
+def test_bands_that_are_already_monotone_stay_as_they_are():
+    rows = smooth(0, 2000)[["a", "y"]]
+    assert train(rows, positive="bad", monotone="a=up").rules == train(rows, positive="bad").rules
+
+
+def test_the_rate_of_one_among_many_labels_is_monotone():
+    rows = tangled(0, others=[f"ok{i}" for i in range(40)])
+    model = train(rows, **CONSTRAINED)
+    assert len(model.rules) > 1 and broken_columns(model) == []
+
+
 def test_the_rate_is_by_default_that_of_the_rarer_weighted_label():
     rows = tangled(0)
     for weight, rarer in ((0.1, "bad"), (10, "ok")):
