@@ -5,7 +5,6 @@ from typing import Any
 
 from id3gen.audit.monotone_text import monotone_remarks
 from id3gen.counting.histograms import Subset
-from id3gen.emit.documents.summary import TILTS
 from id3gen.emit.words import listed, quoted
 from id3gen.errors import Id3genError
 from id3gen.importers.rules_file import Draft
@@ -22,7 +21,7 @@ from id3gen.policy.in_force import check_options, with_positive, with_recorded
 from id3gen.policy.labelled import LabelledRows, described, recounted
 from id3gen.policy.new_values import narrowed, new_value_remarks, widened
 from id3gen.policy.regrouping import with_tree
-from id3gen.policy.remarks import findings, lost_tilt
+from id3gen.policy.remarks import findings, unmet_options
 from id3gen.policy.revising import revised, shifts
 from id3gen.progress import progress
 from id3gen.sources.load import load
@@ -40,17 +39,16 @@ def combine(data: Any, options: TrainOptions) -> tuple[RuleList, list[str], Trai
     options = with_positive(options, draft.model, rows)
 
     model, remarks = _fitted(given, draft, rows, options)
-    is_tilted = any(getattr(options, name) for name in TILTS)
     remarks = [
-        *findings(model, given.target, is_tilted=is_tilted),
+        *findings(model, given.target, options),
         *new_value_remarks(model, given.declared, rows),
         *remarks,
     ]
     if options.monotone and asked.positive is None:
         label = quoted(options.positive)
         remarks.append(f"--monotone holds the rate of {label}; --positive changes that.")
-    if options.revise and not is_tilted:
-        remarks += lost_tilt(draft.model, model)
+    if options.revise:
+        remarks += unmet_options(draft.model, model, options)
     if carried:
         remarks.append(f"The saved model's options still apply: {listed(carried, 'and')}.")
     return model, remarks, options

@@ -61,8 +61,9 @@ def _within_budget(
     parts: Mapping[int, Ints], rows: LabelledRows, options: LearnOptions, fixed: int
 ) -> dict[int, tuple[RuleList, list[str]]]:
     """Each part's rules. The parts share --max-rules by how many each would take unlimited."""
+    learn = rows.learn if len(parts) == 1 else rows.learn_part
     if options.max_rules is None:
-        return {at: rows.learn(part, options) for at, part in parts.items()}
+        return {at: learn(part, options) for at, part in parts.items()}
     least = 2 if options.required else 1
     spare = options.max_rules - fixed - least * len(parts)
     if spare < 0:
@@ -73,11 +74,11 @@ def _within_budget(
     wanted = dict.fromkeys(parts, 1)
     if len(parts) > 1:
         unlimited = replace(options, max_rules=None)
-        wanted = {at: len(rows.learn(part, unlimited)[0].rules) - 1 for at, part in parts.items()}
+        wanted = {at: len(learn(part, unlimited)[0].rules) - 1 for at, part in parts.items()}
     learnt = {}
     for at in sorted(parts, key=wanted.__getitem__):
         share = round(spare * wanted[at] / max(sum(wanted.values()), 1))
-        learnt[at] = rows.learn(parts[at], replace(options, max_rules=least + share))
+        learnt[at] = learn(parts[at], replace(options, max_rules=least + share))
         spare -= max(len(learnt[at][0].rules) - least, 0)
         del wanted[at]
     return learnt

@@ -69,9 +69,7 @@ def relearnt(routed: RoutedList, block: range) -> Edit:
         options = replace(options, max_rules=len(block) + room)
     if options.max_depth:
         options = replace(options, max_depth=max(options.max_depth - len(shared), 0))
-    learnt, what = routed.rows.learn(lines, options)[0], "learn these rules anew"
-    if learnt.training.positive is not None and not routed.by_rates:  # bands that nobody asked for
-        learnt = routed.rows.learn(lines, replace(options, max_depth=0))[0]
+    learnt, what = routed.rows.learn_part(lines, options)[0], "learn these rules anew"
     if len(block) == 1 and learnt.columns:
         learnt = _keeping_answer(learnt, int(routed.answers[block.start]), routed.rows, lines)
         what = f"split the rule by {listed([*map(named, learnt.column)], 'and')}"

@@ -76,6 +76,13 @@ class LabelledRows:
             self._learnt[key] = learn(self._for_learner.subset(rows), options)
         return self._learnt[key]
 
+    def learn_part(self, rows: Ints, options: LearnOptions) -> tuple[RuleList, list[str]]:
+        """The same, for one part of many, which must not turn to risk bands by itself."""
+        model, remarks = self.learn(rows, options)
+        if options.positive is None and model.training.positive is not None:
+            return self.learn(rows, replace(options, max_depth=0))
+        return model, remarks
+
     @cached_property
     def _learnt(self) -> dict[object, tuple[RuleList, list[str]]]:
         """A revision asks again in each round, and most rules' rows have not changed."""

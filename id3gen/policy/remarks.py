@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from id3gen.emit.words import listed, percent, plural, quoted
 from id3gen.model import RuleList, Target
+from id3gen.options import TrainOptions
 
 MOST_LISTED = 8  # in one line
 
 
-def findings(model: RuleList, given: Target, *, is_tilted: bool) -> Iterator[str]:
+def findings(model: RuleList, given: Target, options: TrainOptions) -> Iterator[str]:
     if not model.training.estimate or model.training.estimate.accuracy is None:
-        yield _accuracy_remark(model, is_tilted=is_tilted)
+        yield _accuracy_remark(model, is_tilted=_is_tilted(options))
     if empty := [rule.id for rule in model.answering if not rule.rows]:
         yield f"No row of this table gets to {some_listed(empty)}."
     if 0 < len(given.labels) < len(model.target.labels):
@@ -19,14 +20,35 @@ def findings(model: RuleList, given: Target, *, is_tilted: bool) -> Iterator[str
         yield f"The table has labels that the rules did not list: {listed(labels, 'and')}."
 
 
-def lost_tilt(given: RuleList, revised: RuleList) -> Iterator[str]:
-    """Text records a positive label, but not the cutoff that may have chosen the answers."""
+def unmet_options(given: RuleList, revised: RuleList, options: TrainOptions) -> Iterator[str]:
+    """A revision needs evidence for each change, so an option alone makes none."""
+    positive = revised.training.positive
+    if options.max_rules and len(revised.rules) > options.max_rules:
+        yield "The list has more rules than --max-rules, which only keeps it from growing."
+    if options.cutoff is not None and positive is not None:
+        label = revised.target.labels[positive]
+        if across := [
+            rule.id
+            for rule in revised.answering
+            if rule.rows
+            and rule.label in revised.target.labels
+            and (rule.probabilities[positive] >= options.cutoff) != (rule.label == label)
+        ]:
+            yield (
+                f"--cutoff alone would change the answer of {some_listed(across)}. To apply it "
+                "without a test, compile the saved model with --cutoff."
+            )
     is_changed = given.position.keys() != revised.position.keys()
-    if is_changed and not given.has_evidence and given.training.positive is not None:
+    may_be_tilted = not given.has_evidence and given.training.positive is not None
+    if is_changed and may_be_tilted and not _is_tilted(options):
         yield (
             "The new rules give their commonest label. If the old ones were learnt with --cutoff "
             "or --class-weight, give that again, since a .rules file does not record it."
         )
+
+
+def _is_tilted(options: TrainOptions) -> bool:
+    return options.cutoff is not None or bool(options.class_weight)
 
 
 def accuracy_on_table(model: RuleList) -> float | None:

@@ -213,7 +213,7 @@ def _figures(routed: RoutedList, after: RuleList, *, would: bool = False) -> str
             f"{'would change' if would else 'changes'}, the new one is right for {amount(new)} "
             f"and the old one for {amount(old)}."
         )
-    if routed.by_rates:
+    if routed.by_rates and not np.array_equal(routed.positions, other.positions):
         sentences.append(
             f"The rates go from {_rates(routed, after)} to {_rates(other, routed.model)}."
         )

@@ -290,10 +290,19 @@ def test_bands_need_more_evidence_for_a_change_that_retires_more_rules(tmp_path)
     assert is_changed(rules_below=1) and not is_changed(rules_below=12)
 
 
-def test_a_revision_brings_no_risk_bands_to_a_list_without_a_positive_label(tmp_path):
-    path = tmp_path / "old.rules"
+def test_a_part_does_not_turn_to_risk_bands_by_itself(tmp_path):
+    path, frame = tmp_path / "old.rules", loans(rates=(0.3, 0.02))
+    assert id3gen.train(frame).rule_list.training.positive is not None
+    path.write_text("target y\nif age < 50 then learn\notherwise learn")
+    assert [rule.label for rule in id3gen.train(frame, rules=path).rules] == ["good", "good"]
     path.write_text("target y\nif age < 50 then bad\notherwise good")
-    first = revise(loans(rates=(0.9, 0.1), seed=2), path)
-    second = revise(loans(rates=(0.3, 0.02), seed=3), first)
-    assert {rule.label for rule in second.rules} == {"good"}
-    assert len(second.rules) <= len(first.rules)
+    assert [rule.label for rule in revise(frame, path).rules] == ["good"]
+
+
+def test_options_that_a_revision_leaves_unmet_are_reported(policy):
+    frame = loans(rates=(0.9, 0.1), rows=600)
+    rate = revise(frame, policy(), positive="bad").rules[-1].probabilities[0]
+    model = revise(frame, policy(), positive="bad", cutoff=rate - 0.001, max_rules=2)
+    notes = " ".join(model.notes)
+    assert ids(model) == {"R1", "R2", "R3"}
+    assert "would change the answer of R3." in notes and "more rules than --max-rules" in notes
