@@ -3,22 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
-from id3gen.audit.monotone_text import monotone_remarks
-from id3gen.counting.histograms import Subset
 from id3gen.emit.words import listed, quoted
-from id3gen.errors import Id3genError
 from id3gen.importers.rules_file import Draft
-from id3gen.learn import tuning
-from id3gen.learn.copies import find_copies
-from id3gen.learn.estimate import Fold, small_table_folds, summarised
 from id3gen.learn.weighted import uneven_weights
 from id3gen.model import RuleList, Training
-from id3gen.model.rules import ABSTAIN
 from id3gen.options import TrainOptions, as_flag
-from id3gen.policy.completing import completed
+from id3gen.policy.completing import completed, with_estimate
 from id3gen.policy.given import GivenRules, open_rules, read_with
 from id3gen.policy.in_force import check_options, with_positive, with_recorded
 from id3gen.policy.labelled import LabelledRows, described, recounted
+from id3gen.policy.monotone_text import monotone_remarks
 from id3gen.policy.new_values import narrowed, new_value_remarks, widened
 from id3gen.policy.regrouping import with_tree
 from id3gen.policy.remarks import findings, unmet_options
@@ -78,39 +72,6 @@ def _fitted(
         remarks += shifts(original, model)
     elif given.learns and (options.estimate or options.cv is not None):
         with progress("Estimating accuracy"):
-            model = _with_estimate(model, draft, rows, options)
+            model = with_estimate(model, draft, rows, options)
     remarks += monotone_remarks(model, schema, options.monotone)
     return narrowed(model, original), [*schema.notes, *uneven_weights(rows.source), *remarks]
-
-
-def _with_estimate(
-    model: RuleList, draft: Draft, rows: LabelledRows, options: TrainOptions
-) -> RuleList:
-    """With an answer that is not a label there is no accuracy, but there may be a ranking."""
-    source = rows.source
-    folds = options.cv or small_table_folds(source.schema.rows) or tuning.HOLDOUT_FOLDS
-    if options.cv is not None and not 2 <= options.cv <= source.schema.rows:
-        raise Id3genError(
-            f"--cv takes from 2 folds to as many as there are rows, not {options.cv}."
-        )
-    is_scored = len(model.answers) == len(model.target.labels)
-    if not rows.column or (not is_scored and model.training.positive is None):
-        if options.cv is not None:
-            raise Id3genError("--cv needs a column, and --positive if an answer is not a label.")
-        return model
-    if model.training.positive is not None:
-        options = replace(options, positive=model.target.labels[model.training.positive])
-    copies = find_copies(model, source, source.histograms([Subset(source.totals)]))
-    trials = []
-    for others, own in rows.folds(folds, together=copies is not None):
-        if others.source.schema.rows and own.source.schema.rows:
-            fitted = recounted(completed(draft, others, options, ())[0], others)
-            counts = own.counts(own.route(fitted.clauses), len(fitted.clauses))
-            counts *= source.label_weights
-            answered = [clause.rule.id != ABSTAIN.id for clause in fitted.clauses]
-            trials.append(Fold(fitted, counts[answered], float(counts.sum())))
-    if not trials:
-        return model
-    method = f"{folds}-fold cross-validation, with the written rules held fixed"
-    estimate = summarised(model, trials, method)
-    return replace(model, training=replace(model.training, estimate=estimate))

@@ -5,15 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from id3gen.counting.histograms import Ints
+from id3gen.counting.histograms import Ints, Subset
 from id3gen.errors import Id3genError
 from id3gen.importers.rules_file import Draft
+from id3gen.learn import tuning
 from id3gen.learn.bands import with_bands
+from id3gen.learn.copies import find_copies
+from id3gen.learn.estimate import Fold, small_table_folds, summarised
 from id3gen.learn.labeller import Labeller, class_weights
 from id3gen.learn.weighted import tilted
 from id3gen.model import RuleList
-from id3gen.options import LearnOptions
-from id3gen.policy.labelled import LabelledRows
+from id3gen.model.rules import ABSTAIN
+from id3gen.options import LearnOptions, TrainOptions
+from id3gen.policy.labelled import LabelledRows, recounted
 from id3gen.policy.splicing import UNNUMBERED, as_list, clause_of, numbered, under
 
 
@@ -82,3 +86,36 @@ def _within_budget(
         spare -= max(len(learnt[at][0].rules) - least, 0)
         del wanted[at]
     return learnt
+
+
+def with_estimate(
+    model: RuleList, draft: Draft, rows: LabelledRows, options: TrainOptions
+) -> RuleList:
+    """With an answer that is not a label there is no accuracy, but there may be a ranking."""
+    source = rows.source
+    folds = options.cv or small_table_folds(source.schema.rows) or tuning.HOLDOUT_FOLDS
+    if options.cv is not None and not 2 <= options.cv <= source.schema.rows:
+        raise Id3genError(
+            f"--cv takes from 2 folds to as many as there are rows, not {options.cv}."
+        )
+    is_scored = len(model.answers) == len(model.target.labels)
+    if not rows.column or (not is_scored and model.training.positive is None):
+        if options.cv is not None:
+            raise Id3genError("--cv needs a column, and --positive if an answer is not a label.")
+        return model
+    if model.training.positive is not None:
+        options = replace(options, positive=model.target.labels[model.training.positive])
+    copies = find_copies(model, source, source.histograms([Subset(source.totals)]))
+    trials = []
+    for others, own in rows.folds(folds, together=copies is not None):
+        if others.source.schema.rows and own.source.schema.rows:
+            fitted = recounted(completed(draft, others, options, ())[0], others)
+            counts = own.counts(own.route(fitted.clauses), len(fitted.clauses))
+            counts *= source.label_weights
+            answered = [clause.rule.id != ABSTAIN.id for clause in fitted.clauses]
+            trials.append(Fold(fitted, counts[answered], float(counts.sum())))
+    if not trials:
+        return model
+    method = f"{folds}-fold cross-validation, with the written rules held fixed"
+    estimate = summarised(model, trials, method)
+    return replace(model, training=replace(model.training, estimate=estimate))

@@ -117,10 +117,9 @@ def _without_unseen(
     giver: Condition, taker: Condition, rows: LabelledRows, lines: Ints
 ) -> tuple[Condition, Condition]:
     """Two sibling conditions, once the first has handed over the cells that no line holds."""
-    if giver.missing and len(rows.meeting([replace(giver, missing=False)], lines)) == len(
-        rows.meeting([giver], lines)
-    ):
-        giver, taker = replace(giver, missing=False), replace(taker, missing=True)
+    present = replace(giver, missing=False)
+    if giver.missing and len(rows.meeting([present], lines)) == len(rows.meeting([giver], lines)):
+        giver, taker = present, replace(taker, missing=True)
     is_ordered = giver.column in rows.source.schema.orders
     if isinstance(giver, Values) and isinstance(taker, Values) and not is_ordered:
         codes = set(np.unique(rows.cells[giver.column][lines]).tolist())

@@ -49,12 +49,13 @@ class GivenRules:
 def open_rules(rules: Any) -> GivenRules:
     """A `Model`, a saved model or a rules file."""
     model = getattr(rules, "rule_list", None)
-    if model is None and not isinstance(rules, str | os.PathLike):
-        raise Id3genError(f"--rules takes a file's path or a Model, not a {type(rules).__name__}.")
-    if model is None and not is_rules(rules):
-        model = load_model(os.fspath(rules))
     if model is None:
-        return _open_text(os.fspath(rules))
+        if not isinstance(rules, str | os.PathLike):
+            kind = type(rules).__name__
+            raise Id3genError(f"--rules takes a file's path or a Model, not a {kind}.")
+        if is_rules(os.fspath(rules)):
+            return _open_text(os.fspath(rules))
+        model = load_model(os.fspath(rules))
     return GivenRules(
         model.target,
         lambda target, columns: Draft(model),

@@ -119,10 +119,11 @@ def _applied(model: RuleList, edit: Edit) -> RuleList:
 def _lies_in(space: Space, one: Sequence[Atoms], other: Sequence[Atoms]) -> bool:
     """Whether every row that the last clause of one list takes, the last of another takes too."""
     *above, region = one
-    above = [each for each in above if space.has_rows(each & region)]
+    above = [earlier for earlier in above if space.has_rows(earlier & region)]
     if space.outside(region, [*above, other[-1]]) is not None:
         return False
-    return all(space.outside(region & each, above) is None for each in set(other[:-1]) - set(above))
+    rivals = set(other[:-1]) - set(above)
+    return all(space.outside(region & rival, above) is None for rival in rivals)
 
 
 def _gone(before: RuleList, after: RuleList) -> list[str]:
@@ -142,7 +143,7 @@ def _protected(before: RuleList, after: RuleList) -> tuple[str, ...]:
 def _is_allowed(before: RoutedList, after: RoutedList) -> bool:
     sizes = zip(after.model.clauses, after.counts.sum(axis=1), strict=True)
     new_sizes = [size for clause, size in sizes if clause.rule.id not in before.model.position]
-    if any(0 < size < after.options.min_leaf for size in new_sizes if after.options.min_leaf > 1):
+    if after.options.min_leaf > 1 and any(0 < size < after.options.min_leaf for size in new_sizes):
         return False
     return _abstains_alike(before, after) and _breaches(after) <= _breaches(before)
 
