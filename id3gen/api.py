@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from id3gen.errors import Id3genError
-from id3gen.importers.model_file import load_model
+from id3gen.importers.model_file import load_with_notes
 from id3gen.model import Label, Rule, RuleList, Tree, relabel, saved
 from id3gen.options import InspectOptions, ReadOptions, TrainOptions
 from id3gen.signatures import keywords_of
@@ -190,7 +190,7 @@ def inspect(data: Any, options: InspectOptions) -> Inspection:
 
 def load(path: str | Path) -> Model:
     """Open a saved model.json, or a .rules file that id3gen or a person wrote."""
-    return Model(load_model(path))
+    return Model(*load_with_notes(path))
 
 
 def from_sklearn(

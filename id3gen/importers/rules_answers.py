@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from math import isfinite
+from typing import Any
 
 from id3gen.errors import Id3genError, unknown_name
 from id3gen.importers.rules_columns import resembled
 from id3gen.importers.rules_source import Mistake, Span
 from id3gen.importers.rules_syntax import COMMA, declaration
 from id3gen.model import Label, Target
-from id3gen.model.cells import fold, tidy
+from id3gen.model.cells import fold, parse_number, tidy
 from id3gen.model.notation import PLAIN_NUMBER
 from id3gen.sources.column_names import match
 
@@ -18,6 +19,7 @@ LEARN, NO_ANSWER = "learn", "no answer"
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 FLOAT = re.compile(r"-?(0|[1-9][0-9]*+)(\.[0-9]++)?(e[-+]?[0-9]++)?")
 POSITIVE = re.compile(r"positive\s", re.IGNORECASE)
+CUTOFF = re.compile(r"cutoff\s", re.IGNORECASE)
 DOUBTFUL_ANSWER = re.compile(r"=|\b(else|elif|otherwise)\b", re.IGNORECASE)
 
 
@@ -28,6 +30,7 @@ class AnswerScope:
         self.target = table or Target("", ())
         self.declared: tuple[Label, ...] = ()  # the labels that the file lists
         self.positive: int | None = None
+        self.cutoff: float | None = None
         if target:
             self._declare_target(target, table)
         self.answers = _labels(answers.split(COMMA)) if answers else ()
@@ -44,15 +47,27 @@ class AnswerScope:
         elif match(name, [table.name]) is None:
             raise Mistake(parts.subject, f"The target of the data is {table.name!r}.")
         for fact in parts.facts:
-            if not (found := POSITIVE.match(fact.mask)):
-                raise Mistake(fact, "Expected `positive` and a label.")
-            label = fact.part(found.end())
-            if not self.target.labels:
-                raise Mistake(label, "List the labels first: `target y: no, yes; positive yes`.")
-            try:
-                self.positive = self.target.index(label.text("a label"))
-            except Id3genError as error:
-                raise Mistake(label, error) from error
+            if found := POSITIVE.match(fact.mask):
+                self.positive = self._positive(fact.part(found.end()))
+            elif (found := CUTOFF.match(fact.mask)) and self.positive is not None:
+                self.cutoff = _cutoff(fact.part(found.end()))
+            else:
+                raise Mistake(fact, "Expected `positive` and a label, and then perhaps a `cutoff`.")
+
+    def _positive(self, label: Span) -> int:
+        if not self.target.labels:
+            raise Mistake(label, "List the labels first: `target y: no, yes; positive yes`.")
+        try:
+            return self.target.index(label.text("a label"))
+        except Id3genError as error:
+            raise Mistake(label, error) from error
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What the target's line records for a later revision."""
+        if self.positive is None or self.cutoff is None:
+            return {}
+        return {"positive": self.target.labels[self.positive], "cutoff": self.cutoff}
 
     def answer(self, span: Span) -> Label | None:
         """None for `no answer`, and for `learn`."""
@@ -135,3 +150,10 @@ def of_one_type(labels: Sequence[Label]) -> list[Label]:
     if len(types) < 2:
         return list(labels)
     return [float(label) if types == {int, float} else str(label) for label in labels]
+
+
+def _cutoff(span: Span) -> float:
+    rate = parse_number(span.code)
+    if rate is None or not 0 < rate < 1:
+        raise Mistake(span, "Expected a rate between 0 and 1, such as 0.2 or 20%.")
+    return rate

@@ -59,7 +59,7 @@ def compile_rules(source: RulesSource, table: Table | None = None) -> Draft:
 
     tested = {test.column for clause in clauses for test in clause.conditions}
     target, settled = _with_one_type(answers.target, clauses)
-    training = Training(0, positive=answers.positive)
+    training = Training(0, answers.options, positive=answers.positive)
     model = RuleList(target, columns.in_order(tested), settled, training, retired=retired)
     model = replace(model, former_fingerprint=former)
     model, notes = checked(model, [rule.span for rule in rules], source)

@@ -61,8 +61,12 @@ def _nodes(nodes: Sequence[Node], positive: int, cutoff: float) -> tuple[Node, .
     return tuple(relabelled)
 
 
+def reaches(counts: Sequence[float], positive: int, cutoff: float) -> bool:
+    return counts[positive] >= (cutoff - CUTOFF_TIE) * sum(counts)
+
+
 def _label(counts: Sequence[float], positive: int, cutoff: float) -> int:
-    if counts[positive] >= (cutoff - CUTOFF_TIE) * sum(counts):
+    if reaches(counts, positive, cutoff):
         return positive
     others = (label for label in range(len(counts)) if label != positive)
     return max(others, key=counts.__getitem__, default=positive)

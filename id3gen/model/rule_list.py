@@ -5,9 +5,11 @@ Every output and every check reads this list. A learnt model also keeps its tree
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
+from id3gen.errors import Id3genError
 from id3gen.model.columns import Column, Label, Target
 from id3gen.model.conditions import Condition, Interval, as_dict
 from id3gen.model.grouping import Chain, group
@@ -60,6 +62,22 @@ class RuleList:
         """The target's labels, and then any answers that a person gave which are not labels."""
         given = (rule.label for rule in self.answering if rule.label is not None)
         return tuple(dict.fromkeys([*self.target.labels, *given]))
+
+    @property
+    def cutoff(self) -> float | None:
+        """The recorded --cutoff, unless another label than the one it cut is now the positive."""
+        cutoff, positive = self.training.options.get("cutoff"), self.training.positive
+        if not isinstance(cutoff, float) or positive is None:
+            return None
+        with suppress(Id3genError):
+            if self.target.index(self.training.options.get("positive")) == positive:
+                return cutoff
+        return None
+
+    @property
+    def is_learnt_here(self) -> bool:
+        """Whether the rows that were counted are those that the rules were learnt from."""
+        return bool(self.nodes) and self.training.options.get("rules") is not True
 
     @property
     def has_evidence(self) -> bool:

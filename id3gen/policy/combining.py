@@ -34,6 +34,7 @@ def combine(data: Any, options: TrainOptions) -> tuple[RuleList, list[str], Trai
 
     model, remarks = _fitted(given, draft, rows, options)
     remarks = [
+        *draft.notes,
         *findings(model, given.target, options),
         *new_value_remarks(model, given.declared, rows),
         *remarks,
@@ -44,7 +45,9 @@ def combine(data: Any, options: TrainOptions) -> tuple[RuleList, list[str], Trai
     if options.revise:
         remarks += unmet_options(draft.model, model, options)
     if carried:
-        remarks.append(f"The saved model's options still apply: {listed(carried, 'and')}.")
+        remarks.append(
+            f"The options recorded with the rules still apply: {listed(carried, 'and')}."
+        )
     return model, remarks, options
 
 

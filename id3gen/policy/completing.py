@@ -107,7 +107,8 @@ def with_estimate(
         options = replace(options, positive=model.target.labels[model.training.positive])
     copies = find_copies(model, source, source.histograms([Subset(source.totals)]))
     trials = []
-    for others, own in rows.folds(folds, together=copies is not None):
+    cases = copies.columns if copies else None
+    for others, own in rows.folds(folds, together=bool(copies), by=cases):
         if others.source.schema.rows and own.source.schema.rows:
             fitted = recounted(completed(draft, others, options, ())[0], others)
             counts = own.counts(own.route(fitted.clauses), len(fitted.clauses))

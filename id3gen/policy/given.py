@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,10 +22,10 @@ from id3gen.policy.labelled import LabelledRows
 from id3gen.policy.new_values import with_new_values, without_unnamed
 from id3gen.schema.conform import conform, conform_labels, conform_with_notes, locate
 from id3gen.schema.left_out import among_categories, among_texts
-from id3gen.schema.memory_profile import MemoryProfile, _pair_counts
+from id3gen.schema.memory_profile import decide_sheet
 from id3gen.schema.missing import spellings_for
 from id3gen.schema.orders import in_order
-from id3gen.schema.reader import DecidedTable, decide_table, split_labels
+from id3gen.schema.reader import DecidedTable
 from id3gen.schema.table import Table
 from id3gen.sources.arrow import to_arrow
 from id3gen.sources.column_names import find, find_all, match
@@ -43,7 +42,7 @@ class GivenRules:
     undeclared: Mapping[str, str | None] = field(default_factory=dict)  # the kind each use implies
     learns: bool = False
     written_ids: Collection[str] = ()  # unlike those that the parser adds, they may be in use
-    options: Mapping[str, Any] = field(default_factory=dict)  # that a saved model records
+    options: Mapping[str, Any] = field(default_factory=dict)  # that were recorded with them
 
 
 def open_rules(rules: Any) -> GivenRules:
@@ -66,9 +65,9 @@ def open_rules(rules: Any) -> GivenRules:
 
 def _open_text(path: str) -> GivenRules:
     source = RulesSource.read(path)
-    statements, target = parse(source), Target("", ())
+    statements, answers = parse(source), AnswerScope(None, None, None)
     with source.noting():
-        target = AnswerScope(statements.others.get("target"), None, None).target
+        answers = AnswerScope(statements.others.get("target"), None, None)
     scope = ColumnScope(None)
     scope.gather(statements, source)
     uses = (stated for rule in statements.rules for stated in rule.conditions)
@@ -79,12 +78,13 @@ def _open_text(path: str) -> GivenRules:
         if column.name not in scope.declared
     }
     return GivenRules(
-        target,
+        answers.target,
         lambda target, columns: compile_rules(RulesSource.read(path), (target, columns)),
         scope.declared,
         undeclared,
         learns=any(rule.answer.words == LEARN for rule in statements.rules),
         written_ids={rule.id.code for rule in statements.rules if rule.id},
+        options=answers.options,
     )
 
 
@@ -92,10 +92,10 @@ def read_with(given: GivenRules, sheet: Sheet, options: TrainOptions) -> tuple[D
     """The rules, and the rows. Columns that no rule tests are read only if they may be learnt."""
     names = sheet.cells.column_names
     reading = replace(options, target=_target_name(given, options, names))
-    table = _decide(sheet, _only_undeclared(given, reading, names))
+    table = decide_sheet(sheet, _only_undeclared(given, reading, names))
     usable = _usable_columns(given, table, names)
     if given.learns or options.revise or options.monotone:
-        table = _decide(sheet, reading)
+        table = decide_sheet(sheet, reading)
     target = _all_labels(given.target, table.schema.target)
     draft = given.compiled(target, usable)
     model = _with_target(draft.model, target, learns=given.learns)
@@ -154,11 +154,6 @@ def _only_undeclared(given: GivenRules, options: TrainOptions, names: Sequence[s
         numeric=[*options.numeric, *(n for n in implied if implied[n] == "number")],
         categorical=[*options.categorical, *(n for n in implied if implied[n] == "category")],
     )
-
-
-def _decide(sheet: Sheet, reading: ReadOptions) -> DecidedTable[Any]:
-    table = decide_table(MemoryProfile(sheet), reading)
-    return split_labels(table, partial(_pair_counts, table))
 
 
 def _usable_columns(

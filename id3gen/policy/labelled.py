@@ -42,8 +42,10 @@ class LabelledRows:
     def cells(self) -> dict[str, Cells]:
         return dict(zip(self.column, self.source.table.cells, strict=True))
 
-    def folds(self, folds: int, together: bool) -> Iterator[tuple["LabelledRows", "LabelledRows"]]:
-        for others, own in self.source.folds(folds, together):
+    def folds(
+        self, folds: int, together: bool, by: Sequence[int] | None
+    ) -> Iterator[tuple["LabelledRows", "LabelledRows"]]:
+        for others, own in self.source.folds(folds, together, by):
             yield replace(self, source=others), replace(self, source=own)
 
     def meeting(self, conditions: Sequence[Condition], rows: Ints) -> Ints:

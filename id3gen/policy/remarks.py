@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from id3gen.emit.words import listed, percent, plural, quoted
 from id3gen.model import RuleList, Target
+from id3gen.model.relabel import reaches
 from id3gen.options import TrainOptions
 
 MOST_LISTED = 8  # in one line
@@ -32,7 +33,7 @@ def unmet_options(given: RuleList, revised: RuleList, options: TrainOptions) -> 
             for rule in revised.answering
             if rule.rows
             and rule.label in revised.target.labels
-            and (rule.probabilities[positive] >= options.cutoff) != (rule.label == label)
+            and reaches(rule.counts, positive, options.cutoff) != (rule.label == label)
         ]:
             yield (
                 f"--cutoff alone would change the answer of {some_listed(across)}. To apply it "
@@ -42,8 +43,8 @@ def unmet_options(given: RuleList, revised: RuleList, options: TrainOptions) -> 
     may_be_tilted = not given.has_evidence and given.training.positive is not None
     if is_changed and may_be_tilted and not _is_tilted(options):
         yield (
-            "The new rules give their commonest label. If the old ones were learnt with --cutoff "
-            "or --class-weight, give that again, since a .rules file does not record it."
+            "The new rules give their commonest label. If the old ones were learnt with "
+            "--class-weight, give that again, since a .rules file does not record it."
         )
 
 

@@ -53,11 +53,15 @@ def read_table(data: Any, reading: ReadOptions) -> Table:
     sheet = load(data, reading, to_learn=True)
     if not sheet.cells.num_rows:
         raise Id3genError(NO_ROWS)
-    table = decide_table(MemoryProfile(sheet), reading)
-    table = split_labels(table, partial(_pair_counts, table))
+    table = decide_sheet(sheet, reading)
     cells = tuple(column.cells for column in table.columns)
     weights = table.weight.cells if table.weight else None
     return Table(table.schema, cells, _label_codes(table.labels), weights)
+
+
+def decide_sheet(sheet: Sheet, reading: ReadOptions) -> "DecidedTable[MemoryColumn]":
+    table = decide_table(MemoryProfile(sheet), reading)
+    return split_labels(table, partial(_pair_counts, table))
 
 
 @dataclass(frozen=True)

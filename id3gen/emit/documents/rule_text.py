@@ -10,6 +10,7 @@ from id3gen.emit.documents.summary import heading
 from id3gen.emit.templates import render
 from id3gen.emit.wrapping import GUTTER, WIDTH, cut_word, pad, width
 from id3gen.model import Column, RuleList
+from id3gen.model.columns import format_number
 from id3gen.model.notation import Notation
 from id3gen.options import EmitOptions
 
@@ -142,6 +143,8 @@ def _declarations(model: RuleList) -> Iterator[str]:
         target += f": {', '.join(labels)}"
     if model.training.positive is not None:
         target += f"; positive {labels[model.training.positive]}"
+        if model.cutoff is not None:
+            target += f"; cutoff {format_number(model.cutoff)}"
     yield target
     if others := model.answers[len(labels) :]:
         yield f"answers {', '.join(words.answer(answer, twins) for answer in others)}"

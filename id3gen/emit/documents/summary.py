@@ -7,6 +7,7 @@ from typing import Any
 from id3gen.emit.words import answer, listed, lookalikes, named, natural, percent, plural, quoted
 from id3gen.model import Column, Estimate, RuleList
 from id3gen.model.ranking import Band, auc_and_ks
+from id3gen.model.relabel import reaches
 from id3gen.model.text import visible
 from id3gen.model.tree import FROM_SKLEARN
 from id3gen.options import as_flag
@@ -20,7 +21,9 @@ def heading(model: RuleList, *, whole: bool = False) -> list[str]:
     training, estimate = model.training, model.training.estimate
     what = f"{plural(len(model.rules), 'rule')} for {named(model.target.name)}"
     if model.has_evidence:
-        what += f", {'from' if model.nodes else 'counted on'} {plural(training.rows, 'row')}"
+        what += (
+            f", {'from' if model.is_learnt_here else 'counted on'} {plural(training.rows, 'row')}"
+        )
     order = "The first rule that matches gives the answer."
     if whole:
         order = "Every row matches exactly one rule."
@@ -39,7 +42,7 @@ def summary(model: RuleList) -> tuple[tuple[str, tuple[str, ...]], ...]:
     counted = plural(training.rows, "row") if model.has_evidence else "no table"
     facts = {
         "Target": [_target(model)],
-        "Learnt from" if model.nodes else "Counted on": [counted],
+        "Learnt from" if model.is_learnt_here else "Counted on": [counted],
         "Fingerprint": [model.fingerprint],
         "Options": [*_options(model), *tilt(model)],
         "Ranking": ranking(model),
@@ -135,12 +138,22 @@ def _baseline(model: RuleList) -> str:
 def tilt(model: RuleList) -> list[str]:
     """Why a rule may give a label that most of its training rows do not have."""
     options = model.training.options
-    if isinstance(options.get("cutoff"), float) and "positive" in options:
-        # The recorded label, since outputs can be asked for another than the one that was cut.
-        label, rate = quoted(options["positive"]), f"{100 * options['cutoff']:.10g}%"
+    if model.cutoff is not None and _follows_cutoff(model, model.cutoff):
+        label, rate = positive_label(model), f"{100 * model.cutoff:.10g}%"
         return [f"With --cutoff, a rule gives {label} if at least {rate} of its rows are {label}."]
     flags = (as_flag(name) for name in options if name in TILTS)
     return [f"With {flag}, a rule's answer need not be its commonest label." for flag in flags]
+
+
+def _follows_cutoff(model: RuleList, cutoff: float) -> bool:
+    """A person or a revision may have kept an answer on the other side of it."""
+    positive = model.training.positive
+    assert positive is not None
+    return model.has_evidence and all(
+        reaches(rule.counts, positive, cutoff) == (rule.label == model.target.labels[positive])
+        for rule in model.answering
+        if rule.rows
+    )
 
 
 def _target(model: RuleList) -> str:
