@@ -3,8 +3,10 @@
 predict(row) gives a row's label; decide(row) adds its rule and confidence.
 A row maps column names to values. None, NaN and "" are missing values.
 
-Fingerprint: fd67fc10eedf
+Fingerprint: c4da580c9f17
 """
+
+from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -31,8 +33,10 @@ def predict(row: Mapping[str, Any]) -> str:
 
 def decide(row: Mapping[str, Any]) -> Decision:
     """The rule that a row matches. A column that it lacks is a KeyError."""
-    有工作 = str(row["有工作"])
-    有自己的房子 = str(row["有自己的房子"])
+    if (有工作 := _SPELLINGS_OF_有工作.get(row["有工作"])) is None:
+        有工作 = _category(row, "有工作", _SPELLINGS_OF_有工作)
+    if (有自己的房子 := _SPELLINGS_OF_有自己的房子.get(row["有自己的房子"])) is None:
+        有自己的房子 = _category(row, "有自己的房子", _SPELLINGS_OF_有自己的房子)
 
     if 有自己的房子 == "是":
         return R1  # 是 (6 of 6 rows)
@@ -40,3 +44,21 @@ def decide(row: Mapping[str, Any]) -> Decision:
         return R2  # 是 (3 of 3 rows)
     else:
         return R3  # 否 (6 of 6 rows)
+
+
+_SPELLINGS_OF_有工作 = {"否": "否", "是": "是", "": "", "?": ""}
+_SPELLINGS_OF_有自己的房子 = {"否": "否", "是": "是", "": "", "?": ""}
+_BINARY = (bytes, bytearray, memoryview)
+_MISSING = {"None", "nan", "NaN", "<NA>", "NaT"}  # as Python, NumPy and pandas print them
+
+
+def _category(row: Mapping[str, Any], column: str, spellings: dict[str, str]) -> str | None:
+    """The category that a cell spells: "" if it is missing, and None if it is new."""
+    value = row[column]
+    if isinstance(value, _BINARY):
+        raise TypeError(f"Column {column!r} takes text, not {value!r}. Decode it first.")
+    text = str(value)
+    if text in _MISSING and not isinstance(value, str):
+        return ""
+    text = text.strip(" ")
+    return spellings.get(text)

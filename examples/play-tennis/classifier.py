@@ -3,8 +3,10 @@
 predict(row) gives a row's label; decide(row) adds its rule and confidence.
 A row maps column names to values. None, NaN and "" are missing values.
 
-Fingerprint: ed83c61d8900
+Fingerprint: eea0d54d994a
 """
+
+from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -33,9 +35,12 @@ def predict(row: Mapping[str, Any]) -> str:
 
 def decide(row: Mapping[str, Any]) -> Decision:
     """The rule that a row matches. A column that it lacks is a KeyError."""
-    outlook = str(row["Outlook"])
-    humidity = str(row["Humidity"])
-    wind = str(row["Wind"])
+    if (outlook := _SPELLINGS_OF_OUTLOOK.get(row["Outlook"])) is None:
+        outlook = _category(row, "Outlook", _SPELLINGS_OF_OUTLOOK)
+    if (humidity := _SPELLINGS_OF_HUMIDITY.get(row["Humidity"])) is None:
+        humidity = _category(row, "Humidity", _SPELLINGS_OF_HUMIDITY)
+    if (wind := _SPELLINGS_OF_WIND.get(row["Wind"])) is None:
+        wind = _category(row, "Wind", _SPELLINGS_OF_WIND)
 
     if outlook == "Overcast":
         return R1  # Yes (4 of 4 rows)
@@ -47,3 +52,25 @@ def decide(row: Mapping[str, Any]) -> Decision:
         return R4  # No (2 of 2 rows)
     else:
         return R5  # Yes (3 of 3 rows)
+
+
+_SPELLINGS_OF_OUTLOOK = {"Overcast": "Overcast", "Rain": "Rain", "Sunny": "Sunny",
+    "overcast": "Overcast", "rain": "Rain", "sunny": "Sunny", "": "", "?": ""}  # fmt: skip
+_SPELLINGS_OF_HUMIDITY = {"High": "High", "Normal": "Normal", "high": "High", "normal": "Normal",
+    "": "", "?": ""}  # fmt: skip
+_SPELLINGS_OF_WIND = {"Strong": "Strong", "Weak": "Weak", "strong": "Strong", "weak": "Weak",
+    "": "", "?": ""}  # fmt: skip
+_BINARY = (bytes, bytearray, memoryview)
+_MISSING = {"None", "nan", "NaN", "<NA>", "NaT"}  # as Python, NumPy and pandas print them
+
+
+def _category(row: Mapping[str, Any], column: str, spellings: dict[str, str]) -> str | None:
+    """The category that a cell spells: "" if it is missing, and None if it is new."""
+    value = row[column]
+    if isinstance(value, _BINARY):
+        raise TypeError(f"Column {column!r} takes text, not {value!r}. Decode it first.")
+    text = str(value)
+    if text in _MISSING and not isinstance(value, str):
+        return ""
+    text = text.strip(" ")
+    return spellings.get(text.lower() if text.isascii() else text)

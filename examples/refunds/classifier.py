@@ -3,8 +3,10 @@
 predict(row) gives a row's label; decide(row) adds its rule and confidence.
 A row maps column names to values. None, NaN and "" are missing values.
 
-Fingerprint: a2da7f105535
+Fingerprint: 1ba1b8cac4e2
 """
+
+from __future__ import annotations
 
 import re
 from collections.abc import Mapping
@@ -36,12 +38,14 @@ def predict(row: Mapping[str, Any]) -> str:
 
 def decide(row: Mapping[str, Any]) -> Decision:
     """The rule that a row matches. A column that it lacks is a KeyError."""
-    reason = str(row["reason"])
+    if (reason := _SPELLINGS_OF_REASON.get(row["reason"])) is None:
+        reason = _category(row, "reason", _SPELLINGS_OF_REASON)
+    if (member := _SPELLINGS_OF_MEMBER.get(row["member"])) is None:
+        member = _category(row, "member", _SPELLINGS_OF_MEMBER)
     if type(amount := row["amount"]) not in _NUMBERS:
         amount = _number(row, "amount")
     if type(days_since_purchase := row["days_since_purchase"]) not in _NUMBERS:
         days_since_purchase = _number(row, "days_since_purchase")
-    member = str(row["member"])
 
     if reason in {"damaged", "wrong item"} and amount > 200:
         return R1  # review (64 of 64 rows)
@@ -57,21 +61,42 @@ def decide(row: Mapping[str, Any]) -> Decision:
         return R6  # decline (53 of 53 rows)
 
 
+_SPELLINGS_OF_REASON = {"changed mind": "changed mind", "damaged": "damaged", "late": "late",
+    "wrong item": "wrong item", "": "", "?": ""}  # fmt: skip
+_SPELLINGS_OF_MEMBER = {"no": "no", "yes": "yes", "": "", "?": "", "n": "no", "false": "no",
+    "f": "no", "0": "no", "0.0": "no", "y": "yes", "true": "yes", "t": "yes", "1": "yes",
+    "1.0": "yes"}  # fmt: skip
+_BINARY = (bytes, bytearray, memoryview)
 _NUMBERS = {float, int}
-_NUMERAL = re.compile(r" *[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)? *", re.ASCII)
-_GAPS = {"None", "nan", "NaN", "<NA>", "NaT"}  # as Python, NumPy and pandas print them
+_NUMERAL = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_NO_NUMBER = {"", "#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!", "-", "--",
+    ".", "<na>", "?", "\\n", "n.a", "n/a", "na", "nan", "none", "null", "unknown"}  # fmt: skip
+_MISSING = {"None", "nan", "NaN", "<NA>", "NaT"}  # as Python, NumPy and pandas print them
+
+
+def _category(row: Mapping[str, Any], column: str, spellings: dict[str, str]) -> str | None:
+    """The category that a cell spells: "" if it is missing, and None if it is new."""
+    value = row[column]
+    if isinstance(value, _BINARY):
+        raise TypeError(f"Column {column!r} takes text, not {value!r}. Decode it first.")
+    text = str(value)
+    if text in _MISSING and not isinstance(value, str):
+        return ""
+    text = text.strip(" ")
+    return spellings.get(text.lower() if text.isascii() else text)
 
 
 def _number(row: Mapping[str, Any], column: str) -> float:
-    """A cell as a float, or NaN if it is missing. Text must be a plain number."""
+    """A cell as a float, or NaN if it is missing."""
     value = row[column]
     if isinstance(value, str):
-        if value == "":
+        text = value.strip(" ")
+        if _NUMERAL.fullmatch(text):
+            return float(text)
+        if text.lower() in _NO_NUMBER:
             return nan
-        if _NUMERAL.fullmatch(value):
-            return float(value)
     elif hasattr(value, "__float__"):
         return float(value)
-    elif str(value) in _GAPS:
+    elif str(value) in _MISSING:
         return nan
     raise ValueError(f"Column {column!r} takes a number, not {value!r}.")

@@ -39,8 +39,8 @@ def summary_lines(
 def _figures(rules: RuleList) -> Iterator[str]:
     size = f"{plural(len(rules.rules), 'rule')} on {plural(len(rules.columns), 'column')}"
     if rules.has_evidence:
-        is_learnt = rules.nodes and "rules" not in rules.training.options
-        size += f", {'from' if is_learnt else 'counted on'} {plural(rules.training.rows, 'row')}"
+        rows = plural(rules.training.rows, "row")
+        size += f", from {rows}" if rules.is_learnt_here else f", counted on {rows}"
     yield f"{size}. Fingerprint {rules.fingerprint}."
     if not rules.has_evidence:
         yield "No table was counted, so there is no evidence. Figures in comments are not read."

@@ -45,9 +45,7 @@ def combine(data: Any, options: TrainOptions) -> tuple[RuleList, list[str], Trai
     if options.revise:
         remarks += unmet_options(draft.model, model, options)
     if carried:
-        remarks.append(
-            f"The options recorded with the rules still apply: {listed(carried, 'and')}."
-        )
+        remarks.append(f"The rules' recorded options still apply: {listed(carried, 'and')}.")
     return model, remarks, options
 
 

@@ -185,7 +185,7 @@ def test_a_column_that_the_saved_model_ignored_stays_ignored():
     frame.loc[frame.age > 70, "y"] = "bad"
     new = revise(frame, old)
     assert "age" not in new.rule_list.column
-    assert "The saved model's options still apply: --ignore." in new.notes
+    assert "The rules' recorded options still apply: --ignore." in new.notes
     assert "age" in revise(frame, id3gen.train(loans())).rule_list.column
 
 
@@ -265,6 +265,8 @@ def test_a_cutoff_applies_to_the_positive_label_that_text_records(tmp_path):
     later = loans(cut=700, seed=1, rates=rates)
     row = [{"score": 680, "job": "a", "age": 30}]
     assert list(revise(later, path, cutoff=0.2).predict(row)) == ["bad"]
+    assert list(revise(later, path).predict(row)) == ["bad"]
+    path.write_text(path.read_text().replace("; cutoff 0.2", ""))
     assert "give that again" in " ".join(revise(later, path).notes)
 
 

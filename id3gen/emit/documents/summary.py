@@ -21,9 +21,8 @@ def heading(model: RuleList, *, whole: bool = False) -> list[str]:
     training, estimate = model.training, model.training.estimate
     what = f"{plural(len(model.rules), 'rule')} for {named(model.target.name)}"
     if model.has_evidence:
-        what += (
-            f", {'from' if model.is_learnt_here else 'counted on'} {plural(training.rows, 'row')}"
-        )
+        rows = plural(training.rows, "row")
+        what += f", from {rows}" if model.is_learnt_here else f", counted on {rows}"
     order = "The first rule that matches gives the answer."
     if whole:
         order = "Every row matches exactly one rule."
@@ -138,8 +137,12 @@ def _baseline(model: RuleList) -> str:
 def tilt(model: RuleList) -> list[str]:
     """Why a rule may give a label that most of its training rows do not have."""
     options = model.training.options
-    if model.cutoff is not None and _follows_cutoff(model, model.cutoff):
+    if not model.has_evidence:
+        return []
+    if model.cutoff is not None:
         label, rate = positive_label(model), f"{100 * model.cutoff:.10g}%"
+        if not _follows_cutoff(model, model.cutoff):
+            return [f"The cutoff for {label} is {rate}, but not every rule's answer follows it."]
         return [f"With --cutoff, a rule gives {label} if at least {rate} of its rows are {label}."]
     flags = (as_flag(name) for name in options if name in TILTS)
     return [f"With {flag}, a rule's answer need not be its commonest label." for flag in flags]
@@ -149,7 +152,7 @@ def _follows_cutoff(model: RuleList, cutoff: float) -> bool:
     """A person or a revision may have kept an answer on the other side of it."""
     positive = model.training.positive
     assert positive is not None
-    return model.has_evidence and all(
+    return all(
         reaches(rule.counts, positive, cutoff) == (rule.label == model.target.labels[positive])
         for rule in model.answering
         if rule.rows
