@@ -75,7 +75,7 @@ def real_trials(options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rules", type=int)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--table", nargs="+", action="append", default=[])
     options = parser.parse_args()
     print("| Table | Mean cost | Worst run | Rules without | Rules with |\n|---|---|---|---|---|")

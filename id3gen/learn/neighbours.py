@@ -5,11 +5,12 @@ column. A tree is monotone if the rates of all neighbours are in order.
 """
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from id3gen.counting.histograms import Flags, Floats, Histogram
+from id3gen.counting.histograms import Flags, Floats, Histogram, HistogramLayout, Ints
 from id3gen.learn import tuning
 from id3gen.learn.candidates import Candidate, Split
 from id3gen.learn.constraints import Constraints
@@ -21,17 +22,25 @@ from id3gen.model import Condition, Interval
 from id3gen.model.rules import SHARE_DIGITS
 from id3gen.schema.membership import meets
 
-# A leaf's neighbours: 1 for those whose rates may only be higher than its own, and -1 for lower.
-Neighbours = dict[Candidate, int]
+
+class _Side(NamedTuple):
+    """Where a neighbour lies."""
+
+    column: int  # the monotone one that parts it from the leaf
+    sign: int  # 1 if its rate may only be higher than the leaf's, and -1 if only lower
+
+
+Neighbours = dict[Candidate, _Side]
 
 
 class Leaves:
     """The leaves of a growing tree, and which of them are neighbours."""
 
-    def __init__(self, root: Candidate, constraints: Constraints) -> None:
-        self.constraints = constraints
+    def __init__(self, root: Candidate, problem: Problem) -> None:
+        self.problem = problem
         self.neighbours: dict[Candidate, Neighbours] = {root: {}}
-        self.rate = cache(self._stated_rate)
+        self._rate = cache(partial(_stated_rate, problem.constraints))
+        self._cells = cache(partial(_cells_held, problem.source.layout))
 
     def divide(self, node: Candidate, split: Split) -> None:
         of_children = self._of_children(node, split)
@@ -39,8 +48,8 @@ class Leaves:
             del self.neighbours[other][node]
         self.neighbours |= of_children
         for child, neighbours in of_children.items():
-            for other, sign in neighbours.items():
-                self.neighbours[other][child] = -sign
+            for other, (column, sign) in neighbours.items():
+                self.neighbours[other][child] = _Side(column, -sign)
 
     def allow(self, node: Candidate, split: Split) -> bool:
         return self._agree(self._of_children(node, split))
@@ -48,50 +57,49 @@ class Leaves:
     def are_monotone(self) -> bool:
         return self._agree(self.neighbours)
 
+    def search(self, node: Candidate) -> BestSplits:
+        """Each column's best split among those that seem, from the histogram, to be allowed."""
+        problem, neighbours = self.problem, self.neighbours[node]
+        layout, constraints = problem.source.layout, problem.constraints
+        histogram = node_histograms([node], problem)[node]
+        if not neighbours or not constraints.guides_search:
+            return best_splits(histogram, layout, problem.criterion, problem.options, constraints)
+        columns, signs = np.array(list(neighbours.values())).T
+        cells = histogram.keys
+        # For each neighbour and cell: whether the node's rows in the cell can move to it.
+        faces = np.where(
+            layout.column_of[cells] == columns[:, None],
+            cells != layout.missing[columns, None],
+            [self._cells(other)[cells] for other in neighbours],
+        )
+        rates = np.array([self._rate(other) for other in neighbours])
+        extended = Histogram(cells, np.vstack([histogram.classes, faces]))
+        criterion = _BoundedEntropy(constraints, rates, signs)
+        splits = best_splits(extended, layout, criterion, problem.options, constraints)
+        return replace(splits, histogram=histogram)
+
     def _agree(self, neighbours: dict[Candidate, Neighbours]) -> bool:
         return not any(
-            sign * (self.rate(other) - self.rate(leaf)) < 0
+            side.sign * (self._rate(other) - self._rate(leaf)) < 0
             for leaf, own in neighbours.items()
-            for other, sign in own.items()
+            for other, side in own.items()
         )
 
     def _of_children(self, node: Candidate, split: Split) -> dict[Candidate, Neighbours]:
         """A child keeps the neighbours that its own rows can still move to."""
         found: dict[Candidate, Neighbours] = {}
         for condition, child in split.branches:
-            found[child] = {
-                other: sign
-                for other, sign in self.neighbours[node].items()
-                if _faces(condition, node, other)
-            }
-        sign = int(self.constraints.signs[split.column])
+            found[child] = {}
+            for other, side in self.neighbours[node].items():
+                theirs = other.region.get(condition.column, condition)
+                if _has_values(condition) if side.column == split.column else condition & theirs:
+                    found[child][other] = side
+        sign = int(self.problem.constraints.signs[split.column])
         if sign and all(_has_values(condition) for condition, _ in split.branches):
             low, high = split.children
-            found[low][high], found[high][low] = sign, -sign
+            found[low][high] = _Side(split.column, sign)
+            found[high][low] = _Side(split.column, -sign)
         return found
-
-    def _stated_rate(self, node: Candidate) -> float:
-        """The rate that the node's rule would have, rounded as it would be."""
-        weights, counts = self.constraints.label_weights, node.counts
-        if np.any(weights != 1):
-            counts = (counts * weights).round(tuning.COUNT_DIGITS)
-        rows, positive = sum(counts.tolist()), float(counts[self.constraints.positive])
-        return round(positive / rows, SHARE_DIGITS) if rows else np.nan
-
-
-def _faces(condition: Condition, node: Candidate, neighbour: Candidate) -> bool:
-    """Whether some row of a node that meets a condition can move to a neighbour."""
-    theirs = neighbour.region.get(condition.column)
-    if theirs is None:
-        return True
-    if _lie_apart(node, theirs):
-        return _has_values(condition)
-    return bool(condition & theirs)
-
-
-def _lie_apart(node: Candidate, theirs: Condition) -> bool:
-    """Whether a neighbour's condition is the one that parts it from a node."""
-    return theirs.column in node.region and not node.region[theirs.column] & theirs
 
 
 def _has_values(condition: Condition) -> bool:
@@ -99,34 +107,23 @@ def _has_values(condition: Condition) -> bool:
     return condition.has_numbers if isinstance(condition, Interval) else bool(condition.values)
 
 
-def bounded_search(node: Candidate, leaves: Leaves, problem: Problem) -> BestSplits:
-    """Each column's best split among those that seem, from the node's histogram, to be allowed."""
-    layout, constraints = problem.source.layout, problem.constraints
-    histogram, neighbours = node_histograms([node], problem)[node], leaves.neighbours[node]
-    if not neighbours or not constraints.guides_search:
-        return best_splits(histogram, layout, problem.criterion, problem.options, constraints)
-    faced = np.array([_cells_facing(node, other, problem)[histogram.keys] for other in neighbours])
-    rates = np.array([leaves.rate(other) for other in neighbours])
-    criterion = _BoundedEntropy(constraints, rates, np.array(list(neighbours.values())))
-    extended = Histogram(histogram.keys, np.vstack([histogram.classes, faced]))
-    splits = best_splits(extended, layout, criterion, problem.options, constraints)
-    return replace(splits, histogram=histogram)
+def _stated_rate(constraints: Constraints, node: Candidate) -> float:
+    """The rate that the node's rule would have, rounded as it would be."""
+    weights, counts = constraints.label_weights, node.counts
+    if np.any(weights != 1):
+        counts = (counts * weights).round(tuning.COUNT_DIGITS)
+    rows, positive = sum(counts.tolist()), float(counts[constraints.positive])
+    return round(positive / rows, SHARE_DIGITS) if rows else np.nan
 
 
-def _cells_facing(node: Candidate, neighbour: Candidate, problem: Problem) -> Floats:
-    """For each cell, 1 if the node's rows in it can move to the neighbour. A bin is its top."""
-    layout = problem.source.layout
-    faced = np.ones(layout.width)
+def _cells_held(layout: HistogramLayout, node: Candidate) -> Flags:
+    """For each cell, whether it is in the node's region. A bin goes with its highest value."""
+    held = np.ones(layout.width, bool)
     for index, (column, bins) in enumerate(zip(layout.columns, layout.bins, strict=True)):
-        if theirs := neighbour.region.get(column.name):
-            if _lie_apart(node, theirs):
-                faced[layout.missing[index]] = 0
-            else:
-                cells = np.append(bins.edges, np.nan) if bins else np.arange(layout.sizes[index])
-                faced[layout.first[index] : layout.missing[index] + 1] = meets(
-                    theirs, column, cells
-                )
-    return faced
+        if condition := node.region.get(column.name):
+            cells = np.append(bins.edges, np.nan) if bins else np.arange(layout.sizes[index])
+            held[layout.column_of == index] = meets(condition, column, cells)
+    return held
 
 
 @dataclass(frozen=True)
@@ -138,7 +135,7 @@ class _BoundedEntropy(Entropy):
 
     constraints: Constraints
     rates: Floats  # of each neighbour
-    signs: Floats
+    signs: Ints
 
     def impurity(self, statistics: Floats, rows: Floats | None = None) -> Floats:
         counts, faced = self._counts(statistics), statistics[-len(self.rates) :]
