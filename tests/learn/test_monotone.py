@@ -7,11 +7,11 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 import pytest
-from id3gen.audit.monotone_text import monotone_remarks
 from support.small_models import CELLS, EVERY_ROW, first_match, random_list
 
 from id3gen import Id3genError, train
 from id3gen.model.monotone import breaches
+from id3gen.policy.monotone_text import monotone_remarks
 from id3gen.schema.table import Schema
 
 GRADES = ["top", "good", "fair", "poor"]
