@@ -75,6 +75,7 @@ def test_the_order_of_spellings_in_memory_is_no_part_of_the_fingerprint():
     check_round_trip(model_of(Target("y", (0, 1)), (column,), (node,), Training(4)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flat", [False, True])
 @pytest.mark.parametrize("name", ["5,000 rules side by side", "4,096 rules", "1,500 deep"])
 def test_thousands_of_rules_read_quickly(name, flat):

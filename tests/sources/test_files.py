@@ -242,6 +242,7 @@ def test_blocks_can_end_anywhere(rows):
     assert read == rows
 
 
+@pytest.mark.slow
 def test_a_long_file_comes_in_batches_and_its_lines_are_counted(saved):
     body = "a,b\n" + '"x\nx",y\n' + "some text,more\n" * 400_000
     sheets = list(batches(saved(body), ReadOptions()))

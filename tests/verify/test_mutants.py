@@ -43,7 +43,8 @@ def test_no_edit_gets_through(format, seed, rules, refusing, options, tmp_path, 
 @pytest.mark.parametrize(
     ("format", "seed", "rules", "abstaining", "options"),
     [
-        ("sql", 0, 5, False, {"typed": True}),
+        slow("sql", 0, 5, False, {"typed": True}),
+        ("py", 0, 5, False, {}),
         slow("sql", 5, 12, True, {"typed": True}),
         slow("sql", 10, 20, False, {"typed": True}),
         slow("sql", 1, 7, True, {}),

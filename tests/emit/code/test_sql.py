@@ -213,6 +213,7 @@ def test_their_literals_spell_the_text(dialect):
             assert text_in(sqlglot.parse_one(literal, read=NOT_RUN[dialect])) == text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("notation", [Notation(), notation_of(["$(1.200,5)", "5 %", "7-"], ",")])
 def test_the_deepest_sql_fits_sqlite_inside_a_query(notation, tmp_path):
     tree, rows = balanced(9)
