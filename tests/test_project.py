@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from collections import Counter
 
 import pytest
@@ -51,6 +52,12 @@ def test_no_two_classes_or_modules_share_a_name():
     ]
     for names in (classes, modules):
         assert not [name for name, count in Counter(names).items() if count > 1]
+
+
+def test_every_package_is_shipped():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    packages = {".".join(path.relative_to(ROOT).parent.parts) for path in SOURCES}
+    assert packages <= set(settings["tool"]["setuptools"]["packages"])
 
 
 def test_the_docstrings_are_true():

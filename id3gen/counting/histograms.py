@@ -46,7 +46,7 @@ class Histogram(NamedTuple):
     """Rows per class under each key. Keys ascend, and those with no rows are absent."""
 
     keys: NDArray[Any]
-    classes: Any  # class × key: Floats, or SparseCounts if the target has many labels
+    classes: Floats | SparseCounts  # class × key; sparse if the target has many labels
 
     def of_labels(self, labels: Sequence[int]) -> Floats:
         """The counts of some labels only."""

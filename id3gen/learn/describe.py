@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from id3gen.counting.histograms import Floats, Histogram, HistogramSource, Subset
+from id3gen.counting.sparse import SparseCounts
 from id3gen.learn import tuning
 from id3gen.model import RuleList
 from id3gen.model.record import Distribution
@@ -97,5 +98,5 @@ def _tested(model: RuleList, source: HistogramSource) -> dict[str, int]:
     return {column.name: i for i, column in columns if column.name in model.column}
 
 
-def _weighted_rows(counts: Floats, source: HistogramSource) -> Floats:
+def _weighted_rows(counts: Floats | SparseCounts, source: HistogramSource) -> Floats:
     return np.asarray((counts * source.label_weights[:, None]).sum(axis=0))

@@ -62,8 +62,8 @@ def _siblings_to_subtract(node: Candidate) -> list[Candidate]:
 
 
 def _subtract(whole: Histogram, parts: list[Histogram]) -> Histogram:
-    statistics = whole.classes.copy()
+    statistics = np.array(whole.classes)
     for part in parts:
-        statistics[:, whole.keys.searchsorted(part.keys)] -= part.classes
+        statistics[:, whole.keys.searchsorted(part.keys)] -= np.asarray(part.classes)
     present = statistics.any(axis=0)
     return Histogram(whole.keys[present], statistics.compress(present, axis=1))

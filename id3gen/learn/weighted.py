@@ -6,8 +6,7 @@ import numpy as np
 
 from id3gen.counting.histograms import Floats, HistogramSource
 from id3gen.learn.labeller import Labeller, class_weights
-from id3gen.learn.tuning import COUNT_DIGITS as COUNT_DIGITS
-from id3gen.learn.tuning import UNEVEN_SHARE
+from id3gen.learn.tuning import COUNT_DIGITS, UNEVEN_SHARE
 from id3gen.model import RuleList
 from id3gen.model.flatten import flatten
 from id3gen.options import LearnOptions

@@ -11,7 +11,7 @@ from id3gen.counting.histograms import Floats, Ints, Subset
 from id3gen.counting.in_memory import MemorySource
 from id3gen.learn.describe import node_subsets, with_distributions
 from id3gen.learn.learner import learn
-from id3gen.learn.weighted import COUNT_DIGITS
+from id3gen.learn.tuning import COUNT_DIGITS
 from id3gen.model import Clause, Column, Condition, RuleList
 from id3gen.model.rules import ABSTAIN
 from id3gen.options import LearnOptions
