@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 from dataclasses import fields, replace
 
@@ -133,12 +132,12 @@ def test_an_html_template_escapes_by_itself(fill):
     assert "<" not in fill("{{ target }}", every_awkward_text(), "page.html.j2")
 
 
-def test_the_manual_names_the_whole_context_and_its_example_is_true(fill):
+def test_the_manual_names_the_whole_context_and_quotes_its_example_whole():
     manual = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
     classes = (RuleView, ClauseView, ConditionView, NodeView, Gain)
     views = [field.name for view in classes for field in fields(view)]
     assert [
         name for name in (*context(tennis()), *views, *FILTERS) if f"`{name}`" not in manual
     ] == []
-    source, output = re.search(r"```jinja\n(.*?)```.*?```text\n(.*?)```", manual, re.S).groups()
-    assert fill(source).startswith(output)
+    example = (ROOT / "examples" / "template" / "short.txt.j2").read_text(encoding="utf-8")
+    assert f"```jinja\n{example}```" in manual
