@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from id3gen.emit.documents.context import RuleView
+from id3gen.emit.documents.rule_views import RuleView
 from id3gen.emit.documents.summary import (
     accuracy_caption,
     answers_are_labels,

@@ -1,6 +1,7 @@
 """The rule list as a Markdown table, with the gains table and the summary."""
 
-from id3gen.emit.documents.context import context, listing, star_note
+from id3gen.emit.documents.condition_views import star_note
+from id3gen.emit.documents.context import context, listing
 from id3gen.emit.documents.figures import training_figures
 from id3gen.emit.documents.summary import heading, legend
 from id3gen.emit.formats import RunFacts

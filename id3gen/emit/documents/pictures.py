@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from id3gen.emit.documents.context import NodeView, RuleView, condition_views, context, star_note
+from id3gen.emit.documents.condition_views import condition_views, star_note
+from id3gen.emit.documents.context import NodeView, context
+from id3gen.emit.documents.rule_views import RuleView
 from id3gen.emit.templates import render
 from id3gen.emit.words import named
 from id3gen.model import Clause, RuleList

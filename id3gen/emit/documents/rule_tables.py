@@ -8,7 +8,9 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from id3gen.emit import words
-from id3gen.emit.documents.context import RuleView, context, star_note
+from id3gen.emit.documents.condition_views import star_note
+from id3gen.emit.documents.context import context
+from id3gen.emit.documents.rule_views import RuleView
 from id3gen.errors import Id3genError
 from id3gen.model import Column, Condition, Interval, RuleList, Values
 from id3gen.model.columns import format_number

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from id3gen.emit import words
-from id3gen.emit.documents.context import ClauseView, context, listing, star_note
+from id3gen.emit.documents.condition_views import star_note
+from id3gen.emit.documents.context import ClauseView, context, listing
 from id3gen.emit.documents.summary import heading
 from id3gen.emit.templates import render
 from id3gen.emit.wrapping import GUTTER, WIDTH, cut_word, pad, width

@@ -15,7 +15,9 @@ from support.trees import (
     wide,
 )
 
-from id3gen.emit.documents.context import ClauseView, ConditionView, NodeView, RuleView, context
+from id3gen.emit.documents.condition_views import ConditionView
+from id3gen.emit.documents.context import ClauseView, NodeView, context
+from id3gen.emit.documents.rule_views import RuleView
 from id3gen.emit.filters import FILTERS
 from id3gen.emit.formats import emit
 from id3gen.errors import Id3genError
